@@ -1,0 +1,46 @@
+# shellcheck shell=bash disable=SC2034
+# What ./dev installs, all from Debian 12.
+
+build_packages=(
+  g++ cmake ninja-build ccache mold git pkg-config
+  libboost1.81-dev libflatbuffers-dev flatbuffers-compiler flatbuffers-compiler-dev libssl-dev libspdlog-dev
+  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libcpp-jwt-dev prometheus-cpp-dev
+)
+test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3 openssl)
+sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
+lint_packages=(git clang-format-19 clang-tidy-19 shellcheck black flake8 mypy)
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    echo "dev: this needs root, and there is no sudo. As root, run: $*" >&2
+    exit 1
+  fi
+}
+
+install() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "dev: this is not Debian, so nothing is installed. It needs the likes of: $*" >&2
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "dev: installing ${missing[*]}" >&2
+  as_root apt-get -qq update >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# The ECS benchmark's peer. Debian has none, and the benchmark runs without it.
+entt_folder=$PWD/build/entt
+install_entt() {
+  [[ ! -d $entt_folder/include/entt ]] || return 0
+  if ! micromamba create --yes --quiet --prefix "$entt_folder" --channel conda-forge entt=3.16 >&2; then
+    echo "dev: measuring without EnTT; install micromamba, or put EnTT 3.16 in $entt_folder" >&2
+  fi
+}

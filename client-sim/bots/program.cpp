@@ -1,0 +1,164 @@
+// Bots as a program: flags, real sockets, the progress line and the exit status.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <ctime>
+
+#include "client-sim/bots/swarm.hpp"
+#include "client-sim/client/connect_flags.hpp"
+#include "protocol/cli/command_line.hpp"
+
+namespace tickflock {
+namespace {
+
+using namespace std::chrono_literals;
+using bots::Swarm;
+
+constexpr std::size_t spare_descriptors = 32;
+constexpr double busy_cpu_share = 0.9;
+constexpr double late_milliseconds = 50;
+
+volatile std::sig_atomic_t interrupted = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+
+/// The first signal ends the play; a second ends the process.
+void catch_interrupts() {
+  struct sigaction action{};
+  action.sa_handler = [](int signal) {
+    if (interrupted != 0) _exit(128 + signal);
+    interrupted = 1;
+  };
+  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+/// One line that rewrites itself on a terminal, and otherwise a line for each phase and every few seconds.
+class Progress {
+ public:
+  explicit Progress(bool quiet) : quiet_(quiet) {}
+
+  void show(const Swarm& swarm, Time now) {
+    if (quiet_ || (now < next_ && swarm.phase() == phase_)) return;
+    phase_ = swarm.phase();
+    next_ = now + (terminal_ ? 200ms : 5000ms);
+    if (terminal_) {
+      fmt::print(stderr, "\r\033[K{}", phase_ == Swarm::Phase::done ? "" : swarm.progress(now));
+    } else if (swarm.has_players() && phase_ < Swarm::Phase::leaving) {
+      fmt::print(stderr, "{}\n", swarm.progress(now));
+    }
+  }
+
+ private:
+  bool quiet_, terminal_ = isatty(STDERR_FILENO) != 0;
+  Swarm::Phase phase_ = Swarm::Phase::joining;
+  Time next_;
+};
+
+Bots::Row describe_fields(const Client& client, Replica::Entity entity) {
+  Bots::Row row{{"id", entity.id().value}};
+  for (const Type& type : client.schema()->types()) {
+    if (entity.has(type) && type.fields.empty()) row.emplace_back(type.name, std::uint64_t{1});
+    for (std::size_t at = 0; entity.has(type) && at < type.fields.size(); ++at) {
+      auto& [name, value] = row.emplace_back(type.name + "." + type.fields[at].name, nullptr);
+      if (type.fields[at].type == Scalar::text) {
+        value = std::string(entity.text(type, at));
+      } else {
+        value = entity.number(type, at);
+      }
+    }
+  }
+  return row;
+}
+
+bots::Report run_swarm(Network& network, Swarm::Options options, bool quiet) {
+  const Duration interval = options.plan.bots > 500 ? 5ms : 2ms;
+  Swarm swarm(std::move(options), Clock::now());
+  Progress progress(quiet);
+  bots::Durations rounds;
+  std::clock_t cpu = 0;
+  catch_interrupts();
+  while (swarm.phase() != Swarm::Phase::done) {
+    const Time now = Clock::now();
+    const std::clock_t cpu_before = std::clock();
+    if (interrupted != 0) swarm.cut_short(now);
+    swarm.update(now);
+    progress.show(swarm, now);
+    network.run_until(std::max(now + interval, Clock::now() + (interval / 2)));
+    if (swarm.phase() != Swarm::Phase::playing) continue;
+    cpu += std::clock() - cpu_before;
+    rounds.add(Clock::now() - now);
+  }
+  bots::Report report = std::move(swarm.report());
+  report.cpu_share = report.seconds > 0 ? static_cast<double>(cpu) / CLOCKS_PER_SEC / report.seconds : 0;
+  if (const double late = rounds.percentile_ms(99).value_or(0);
+      report.cpu_share > busy_cpu_share || late > late_milliseconds) {
+    report.warnings.push_back(
+        fmt::format("the bots themselves are the bottleneck, at {:.0f}% of a core and up to {:.0f} ms late; lower "
+                    "--verify, or share them among processes",
+                    report.cpu_share * 100, late));
+  }
+  return report;
+}
+
+}  // namespace
+
+int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behaviour>(std::size_t, Random)>& make) const {
+  return run_program(name_, [&] {
+    Swarm::Options options{.behaviour = make};
+    Plan& plan = options.plan;
+    client::ConnectFlags connect;
+    std::string url = "udp://127.0.0.1:7777";
+    std::size_t rooms = 1;
+    bool json = false;
+    bool dump = false;
+    bool quiet = false;
+
+    Flags all;
+    CommandLine command_line(all, name_, description_);
+    all.text("--connect", url, "URL", "udp://HOST:PORT[/ROOM], ws://... or wss://...");
+    all.number("--bots", plan.bots, 1, 100'000, "Each has its own socket and replica");
+    all.seconds("--seconds", plan.duration, 0, 1e7, "To play, counted from when all have joined and warmed up");
+    all.seconds("--warm-up", plan.warm_up, 0, 3600, "Seconds to play before measuring");
+    all.number("--seed", plan.seed, 0, std::numeric_limits<std::uint64_t>::max(),
+               "For the play and the simulated link");
+    all.number("--verify", plan.verify_percent, 0, 100, "Percent of bots that decode and check; bot 0 always does");
+    all.number("--ramp", options.joins_per_second, 0.1, 1e6, "Joins a second");
+    all.number("--rooms", rooms, 1, 100'000, "Spread the bots over this many rooms, ROOM-1 and so on");
+    all.seconds("--check-seconds", options.check_timeout, 0.1, 3600, "How long the last commands and checks may take");
+    command_line.adopt(flags);
+    connect.add_to(all);
+    all.section("Output");
+    all.toggle("--json", json, "The report as one JSON object");
+    all.toggle("--dump", dump, "With bot 0's final replica in it");
+    all.toggle("--quiet", quiet, "No progress line");
+    command_line.footer =
+        "Exits 0 only if every bot joined, every command was applied or refused, and every check matched.";
+    if (!command_line.parse(std::span(argv, static_cast<std::size_t>(argc)).subspan(1))) return 0;
+
+    if (prepare) prepare(plan, [&](const std::string& flag) { return command_line.given(flag.substr(2)); });
+    if (const std::size_t limit = raise_open_file_limit(); limit < plan.bots + spare_descriptors) {
+      throw std::runtime_error(fmt::format("{} bots need {} open files, and the limit is {}; raise it with ulimit -n",
+                                           plan.bots, plan.bots + spare_descriptors, limit));
+    }
+    connect.settle();
+    connect.endpoint.link_seed = plan.seed;
+    options.client = {.schema = &schema_, .token = connect.token};
+    Network network;
+    options.endpoint = [rooms, shared = network.endpoint(url, connect.endpoint)](std::size_t bot) {
+      Endpoint own = shared;
+      if (rooms > 1) own.room = fmt::format("{}-{}", own.room.empty() ? "room" : own.room, (bot % rooms) + 1);
+      return own;
+    };
+    if (dump)
+      options.dump = [this](const Client& client, Replica::Entity entity) {
+        return describe ? describe(entity) : describe_fields(client, entity);
+      };
+
+    const bots::Report report = run_swarm(network, std::move(options), quiet);
+    for (const std::string& warning : report.warnings) fmt::print(stderr, "{}: warning: {}\n", name_, warning);
+    for (const std::string& failure : report.failures) fmt::print(stderr, "{}: {}\n", name_, failure);
+    if (json || report.joined != 0) fmt::print("{}", json ? to_json(report) : to_text(report));
+    return report.failures.empty() ? 0 : 1;
+  });
+}
+
+}  // namespace tickflock

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <tickflock/bots.hpp>
+#include <vector>
+
+#include "client-sim/bots/report.hpp"
+
+namespace tickflock::bots {
+
+/// Takes a set of bots through a run. It is handed the time and their endpoints, so it runs on any network.
+class Swarm {
+ public:
+  enum class Phase : std::uint8_t { joining, warming_up, playing, checking, leaving, done };
+
+  struct Options {
+    Bots::Plan plan;
+    ClientOptions client;
+    double joins_per_second = 500;
+    /// For the last commands and checks.
+    Duration check_timeout = std::chrono::seconds(60);
+    std::function<Endpoint(std::size_t bot)> endpoint;
+    std::function<std::unique_ptr<Behaviour>(std::size_t bot, Random random)> behaviour;
+    /// If set, bot 0's last replica goes in the report.
+    std::function<Bots::Row(const Client&, Replica::Entity)> dump;
+  };
+
+  Swarm(Options options, Time now);
+
+  void update(Time now);
+  /// Goes on to the last check, as if the time were up.
+  void cut_short(Time now);
+
+  [[nodiscard]] Phase phase() const { return phase_; }
+  [[nodiscard]] bool has_players() const { return report_.joined != 0; }
+  [[nodiscard]] std::string progress(Time now) const;
+  [[nodiscard]] Report& report() { return report_; }
+
+ private:
+  struct Bot {
+    std::unique_ptr<Behaviour> behaviour;
+    std::unique_ptr<Client> client;
+    bool verifies = false, started = false;
+    /// A check has been asked for; and in this phase, one has been made.
+    bool checking = false, checked = false, stale_request = false;
+    std::optional<Client::Check> first_check, last_check;
+    std::uint64_t first_check_reconnects = 0;
+    Client::Stats at_start;
+  };
+
+  void add_bot();
+  void on_check(std::size_t index, const Client::Check& check);
+  void enter(Phase phase, Time now);
+  void join(Time now);
+  void take_turn(Time now);
+  [[nodiscard]] std::size_t check_all();
+  void finish_checks(Time now);
+  void count_traffic(Time now);
+  void sum_up();
+  void fail(std::string why);
+
+  Options options_;
+  std::vector<Bot> bots_;
+  Report report_;
+  Phase phase_ = Phase::joining;
+  Time phase_start_, play_start_, next_turn_;
+  std::size_t turn_ = 0;
+  bool lost_a_bot_ = false;
+};
+
+}  // namespace tickflock::bots

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <tickflock/detail/table.hpp>
+#include <vector>
+
+// Between a game's structs and its FlatBuffers tables.
+namespace tickflock::detail {
+
+template <Declared T>
+std::array<Value, Reflect<T>::field_count> values_of(const T& source) {
+  std::array<Value, Reflect<T>::field_count> values;
+  Reflect<T>::fields(source, [&](std::size_t at, const auto& field) { values[at] = to_value(field); });
+  return values;
+}
+
+/// From a verified table of T's own schema.
+template <Declared T>
+T read_record(Bytes table) {
+  T result;
+  Reflect<T>::fields(
+      result, [&](std::size_t at, auto& field) { from_value(read_field(type_of<T>().fields[at], table), field); });
+  return result;
+}
+
+}  // namespace tickflock::detail

@@ -1,0 +1,59 @@
+#include "protocol/tls.hpp"
+
+#include <fmt/format.h>
+#include <openssl/err.h>
+#include <openssl/rand.h>
+#include <openssl/sha.h>
+
+#include <bit>
+#include <stdexcept>
+#include <system_error>
+
+namespace tickflock::protocol {
+
+SslContext make_ssl_context(bool datagrams) {
+  SslContext context(SSL_CTX_new(datagrams ? DTLS_method() : TLS_method()));
+  // Only ciphers whose records fit dtls_overhead_bytes. OpenSSL's default groups make a handshake eight times dearer.
+  if (!context || SSL_CTX_set_min_proto_version(context.get(), datagrams ? DTLS1_2_VERSION : TLS1_2_VERSION) != 1 ||
+      SSL_CTX_set_cipher_list(context.get(), "ECDHE+AES128+AESGCM:ECDHE+AESGCM:ECDHE+CHACHA20") != 1 ||
+      SSL_CTX_set1_groups_list(context.get(), "X25519:P-256:P-384") != 1) {
+    throw std::runtime_error("cannot set up OpenSSL: " + ssl_error());
+  }
+  SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_TICKET | SSL_OP_NO_QUERY_MTU |
+                                         SSL_OP_CIPHER_SERVER_PREFERENCE);
+  SSL_CTX_set_session_cache_mode(context.get(), SSL_SESS_CACHE_OFF);
+  return context;
+}
+
+std::string ssl_error() {
+  const unsigned long code = ERR_peek_error();  // NOLINT(google-runtime-int): OpenSSL's type
+  ERR_clear_error();
+  if (ERR_SYSTEM_ERROR(code)) return std::generic_category().message(ERR_GET_REASON(code));
+  const char* reason = ERR_reason_error_string(code);
+  return reason != nullptr ? reason : "no reason given";
+}
+
+Digest sha256(Bytes bytes) {
+  Digest digest{};
+  SHA256(bytes.data(), bytes.size(), digest.data());
+  return digest;
+}
+
+void secure_random(std::span<std::uint8_t> out) {
+  if (RAND_bytes(out.data(), static_cast<int>(out.size())) != 1)
+    throw std::runtime_error("no random bytes: " + ssl_error());
+}
+
+std::uint64_t secure_random() {
+  std::array<std::uint8_t, 8> bytes{};
+  secure_random(bytes);
+  return std::bit_cast<std::uint64_t>(bytes);
+}
+
+std::string fingerprint(const X509& certificate) {
+  Digest digest{};
+  X509_digest(&certificate, EVP_sha256(), digest.data(), nullptr);
+  return fmt::format("{:02x}", fmt::join(digest, ""));
+}
+
+}  // namespace tickflock::protocol

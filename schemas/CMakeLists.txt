@@ -1,0 +1,28 @@
+include(TickflockSchema.cmake)
+find_program(TICKFLOCK_FLATC flatc REQUIRED)
+
+# The engine's own messages and files. Only its sources include these headers.
+set(generated "")
+foreach(name schema wire)
+  set(header "${CMAKE_CURRENT_BINARY_DIR}/generated/${name}_generated.h")
+  set(extra "")
+  if(name STREQUAL "schema")
+    set(extra --gen-object-api)
+  endif()
+  add_custom_command(
+    OUTPUT "${header}"
+    COMMAND "${TICKFLOCK_FLATC}" --cpp --scoped-enums ${extra} -o generated "${CMAKE_CURRENT_SOURCE_DIR}/${name}.fbs"
+    DEPENDS "${name}.fbs"
+    VERBATIM)
+  list(APPEND generated "${header}")
+endforeach()
+add_library(tickflock_wire INTERFACE ${generated})
+target_include_directories(tickflock_wire SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+target_link_libraries(tickflock_wire INTERFACE flatbuffers::flatbuffers)
+
+tickflock_library(schema SOURCES schema.cpp)
+
+tickflock_program(generate SOURCES generator/describe.cpp generator/header.cpp generator/main.cpp LINKS tickflock_schema tickflock_wire)
+add_executable(tickflock::generate ALIAS tickflock-generate)
+
+tickflock_add_schema(movers_schema movers.fbs)

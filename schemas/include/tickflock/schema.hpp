@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tickflock/basics.hpp>
+#include <utility>
+#include <vector>
+
+namespace tickflock {
+
+enum class Scalar : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, text };
+enum class Role : std::uint8_t { component, command, event };
+enum class Audience : std::uint8_t { all, owner, server };
+
+namespace detail {
+
+/// How a field's quantised word is written in a block.
+enum class Coding : std::uint8_t { fixed, unsigned_varying, signed_varying, text };
+
+struct FieldLayout {
+  // In the game's FlatBuffers table.
+  std::uint16_t slot = 0, slot_bytes = 0, slot_alignment = 0, offset = 0;
+  std::uint64_t default_bits = 0;
+  // In a block. For a text, the bits leave out its bytes.
+  Coding coding = Coding::fixed;
+  std::uint32_t max_bits = 0;
+};
+
+}  // namespace detail
+
+/// One scalar or string of a type. The members of a nested struct are named "outer.inner".
+struct Field {
+  std::string name;
+  Scalar type = Scalar::boolean;
+  double steps = 0;
+  unsigned angle_bits = 0;
+  bool symbol = false;
+  bool entity = false;
+  std::size_t max_bytes = 0;
+  /// An enum's names and values.
+  std::vector<std::pair<std::string, std::int64_t>> values;
+  detail::FieldLayout layout;
+};
+
+/// A component, command or event.
+struct Type {
+  std::string name;
+  Role role = Role::component;
+  Audience audience = Audience::server;
+  Audience restriction = Audience::all;
+  bool position = false;
+  bool owner = false;
+  std::vector<Field> fields;
+
+  /// If replicated: its number among the replicated components, and its first field's among all of theirs.
+  std::size_t component = 0, first_word = 0;
+
+  [[nodiscard]] bool replicated() const { return role == Role::component && audience != Audience::server; }
+};
+
+/// What a game's .fbs declares, at run time.
+class Schema {
+ public:
+  static constexpr std::size_t max_types = 1024;
+  static constexpr std::size_t max_fields = 256;
+  static constexpr std::size_t max_replicated_components = 64;
+  static constexpr std::size_t max_replicated_fields = 256;
+  /// An entity with every replicated component, each at its largest, has to fit one packet.
+  static constexpr std::size_t max_entity_bytes = 1000;
+
+  /// Reads a GameSchema from any source. On failure sets `error`.
+  static std::optional<Schema> parse(Bytes bytes, std::string& error);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::vector<Type>& types() const { return types_; }
+  [[nodiscard]] const Type* find(std::string_view name) const;
+  [[nodiscard]] Bytes bytes() const { return bytes_; }
+
+  [[nodiscard]] std::size_t component_count() const { return components_.size(); }
+  /// The replicated component with this number.
+  [[nodiscard]] const Type& component(std::size_t number) const { return types_[components_[number]]; }
+  [[nodiscard]] std::size_t word_count() const { return word_count_; }
+  /// The component that places entities in views, or null.
+  [[nodiscard]] const Type* position() const { return position_ ? &types_[*position_] : nullptr; }
+
+ private:
+  std::string number_components();
+
+  std::string name_;
+  std::vector<Type> types_;
+  std::vector<std::size_t> components_;
+  std::size_t word_count_ = 0;
+  std::optional<std::size_t> position_;
+  std::vector<std::uint8_t> bytes_;
+};
+
+namespace detail {
+
+/// Specialised by the generator for each table: `Types`, `index`, and `fields(value, visit)`.
+template <class T>
+struct Reflect;
+
+/// For the bytes that the generator embeds.
+Schema trusted_schema(Bytes bytes);
+
+std::size_t scalar_bytes(Scalar type);
+
+template <class T>
+concept Declared = requires { Reflect<T>::index; };
+
+template <Declared T>
+const Type& type_of() {
+  return Reflect<T>::Types::schema().types()[Reflect<T>::index];
+}
+
+}  // namespace detail
+}  // namespace tickflock

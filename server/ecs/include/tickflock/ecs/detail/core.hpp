@@ -1,0 +1,314 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tickflock/ecs/detail/bitset.hpp>
+#include <tickflock/ecs/detail/column.hpp>
+#include <tickflock/ecs/entity_id.hpp>
+#include <tickflock/ecs/error.hpp>
+#include <tickflock/ecs/signal.hpp>
+#include <vector>
+
+// Everything about a context that does not depend on its component types, compiled once.
+namespace tickflock::ecs::detail {
+
+class Core;
+
+inline constexpr std::uint32_t no_slot = ~0U;
+
+struct Handle {
+  std::uint32_t slot = no_slot;
+  std::uint32_t generation = 0;
+  friend bool operator==(const Handle&, const Handle&) = default;
+};
+
+/// A matcher as sorted component indices.
+struct Pattern {
+  std::vector<std::size_t> all, any, none;
+  friend bool operator==(const Pattern&, const Pattern&) = default;
+};
+
+/// The entity, the component's index, its value, and for a replacement the previous value.
+using ChangeSignal = Signal<Handle, std::size_t, const void*, const void*>;
+struct ChangeSignals {
+  ChangeSignal added, removed, replaced;
+  [[nodiscard]] bool empty() const { return added.empty() && removed.empty() && replaced.empty(); }
+};
+
+struct EntitySignals : ChangeSignals {
+  Signal<Handle> destroying;
+};
+
+struct GroupState {
+  struct MaskWord {
+    std::uint32_t all = 0, any = 0, none = 0;
+  };
+
+  Pattern pattern;
+  std::vector<MaskWord> masks;
+  Bitset members;
+  std::size_t size = 0;
+  std::vector<Bitset*> collect_added, collect_removed;
+  ChangeSignals signals;
+
+  [[nodiscard]] bool matches(const std::uint32_t* components) const;
+};
+
+struct GroupTrigger {
+  GroupState* group;
+  bool on_added, on_removed;
+};
+
+struct CollectorState {
+  Core* core = nullptr;  // null once the context is gone
+  std::string name;
+  std::vector<GroupTrigger> triggers;
+  Bitset collected;
+  bool active = true;
+};
+
+/// An entity index's view of the changes to its group.
+class Watcher {
+ public:
+  virtual ~Watcher() = default;
+
+  /// Throws to refuse a change that would leave `slot` a member. `value` is the new value of `component`, if any.
+  virtual void check(std::uint32_t slot, std::size_t component, const void* value) const = 0;
+  virtual void changed(std::uint32_t slot) = 0;
+
+  Core* core = nullptr;  // null once the context is gone
+  GroupState* group = nullptr;
+};
+
+/// One component's values, and all that must hear of a change to it.
+struct Pool {
+  struct GuardedCollector {
+    const Bitset* members;
+    Bitset* collected;
+  };
+
+  Column values;
+  /// True if a replacement has to run user code: a handler or an index.
+  bool observed = false;
+  /// Collectors whose group holds every entity with this component; `guarded` have the other groups.
+  std::vector<Bitset*> collectors;
+  std::vector<GuardedCollector> guarded;
+
+  std::vector<GroupState*> groups;
+  std::vector<Watcher*> watchers;
+  std::uint32_t unique_holder = no_slot;
+  bool keeps_removed = false;
+  Column removed_values;
+  Bitset has_removed_value;
+
+  void collect_replacement(std::uint32_t slot) {
+    for (Bitset* collected : collectors) collected->set(slot);
+    for (const GuardedCollector& entry : guarded) {
+      if (entry.members->test(slot)) entry.collected->set(slot);
+    }
+  }
+};
+
+struct ComponentType {
+  std::string_view name;
+  bool unique;
+  /// Takes the value out of its column and calls Core::removed.
+  void (*remove)(Core&, Pool&, Handle, std::size_t);
+  void (*destruct)(Column&, std::uint32_t slot);
+  /// Null unless the component can be written to a stream.
+  std::string (*describe)(const Column&, std::uint32_t slot);
+};
+
+struct Word {
+  std::uint32_t index;
+  std::uint64_t bits;
+};
+
+/// The members of a set at one moment. While any exists no slot is reused, so its bits keep their meaning.
+class Snapshot {
+ public:
+  /// Copies a set.
+  Snapshot(Core& core, const Bitset& set);
+  /// Empties a collector, and retains what it held.
+  explicit Snapshot(CollectorState& collector);
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+  ~Snapshot();
+
+  [[nodiscard]] std::span<Word> words() { return {words_.data(), size_}; }
+  [[nodiscard]] std::span<const Word> words() const { return {words_.data(), size_}; }
+
+  template <class Keep>
+  void filter(Keep&& keep) {
+    std::size_t kept = 0;
+    for (Word word : words()) {
+      for_each_bit(word.bits, [&](std::uint32_t low) {
+        if (!keep((word.index * 64) + low)) word.bits &= ~(std::uint64_t{1} << low);
+      });
+      if (word.bits != 0) words_[kept++] = word;
+    }
+    size_ = kept;
+  }
+
+ private:
+  friend class Core;
+  explicit Snapshot(Core& core);
+
+  Core& core_;
+  std::vector<Word> words_;
+  std::size_t size_ = 0;
+  bool retains_ = false;
+};
+
+/// Each slot is a run of 32-bit words: `generation | dead_bit`, then one bit for each component.
+///
+/// A slot is free, alive, or a zombie: destroyed but still held by an owner, a collector or a snapshot.
+/// Its generation goes up when it becomes free.
+class Core {
+ public:
+  static constexpr std::uint32_t dead_bit = 1U << 31U;
+  static constexpr std::size_t stride_for(std::size_t components) { return 1 + ((components + 31) / 32); }
+
+  Core(std::string_view name, std::span<const ComponentType> types, std::span<Pool> pools);
+  Core(const Core&) = delete;
+  Core& operator=(const Core&) = delete;
+  ~Core();
+
+  // Entities
+  Handle create();
+  void destroy(Handle entity);
+  void destroy_all();
+  void reset();
+  [[nodiscard]] const std::uint32_t* records() const { return records_.data(); }
+  [[nodiscard]] Handle handle(std::uint32_t slot) const { return {slot, record(slot)[0] & ~dead_bit}; }
+  [[nodiscard]] Handle find(EntityId id) const;
+  [[nodiscard]] bool alive(Handle entity) const { return record(entity.slot)[0] == entity.generation; }
+  [[nodiscard]] bool current(Handle entity) const { return handle(entity.slot) == entity; }
+  [[nodiscard]] std::uint64_t creation_index(Handle entity) const;
+  [[nodiscard]] GroupState& everything() { return everything_; }
+  [[nodiscard]] std::size_t size() const { return everything_.size; }
+
+  // Components
+  [[nodiscard]] bool has(Handle entity, std::size_t component) const {
+    return current(entity) && ((record(entity.slot)[1 + (component / 32)] >> (component % 32)) & 1U) != 0;
+  }
+  void require(Handle entity, std::size_t component, std::string_view action) const;
+  void check_add(Handle entity, std::size_t component, const void* value) const;
+  void check_replace(Handle entity, std::size_t component, const void* value) const;
+  void added(Handle entity, std::size_t component, const void* value);
+  void replaced(Handle entity, std::size_t component, const void* value, const void* previous);
+  void removed(Handle entity, std::size_t component, const void* value);
+  void remove(Handle entity, std::size_t component);
+  void remove_all(Handle entity);
+
+  // Groups, collectors and indices
+  GroupState& group(Pattern pattern);
+  [[nodiscard]] const std::vector<std::unique_ptr<GroupState>>& groups() const { return groups_; }
+  [[nodiscard]] const std::vector<CollectorState*>& collectors() const { return collectors_; }
+  [[nodiscard]] bool matches(Handle entity, const Pattern& pattern) const;
+  [[nodiscard]] Handle single(const GroupState& group) const;
+  void require_in_all_of(const GroupState& group, std::size_t component, std::string_view action) const;
+  void attach(CollectorState& collector);
+  void detach(CollectorState& collector);
+  void attach(Watcher& watcher);
+  void detach(Watcher& watcher);
+  void clear(CollectorState& collector);
+  /// Works out again who must hear of each component's changes.
+  void replan();
+
+  // Events
+  Subscription subscribe(ChangeSignal& signal, ChangeSignal::Handler handler);
+  EntitySignals& signals_of(Handle entity);
+  Signal<Handle> on_created, on_destroying, on_destroyed;
+  Signal<GroupState&> on_group_created;
+
+  // Retention
+  void retain(Handle entity, std::string_view owner);
+  void release(Handle entity, std::string_view owner);
+  [[nodiscard]] std::vector<std::string> holders(Handle entity) const;
+  [[nodiscard]] std::vector<Handle> retained() const;
+  [[nodiscard]] std::string leak_report() const;
+  /// Expires with the context.
+  [[nodiscard]] std::weak_ptr<void> lifetime() const { return lifetime_; }
+
+  // Text
+  [[nodiscard]] std::string describe(Handle entity) const;
+  [[nodiscard]] std::string describe(const Pattern& pattern) const;
+  /// Throws "cannot <action> entity N in <context>: <reason>".
+  [[noreturn]] void fail(ErrorKind kind, std::string_view action, Handle entity, std::string_view reason) const;
+  [[noreturn]] void fail(ErrorKind kind, std::string_view action, std::string_view reason) const;
+
+ private:
+  friend class Snapshot;
+  class Hold;
+
+  [[nodiscard]] std::uint32_t* record(std::uint32_t slot) { return &records_[slot * stride_]; }
+  [[nodiscard]] const std::uint32_t* record(std::uint32_t slot) const { return &records_[slot * stride_]; }
+  [[nodiscard]] std::string label(Handle entity) const;
+  [[nodiscard]] std::string action_on(std::string_view verb, std::size_t component, std::string_view link) const;
+  [[noreturn]] void fail_destroyed(std::string_view action, Handle entity) const;
+
+  void grow();
+  void announce_destroying(Handle entity);
+  void strip_destroyed(Handle entity);
+  void bury(std::uint32_t slot);
+  void recycle(std::uint32_t slot);
+  void sweep();
+  void end_hold();
+
+  void check_watchers(Handle entity, std::size_t component, const void* value) const;
+  bool update_membership(GroupState& group, std::uint32_t slot);
+  void regroup(Handle entity, std::size_t component, const void* value, bool was_added);
+  void regroup_observed(Handle entity, std::size_t component, const void* value, bool was_added);
+
+  std::vector<std::uint32_t> records_;
+  std::size_t stride_;
+  std::string_view name_;
+  std::span<const ComponentType> types_;
+  std::span<Pool> pools_;
+
+  std::uint32_t capacity_ = 0;
+  Column creation_indices_;
+  std::uint64_t next_creation_index_ = 0;
+  GroupState everything_;
+  Bitset free_;
+  std::uint32_t free_count_ = 0;
+  std::uint32_t lowest_free_ = 0;
+  Bitset zombies_;
+  std::uint32_t zombie_count_ = 0;
+  std::uint32_t holds_ = 0;
+  bool sweep_due_ = false;
+  bool keeps_removed_ = false;
+
+  std::vector<std::unique_ptr<GroupState>> groups_;
+  std::vector<CollectorState*> collectors_;
+  std::vector<Watcher*> watchers_;
+  std::vector<const Snapshot*> batches_;
+  std::vector<std::vector<Word>> spare_words_;
+  std::vector<std::pair<GroupState*, bool>> pending_events_;
+  std::vector<std::uint32_t> announcing_;
+  std::map<std::uint32_t, EntitySignals> entity_signals_;
+  std::map<std::uint32_t, std::vector<std::string>> owners_;
+  std::shared_ptr<void> lifetime_ = std::make_shared<char>();
+};
+
+/// Puts off the reuse of slots while user code runs in the middle of an operation.
+class Core::Hold {
+ public:
+  explicit Hold(Core& core) : core_(core) { ++core_.holds_; }
+  Hold(const Hold&) = delete;
+  Hold& operator=(const Hold&) = delete;
+  ~Hold() { core_.end_hold(); }
+
+ private:
+  Core& core_;
+};
+
+[[noreturn]] void fail_null_entity(std::string_view context);
+
+}  // namespace tickflock::ecs::detail

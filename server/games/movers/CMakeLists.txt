@@ -1,0 +1,5 @@
+add_library(movers_game STATIC movers_game.cpp)
+target_include_directories(movers_game INTERFACE .)
+target_link_libraries(movers_game PUBLIC movers_schema tickflock::room)
+
+tickflock_program(server SOURCES main.cpp LINKS movers_game tickflock::server)

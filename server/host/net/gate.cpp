@@ -1,0 +1,148 @@
+#include "server/host/net/gate.hpp"
+
+#include <openssl/hmac.h>
+
+#include <cstring>
+
+#include "server/host/net/threads.hpp"
+
+namespace tickflock::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Strangers get only half of the queue, so that handshakes under way can finish during a flood.
+constexpr std::size_t max_queued_datagrams = 4096;
+constexpr auto timer_interval = 25ms;
+constexpr auto cookie_period = 60s;
+constexpr unsigned cookie_bytes = 16;
+/// When all places are taken, a handshake this old gives up its own. Abandoned ones then cannot lock others out.
+constexpr auto min_handshake_life = 1s;
+
+}  // namespace
+
+Gate::Gate(SSL_CTX& context, UdpSocket& socket, Routes& routes, const GateLimits& limits, Counters& counters,
+           Admit admit)
+    : context_(context),
+      socket_(socket),
+      routes_(routes),
+      limits_(limits),
+      counters_(counters),
+      admit_(std::move(admit)) {
+  protocol::secure_random(cookie_secret_);
+  SSL_CTX_set_cookie_generate_cb(&context, [](SSL* ssl, unsigned char* out, unsigned* size) {
+    std::memcpy(out, static_cast<const Gate*>(SSL_get_app_data(ssl))->cookie(0).data(), *size = cookie_bytes);
+    return 1;
+  });
+  SSL_CTX_set_cookie_verify_cb(&context, [](SSL* ssl, const unsigned char* given, unsigned size) {
+    const auto matches = [&](unsigned periods_ago) {
+      return CRYPTO_memcmp(given, static_cast<const Gate*>(SSL_get_app_data(ssl))->cookie(periods_ago).data(),
+                           cookie_bytes) == 0;
+    };
+    return size == cookie_bytes && (matches(0) || matches(1)) ? 1 : 0;
+  });
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+protocol::Digest Gate::cookie(unsigned periods_ago) const {
+  const auto period = static_cast<std::uint64_t>(Clock::now().time_since_epoch() / cookie_period) - periods_ago;
+  std::array<std::uint8_t, sizeof sender_ + sizeof period> message{};
+  std::memcpy(message.data(), &sender_, sizeof sender_);
+  std::memcpy(&message[sizeof sender_], &period, sizeof period);
+  protocol::Digest digest{};
+  HMAC(EVP_sha256(), cookie_secret_.data(), static_cast<int>(cookie_secret_.size()), message.data(), message.size(),
+       digest.data(), nullptr);
+  return digest;
+}
+
+void Gate::post(const UdpSocket::Datagram& datagram, bool from_stranger) {
+  const std::lock_guard lock(mutex_);
+  if (queue_.size() >= max_queued_datagrams / (from_stranger ? 2 : 1)) {
+    counters_.count(Refusal::handshake_queue);
+    return;
+  }
+  queue_.push_back({datagram.path, {datagram.bytes.begin(), datagram.bytes.end()}});
+  wake_.notify_one();
+}
+
+void Gate::run(const std::stop_token& stop) {
+  name_thread("gate", true);
+  std::vector<Queued> taken;
+  Time next_timers;
+  while (!stop.stop_requested()) {
+    {
+      std::unique_lock lock(mutex_);
+      wake_.wait_for(lock, stop, handshakes_.empty() ? 1h : timer_interval, [&] { return !queue_.empty(); });
+      taken.swap(queue_);
+    }
+    for (const Queued& datagram : taken) {
+      receive(datagram, Clock::now());
+      UdpSocket::flush();
+    }
+    taken.clear();
+    if (const Time now = Clock::now(); now >= next_timers) {
+      run_timers(now);
+      next_timers = now + timer_interval;
+    }
+  }
+}
+
+void Gate::receive(const Queued& datagram, Time now) {
+  sender_ = datagram.path.remote;
+  if (const auto known = handshakes_.find(sender_); known != handshakes_.end()) {
+    known->second->transport->dtls().feed(datagram.bytes);
+    advance(known->second);
+  } else if (protocol::is_client_hello(datagram.bytes)) {
+    greet(datagram, now);
+  }
+}
+
+void Gate::greet(const Queued& datagram, Time now) {
+  if (!greeter_) {
+    greeter_ = std::make_unique<DtlsTransport>(context_, socket_, routes_);
+    SSL_set_app_data(greeter_->dtls().ssl(), this);
+  }
+  greeter_->path = datagram.path;
+  if (!greeter_->dtls().listen(datagram.bytes)) return;
+  std::unique_ptr<DtlsTransport> transport = std::move(greeter_);
+  if (handshakes_.size() >= limits_.max_pending_handshakes) {
+    if (now - oldest_first_.front().started < min_handshake_life) {
+      counters_.count(Refusal::pending_handshakes);
+      return;
+    }
+    abandon(oldest_first_.begin(), Refusal::pending_handshakes);
+  }
+  routes_.change(sender_, [](Routes::Route& route) { route.handshaking = true; });
+  advance(handshakes_[sender_] = oldest_first_.insert(oldest_first_.end(), {std::move(transport), now}));
+}
+
+void Gate::advance(Handshakes::iterator handshake) {
+  const auto packet = handshake->transport->dtls().next_packet();
+  if (!packet) {
+    if (handshake->transport->closed()) abandon(handshake, Refusal::handshake_failed);
+    return;
+  }
+  std::unique_ptr<DtlsTransport> transport = std::move(handshake->transport);
+  handshakes_.erase(transport->path.remote);
+  oldest_first_.erase(handshake);
+  transport->dtls().feed({});
+  transport->open_mailbox();
+  admit_(std::move(transport), *packet);
+}
+
+void Gate::abandon(Handshakes::iterator handshake, Refusal why) {
+  counters_.count(why);
+  const UdpAddress address = handshake->transport->path.remote;
+  routes_.change(address, [](Routes::Route& route) { route.handshaking = false; });
+  handshakes_.erase(address);
+  oldest_first_.erase(handshake);
+}
+
+void Gate::run_timers(Time now) {
+  while (!oldest_first_.empty() && now - oldest_first_.front().started > limits_.handshake_time)
+    abandon(oldest_first_.begin(), Refusal::handshake_time);
+  for (const Handshake& handshake : oldest_first_) handshake.transport->dtls().on_timer();
+  UdpSocket::flush();
+}
+
+}  // namespace tickflock::host

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace tickflock::host {
+
+struct HttpRequest {
+  /// HEAD arrives as GET.
+  std::string method;
+  std::string path;
+  std::map<std::string, std::string, std::less<>> query;
+  std::string host, origin, authorization;
+  bool from_loopback = false;
+
+  /// Sets path and query from a request's target, undoing percent signs in the query.
+  void set_target(std::string_view target);
+};
+
+struct HttpResponse {
+  unsigned status = 200;
+  std::string body;
+  std::string content_type = "text/plain; charset=utf-8";
+  std::vector<std::pair<std::string, std::string>> headers;
+};
+
+/// Call it once, from any thread.
+using Respond = std::function<void(HttpResponse)>;
+using HttpHandler = std::function<void(const HttpRequest&, const Respond&)>;
+
+}  // namespace tickflock::host

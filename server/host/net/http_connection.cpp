@@ -1,0 +1,145 @@
+#include <boost/asio/post.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <boost/beast/http/write.hpp>
+#include <boost/beast/websocket/rfc6455.hpp>
+
+#include "server/host/net/http_shared.hpp"
+#include "server/host/net/listening.hpp"
+
+namespace tickflock::host {
+namespace {
+
+namespace asio = boost::asio;
+namespace http = boost::beast::http;
+using boost::system::error_code;
+
+constexpr std::uint8_t tls_handshake_byte = 22;
+/// No route reads a body, but tools like to post "{}".
+constexpr std::size_t max_body_bytes = 1024;
+
+class HttpConnection final : public Visitor, public std::enable_shared_from_this<HttpConnection> {
+ public:
+  HttpConnection(HttpServer::Shared& server, asio::ip::tcp::socket socket)
+      : Visitor(server),
+        stream_(std::move(socket)),
+        buffer_(server.options.limits.max_http_header_bytes + max_body_bytes) {}
+
+  void start() {
+    error_code error;
+    from_loopback_ = unmapped(stream_.socket().remote_endpoint(error).address()).is_loopback() && !error;
+    static_cast<void>(stream_.socket().set_option(asio::ip::tcp::no_delay(true), error));
+    stream_.socket().async_receive(asio::buffer(&first_byte_, 1), asio::socket_base::message_peek,
+                                   then(&HttpConnection::choose_protocol));
+  }
+
+  void close() override {
+    if (!upgraded_) stream_.close();
+  }
+
+ private:
+  protocol::TcpStream::Moved then(void (HttpConnection::*next)()) {
+    return [self = shared_from_this(), next](const error_code& error, std::size_t) {
+      if (!error) ((*self).*next)();
+    };
+  }
+
+  void choose_protocol() {
+    if (first_byte_ != tls_handshake_byte || server_.options.tls == nullptr) {
+      read();
+      return;
+    }
+    stream_.use_tls(*server_.options.tls);
+    stream_.handshake_as_server([done = then(&HttpConnection::read)](const error_code& error) { done(error, 0); });
+  }
+
+  void read() {
+    auto& parser = parser_.emplace();
+    parser.header_limit(static_cast<std::uint32_t>(server_.options.limits.max_http_header_bytes));
+    parser.body_limit(max_body_bytes);
+    http::async_read(stream_, buffer_, parser,
+                     protocol::TcpStream::Moved([self = shared_from_this()](const error_code& error, std::size_t) {
+                       self->on_request(error);
+                     }));
+  }
+
+  void on_request(const error_code& error) {
+    idle = false;
+    keep_alive_ = head_ = false;
+    if (!error && parser_) {
+      route(parser_->get());
+    } else if (error == http::error::header_limit || error == http::error::buffer_overflow) {
+      server_.counters.count(Refusal::http_headers);
+      write({431, "the request's headers are too long\n"});
+    } else if (error.category() == make_error_code(http::error::bad_method).category() &&
+               error != http::error::end_of_stream) {
+      server_.counters.count(Refusal::junk);
+      write({400, "bad request: " + error.message() + "\n"});
+    }
+  }
+
+  void route(http::request<http::string_body>& message) {
+    keep_alive_ = message.keep_alive();
+    head_ = message.method() == http::verb::head;
+    HttpRequest request{.method = head_ ? "GET" : std::string(message.method_string()),
+                        .host = message[http::field::host],
+                        .origin = message[http::field::origin],
+                        .authorization = message[http::field::authorization],
+                        .from_loopback = from_loopback_};
+    request.set_target(std::string_view(message.target().data(), message.target().size()));
+    if (server_.options.tls_only && stream_.ssl() == nullptr) {
+      write({308,
+             "this server has a certificate: use https:// or wss://\n",
+             "text/plain",
+             {{"Location", "https://" + request.host + std::string(message.target())}}});
+    } else if (server_.options.admit && request.path == "/ws" && boost::beast::websocket::is_upgrade(message)) {
+      upgraded_ = true;
+      serve_websocket(server_, std::move(stream_), http::request<http::empty_body>(std::move(message.base())));
+    } else {
+      // The connection must end on its own thread, so the last reference to it travels with the response.
+      server_.options.handler(request, [held = std::make_shared<std::shared_ptr<HttpConnection>>(shared_from_this()),
+                                        &io = server_.io](HttpResponse response) {
+        asio::post(io, [self = std::move(*held), response = std::move(response)]() mutable {
+          self->write(std::move(response));
+        });
+      });
+    }
+  }
+
+  void write(HttpResponse response) {
+    response_ = {static_cast<http::status>(response.status), 11, std::move(response.body)};
+    response_.set(http::field::content_type, response.content_type);
+    response_.set(http::field::cache_control, "no-cache");
+    response_.set("X-Content-Type-Options", "nosniff");
+    for (const auto& [name, value] : response.headers) response_.set(name, value);
+    response_.keep_alive(keep_alive_);
+    response_.prepare_payload();
+    if (head_) response_.body().clear();
+    http::async_write(stream_, response_, then(&HttpConnection::on_written));
+  }
+
+  void on_written() {
+    response_ = {};
+    if (!keep_alive_) return;
+    relist();
+    idle = true;
+    read();
+  }
+
+  protocol::TcpStream stream_;
+  boost::beast::flat_buffer buffer_;
+  std::optional<http::request_parser<http::string_body>> parser_;
+  http::response<http::string_body> response_;
+  std::uint8_t first_byte_ = 0;
+  bool from_loopback_ = false, keep_alive_ = false, head_ = false, upgraded_ = false;
+};
+
+}  // namespace
+
+void serve_http(HttpServer::Shared& server, asio::ip::tcp::socket socket) {
+  std::make_shared<HttpConnection>(server, std::move(socket))->start();
+}
+
+}  // namespace tickflock::host

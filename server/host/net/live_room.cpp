@@ -1,0 +1,159 @@
+#include "server/host/net/live_room.hpp"
+
+#include <algorithm>
+
+#include "server/host/net/udp_socket.hpp"
+
+namespace tickflock::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t max_waiting_arrivals = 4096;
+/// A crowd that joins at once is spread over several ticks.
+constexpr std::size_t max_arrivals_per_tick = 64;
+constexpr std::size_t max_waiting_tasks = 16;
+
+void add_system_times(const ecs::Feature& feature, std::map<std::string, double>& seconds) {
+  for (const ecs::Feature::Child& child : feature.children()) {
+    if (child.feature != nullptr) {
+      add_system_times(*child.feature, seconds);
+    } else {
+      seconds[child.name] += to_seconds(child.timing.execute + child.timing.cleanup);
+    }
+  }
+}
+
+}  // namespace
+
+LiveRoom::LiveRoom(std::string name, unsigned tick_rate, Open open, Time now)
+    : name_(std::move(name)),
+      open_(std::move(open)),
+      schedule_(now, tick_rate),
+      status_{.name = name_, .last_tick = now} {
+  tick_milliseconds_.reserve(remembered_ticks);
+}
+
+LiveRoom::~LiveRoom() {
+  for (const Task& task : tasks_) task(nullptr);
+}
+
+bool LiveRoom::post(JoinRequest request, std::unique_ptr<Transport>& transport) {
+  const std::lock_guard lock(mutex_);
+  if (arrivals_.size() >= max_waiting_arrivals) return false;
+  arrivals_.push_back({std::move(request), std::move(transport)});
+  return true;
+}
+
+bool LiveRoom::post(Task task) {
+  const std::lock_guard lock(mutex_);
+  if (tasks_.size() >= max_waiting_tasks) return false;
+  tasks_.push_back(std::move(task));
+  return true;
+}
+
+RoomStatus LiveRoom::status() const {
+  const std::lock_guard lock(mutex_);
+  return status_;
+}
+
+void LiveRoom::add_totals_to(Totals& sum) const {
+  const std::lock_guard lock(mutex_);
+  sum += totals_;
+}
+
+bool LiveRoom::deserted() const {
+  const std::lock_guard lock(mutex_);
+  return status_.sessions == 0 && arrivals_.empty();
+}
+
+void LiveRoom::open() {
+  room_ = open_();
+  room_->simulation().world().systems().set_timing(true);
+  room_->simulation().world().replication().set_timing(true);
+  schedule_.restart(Clock::now());
+}
+
+void LiveRoom::set_paused(bool paused) {
+  paused_ = paused;
+  steps_ = 0;
+}
+
+void LiveRoom::take_inbox(Time now) {
+  {
+    const std::lock_guard lock(mutex_);
+    const auto last =
+        arrivals_.begin() + static_cast<std::ptrdiff_t>(std::min(arrivals_.size(), max_arrivals_per_tick));
+    std::move(arrivals_.begin(), last, std::back_inserter(admitting_));
+    arrivals_.erase(arrivals_.begin(), last);
+    running_.swap(tasks_);
+  }
+  for (Arrival& arrival : admitting_) room_->admit(arrival.request, std::move(arrival.transport), now);
+  admitting_.clear();
+  for (const Task& task : running_) task(this);
+  running_.clear();
+}
+
+void LiveRoom::turn() {
+  if (!room_) open();
+  const Time start = Clock::now();
+  take_inbox(start);
+  const bool ticks = !paused_ || steps_ > 0;
+  if (paused_ && ticks) --steps_;
+  room_->tick(start, !ticks);
+  UdpSocket::flush();
+  publish(start, ticks);
+}
+
+void LiveRoom::publish(Time start, bool ticked) {
+  const Time end = Clock::now();
+  const std::uint64_t skipped = schedule_.advance(end);
+  const std::lock_guard lock(mutex_);
+  status_.tick = room_->current_tick();
+  status_.clients = room_->connected();
+  status_.sessions = room_->sessions().size();
+  status_.entities = room_->simulation().world().entity_count();
+  status_.paused = paused_;
+  totals_.traffic = room_->traffic();
+  totals_.commands = room_->commands();
+  if (end >= next_sample_) {
+    next_sample_ = end + 1s;
+    sample();
+  }
+  if (!ticked) return;
+  status_.last_tick = end;
+  tick_milliseconds_.resize(std::min<std::size_t>(totals_.ticks + 1, remembered_ticks));
+  tick_milliseconds_[totals_.ticks++ % remembered_ticks] = static_cast<float>(to_milliseconds(end - start));
+  totals_.tick_seconds.observe(to_seconds(end - start));
+  totals_.overruns += end - start > schedule_.period() ? 1 : 0;
+  totals_.skipped += skipped;
+}
+
+void LiveRoom::sample() {
+  for (const auto& [player, session] : room_->sessions()) {
+    if (!session.peer) continue;
+    totals_.round_trip_seconds.observe(to_seconds(session.peer->budget().round_trip()));
+    totals_.loss.observe(session.peer->budget().loss());
+  }
+  for (auto& [system, seconds] : totals_.system_seconds) seconds = 0;
+  add_system_times(room_->simulation().world().systems(), totals_.system_seconds);
+  add_system_times(room_->simulation().world().replication(), totals_.system_seconds);
+}
+
+std::vector<float> LiveRoom::tick_milliseconds() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<float> ordered = tick_milliseconds_;
+  if (!ordered.empty())
+    std::ranges::rotate(ordered, ordered.begin() + static_cast<std::ptrdiff_t>(totals_.ticks % ordered.size()));
+  return ordered;
+}
+
+void LiveRoom::close(const Goodbye& goodbye) {
+  if (room_) room_->close(goodbye);
+  const std::lock_guard lock(mutex_);
+  for (const Arrival& arrival : arrivals_) say_goodbye(*arrival.transport, goodbye);
+  arrivals_.clear();
+  UdpSocket::flush();
+}
+
+}  // namespace tickflock::host

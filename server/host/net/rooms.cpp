@@ -1,0 +1,188 @@
+#include "server/host/net/rooms.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "protocol/text.hpp"
+#include "server/host/net/threads.hpp"
+
+namespace tickflock::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto stuck_time = 2s;
+/// So that a main room that fails at once does not fill the log.
+constexpr auto reopening_delay = 1s;
+
+/// Runs a game's code, and returns what it threw.
+template <class Action>
+std::optional<std::string> failure_of(Action&& action) {
+  try {
+    std::forward<Action>(action)();
+    return std::nullopt;
+  } catch (const std::exception& error) {
+    return protocol::printable(error.what(), 1024);
+  } catch (...) {
+    return "it threw something that is not a std::exception";
+  }
+}
+
+void tear_down(LiveRoom& room) {
+  if (room.room() == nullptr) return;
+  if (const auto failure = failure_of([&] { room.room()->simulation().tear_down(); }))
+    spdlog::error("room {}: teardown failed: {}", room.name(), *failure);
+}
+
+}  // namespace
+
+Rooms::Rooms(Options options, Counters& counters, const std::vector<std::string>& others)
+    : options_(std::move(options)), counters_(counters) {
+  add(std::string(main_room), Clock::now()).open();
+  for (const std::string& name : others) {
+    if (!rooms_.contains(name)) add(name, Clock::now()).open();
+  }
+  for (unsigned count = 0; count < options_.threads; ++count) threads_.emplace_back([this] { work(); });
+}
+
+Rooms::~Rooms() { stop({Reason::stopping, "the server is stopping"}); }
+
+LiveRoom& Rooms::add(const std::string& name, Time first_turn) {
+  auto& room = rooms_[name] =
+      std::make_unique<LiveRoom>(name, options_.tick_rate, [this, name] { return options_.open(name); }, first_turn);
+  schedule(*room, first_turn);
+  wake_.notify_all();
+  return *room;
+}
+
+void Rooms::schedule(LiveRoom& room, Time deadline) {
+  due_.emplace_back(deadline, &room);
+  std::ranges::push_heap(due_, std::greater());
+}
+
+void Rooms::admit(JoinRequest request, std::unique_ptr<Transport> transport) {
+  const auto refuse = [&](Refusal refusal, const Goodbye& goodbye) {
+    counters_.count(refusal);
+    say_goodbye(*transport, goodbye);
+  };
+  const std::lock_guard lock(mutex_);
+  const auto found = rooms_.find(request.room);
+  if (stopping_ || (draining_ && !request.resume)) {
+    refuse(Refusal::stopping, {Reason::stopping, "the server is stopping", request.resume});
+  } else if (found == rooms_.end() && request.resume) {
+    refuse(Refusal::session_gone, {Reason::session_gone, "the session is gone; join anew"});
+  } else if (found == rooms_.end() && rooms_.size() >= options_.max_rooms) {
+    refuse(Refusal::too_many_rooms,
+           {Reason::full, fmt::format("the server is at its limit of {} rooms", options_.max_rooms)});
+  } else if (LiveRoom& room = found != rooms_.end() ? *found->second : add(request.room, Clock::now());
+             !room.post(std::move(request), transport)) {
+    refuse(Refusal::room_full, {Reason::full, "too many are waiting to enter the room", true});
+  }
+}
+
+bool Rooms::post(const std::string& name, const LiveRoom::Task& task) {
+  std::unique_lock lock(mutex_);
+  const auto found = rooms_.find(name);
+  if (found == rooms_.end()) return false;
+  if (found->second->post(task)) return true;
+  lock.unlock();
+  task(nullptr);
+  return true;
+}
+
+std::vector<RoomStatus> Rooms::statuses() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<RoomStatus> all;
+  all.reserve(rooms_.size());
+  for (const auto& [name, room] : rooms_) all.push_back(room->status());
+  return all;
+}
+
+Totals Rooms::totals() const {
+  const std::lock_guard lock(mutex_);
+  Totals sum = retired_;
+  for (const auto& [name, room] : rooms_) room->add_totals_to(sum);
+  return sum;
+}
+
+std::string Rooms::stuck_room(Time now) const {
+  for (const RoomStatus& room : statuses()) {
+    if (now - room.last_tick > stuck_time) return room.name;
+  }
+  return {};
+}
+
+bool Rooms::draining() const {
+  const std::lock_guard lock(mutex_);
+  return draining_;
+}
+
+void Rooms::drain() {
+  const std::lock_guard lock(mutex_);
+  draining_ = true;
+}
+
+// One idle thread keeps the time and the others sleep, so that a tick wakes only one.
+void Rooms::work() {
+  name_thread("rooms");
+  std::unique_lock lock(mutex_);
+  while (!stopping_) {
+    if (due_.empty() || (timekeeper_ && due_.front().first > Clock::now())) {
+      wake_.wait(lock);
+    } else if (const Time deadline = due_.front().first; deadline > Clock::now()) {
+      timekeeper_ = true;
+      wake_.wait_until(lock, deadline);
+      timekeeper_ = false;
+    } else {
+      std::ranges::pop_heap(due_, std::greater());
+      LiveRoom& room = *due_.back().second;
+      due_.pop_back();
+      if (!due_.empty()) wake_.notify_one();
+      take_turn(room, lock);
+    }
+  }
+}
+
+void Rooms::take_turn(LiveRoom& room, std::unique_lock<std::mutex>& lock) {
+  lock.unlock();
+  const auto failure = failure_of([&] { room.turn(); });
+  if (failure) spdlog::error("room {}: closed by an error: {}", room.name(), *failure);
+  lock.lock();
+  if (failure) {
+    ++retired_.failures;
+    retire(room, {Reason::room_failed, "the room closed because of an error in the game"}, lock);
+  } else if (room.name() != main_room && room.deserted()) {
+    retire(room, {Reason::no_room, "the room is empty"}, lock);
+  } else {
+    schedule(room, room.deadline());
+    if (timekeeper_ && due_.front().second == &room) wake_.notify_all();  // it is due before what is being waited for
+  }
+}
+
+void Rooms::retire(LiveRoom& room, const Goodbye& goodbye, std::unique_lock<std::mutex>& lock) {
+  room.add_totals_to(retired_);
+  std::unique_ptr<LiveRoom> owned = std::move(rooms_.extract(room.name()).mapped());
+  if (room.name() == main_room) add(room.name(), Clock::now() + reopening_delay);
+  lock.unlock();
+  room.close(goodbye);
+  if (goodbye.reason != Reason::room_failed) tear_down(room);
+  owned.reset();
+  lock.lock();
+}
+
+void Rooms::stop(const Goodbye& goodbye) {
+  std::unique_lock lock(mutex_);
+  draining_ = stopping_ = true;
+  wake_.notify_all();
+  lock.unlock();
+  threads_.clear();
+  lock.lock();
+  const auto rooms = std::exchange(rooms_, {});
+  for (const auto& [name, room] : rooms) room->add_totals_to(retired_);
+  lock.unlock();
+  for (const auto& [name, room] : rooms) room->close(goodbye);
+  for (const auto& [name, room] : rooms) tear_down(*room);
+}
+
+}  // namespace tickflock::host

@@ -1,0 +1,60 @@
+#include "server/host/program/addresses.hpp"
+
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <net/if.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+
+#include "protocol/cli/text_file.hpp"
+
+namespace tickflock::host {
+
+std::optional<HostAndPort> parse_host_and_port(const std::string& text, std::uint16_t default_port) {
+  const bool bracketed = text.starts_with('[');
+  const std::size_t end = std::min(text.size(), bracketed ? text.find(']') + 1 : text.find(':'));
+  const std::string host = text.substr(0, end);
+  const char* allowed = bracketed ? "[]:.0123456789abcdef" : "abcdefghijklmnopqrstuvwxyz0123456789.-_";
+  if (host.empty() || host.size() > 253 || cli::lower_case(host).find_first_not_of(allowed) != std::string::npos)
+    return std::nullopt;
+  if (end == text.size()) return HostAndPort{host, default_port};
+  const auto port = cli::parse_number<std::uint16_t>(text.substr(end + 1));
+  if (text[end] != ':' || !port || *port == 0) return std::nullopt;
+  return HostAndPort{host, *port};
+}
+
+std::vector<HostAndPort> reachable_addresses(const std::string& bind, std::uint16_t port) {
+  if (!bind.empty() && bind != "0.0.0.0" && bind != "::")
+    return {{bind.find(':') == std::string::npos ? bind : "[" + bind + "]", port}};
+  std::vector<HostAndPort> real;
+  std::vector<HostAndPort> bridges;
+  ifaddrs* first = nullptr;
+  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> list(getifaddrs(&first) == 0 ? first : nullptr, freeifaddrs);
+  for (const ifaddrs* entry = list.get(); entry != nullptr; entry = entry->ifa_next) {
+    if (entry->ifa_addr == nullptr || entry->ifa_addr->sa_family != AF_INET ||
+        (entry->ifa_flags & (IFF_RUNNING | IFF_LOOPBACK)) != IFF_RUNNING)
+      continue;
+    std::array<char, INET_ADDRSTRLEN> text{};
+    inet_ntop(AF_INET, &reinterpret_cast<const sockaddr_in*>(entry->ifa_addr)->sin_addr, text.data(), text.size());
+    const std::string_view name = entry->ifa_name;
+    const bool is_bridge = name.starts_with("docker") || name.starts_with("br-") || name.starts_with("virbr") ||
+                           (entry->ifa_flags & IFF_POINTOPOINT) != 0;
+    (is_bridge ? bridges : real).push_back({text.data(), port});
+  }
+  real.insert(real.end(), bridges.begin(), bridges.end());
+  if (real.empty()) real.push_back({"localhost", port});
+  return real;
+}
+
+bool in_container() {
+  std::error_code ignored;
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets variables
+  return std::getenv("container") != nullptr || std::filesystem::exists("/.dockerenv", ignored) ||
+         std::filesystem::exists("/run/.containerenv", ignored);
+}
+
+}  // namespace tickflock::host

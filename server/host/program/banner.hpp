@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "server/host/program/service.hpp"
+
+namespace tickflock::host {
+
+/// Logs what the server runs with, and where players can reach it.
+void announce(const std::string& program, const Service& service);
+
+}  // namespace tickflock::host

@@ -1,0 +1,41 @@
+#include "server/host/program/commands.hpp"
+
+#include <iostream>
+
+#include "protocol/cli/command_line.hpp"
+#include "protocol/text.hpp"
+#include "server/host/program/tokens.hpp"
+
+namespace tickflock {
+
+int host::token_command(const detail::Program& program, std::span<char*> arguments) {
+  std::string secret_file;
+  std::string player;
+  std::string room;
+  Duration life = std::chrono::hours(1);
+  Flags flags;
+  flags.text("--join-secret-file", secret_file, "FILE", "The server's secret");
+  flags.text("--player", player, "NAME", "Who may join", [](const std::string& name) {
+    return name.size() <= 128 && detail::is_utf8(name) ? "" : "must be at most 128 bytes of UTF-8";
+  });
+  flags.text("--room", room, "NAME", "The one room that they may join; any by default", [](const std::string& name) {
+    return protocol::is_room_name(name) ? "" : "must be 1 to 32 letters, digits, - and _";
+  });
+  flags.seconds("--seconds", life, 1, 1e9, "Until it expires");
+  CommandLine command_line(flags, program.name + " token", "Prints a token with which a player can join.");
+  if (!command_line.parse(arguments)) return 0;
+  command_line.read_environment();
+  if (secret_file.empty() || player.empty()) throw cli::UsageError("token needs --join-secret-file and --player");
+  std::cout << make_token(read_join_secret(secret_file), player, room, std::chrono::system_clock::now() + life) << "\n";
+  return 0;
+}
+
+int detail::run_server(const Program& program, std::span<char*> arguments) {
+  return run_program(program.name, [&] {
+    const std::string_view command = arguments.size() > 1 ? arguments[1] : "";
+    if (command == "token") return host::token_command(program, arguments.subspan(2));
+    return host::serve_command(program, arguments.subspan(1));
+  });
+}
+
+}  // namespace tickflock

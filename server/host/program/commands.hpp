@@ -1,0 +1,12 @@
+#pragma once
+
+#include <span>
+#include <tickflock/server.hpp>
+
+// The server program's commands. Each takes the arguments after its own name and returns the exit status.
+namespace tickflock::host {
+
+int serve_command(const detail::Program& program, std::span<char*> arguments);
+int token_command(const detail::Program& program, std::span<char*> arguments);
+
+}  // namespace tickflock::host

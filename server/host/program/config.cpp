@@ -1,0 +1,130 @@
+#include "server/host/program/config.hpp"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "protocol/cli/command_line.hpp"
+#include "protocol/text.hpp"
+#include "protocol/tls.hpp"
+#include "server/host/program/addresses.hpp"
+
+namespace tickflock::host {
+namespace {
+
+constexpr std::size_t max_config_bytes = std::size_t{1} << 20U;
+constexpr std::size_t million = 1'000'000;
+
+std::string check_address(const std::string& text) {
+  in6_addr address{};
+  const bool good = inet_pton(AF_INET, text.c_str(), &address) == 1 || inet_pton(AF_INET6, text.c_str(), &address) == 1;
+  return good ? "" : "must be an IP address, such as 0.0.0.0, 127.0.0.1 or ::";
+}
+
+void add_network_flags(Flags& flags, Config& config) {
+  flags.section("Network");
+  flags.text("--bind", config.bind, "ADDRESS", "Where to listen for players; all addresses by default", check_address);
+  flags.number("--port", config.port, 0, 65535, "UDP and TCP; 0 picks a free one");
+  flags.text("--advertise", config.advertise, "HOST[:PORT]", "What to tell players, behind Docker or NAT",
+             [](const std::string& text) {
+               return parse_host_and_port(text, 1) ? "" : "must be HOST or HOST:PORT, with an IPv6 address in brackets";
+             });
+  flags.text("--admin-bind", config.admin_bind, "ADDRESS", "Where to serve health, metrics and the inspector",
+             check_address);
+  flags.number("--admin-port", config.admin_port, 0, 65535, "0 picks a free one");
+  flags.text("--name", config.name, "TEXT", "Shown in lists of servers on the LAN; the host's name by default",
+             [](const std::string& text) { return text.size() <= 64 ? "" : "must be at most 64 bytes"; });
+  flags.toggle("--no-discovery", config.no_discovery, "Do not answer viewers that look for servers on the LAN");
+  flags.choice("--udp-io", config.udp_io, {"segments", "batches", "plain"},
+               "How datagrams are moved; falls back by itself");
+}
+
+void add_world_flags(Flags& flags, RoomSettings& room) {
+  flags.section("World");
+  flags.number("--tick-rate", room.tick_rate, 1, 240, "Ticks a second");
+  flags.number("--world-size", room.world_size, 1, 1e6F, "The side of the square world");
+  flags.number("--seed", room.seed, 0, std::numeric_limits<std::uint64_t>::max(),
+               "For the game's random numbers; random and logged by default");
+  flags.number("--cell-size", room.cell_size, 0.001F, 1e6F,
+               "Views are rounded up to cells of this side; about a third of a view is best");
+  flags.number("--max-view", room.max_view, 0, 1e6F, "The longest side of a client's view; 0 is no limit");
+}
+
+void add_limit_flags(Flags& flags, Config& config) {
+  RoomSettings& room = config.room;
+  flags.section("Limits");
+  flags.number("--max-clients", room.max_clients, 1, million, "Players in all rooms, those waiting to resume too");
+  flags.number("--max-rooms", config.max_rooms, 1, 100'000, "Rooms, main among them");
+  flags.number("--max-room-players", room.max_room_players, 1, million, "Players in one room");
+  flags.number("--max-entities", room.max_entities, 1, 16 * million, "Entities in one room");
+  flags.seconds("--resume-seconds", room.resume_time, 0, 86400, "How long a dropped session waits");
+  flags.number("--max-commands-per-second", room.max_commands_per_second, 1, 1e6,
+               "From one client; more are slowed, not lost");
+  flags.number("--max-message-bytes", room.max_message_bytes, 256, million, "One command");
+  flags.number("--max-queued-bytes", room.max_queued_bytes, 16384, 1000 * million, "Events waiting for one client");
+  flags.number("--max-bytes-per-second", room.max_bytes_per_second, 4096, 1e9, "To one client");
+  flags.number("--max-pending-handshakes", config.gate.max_pending_handshakes, 1, million, "DTLS handshakes under way");
+  flags.seconds("--handshake-seconds", config.gate.handshake_time, 0.1, 600,
+                "To finish a handshake and join, or one HTTP request");
+  flags.number("--max-http-connections", config.gate.max_http_connections, 1, million,
+               "TCP connections that have not joined, on each port");
+  flags.number("--max-http-header-bytes", config.gate.max_http_header_bytes, 512, 65536, "Of one request");
+}
+
+void add_operation_flags(Flags& flags, Config& config) {
+  flags.section("Security");
+  flags.text("--join-secret-file", config.join_secret_file, "FILE",
+             "Joining needs an HS256 token made with this secret");
+  flags.text("--cert", config.cert, "FILE", "PEM certificate chain for DTLS, HTTPS and WSS; one is made by default");
+  flags.text("--key", config.key, "FILE", "Its PEM key");
+  flags.text("--admin-token-file", config.admin_token_file, "FILE",
+             "Opens the inspector to other machines that send this token");
+  flags.section("Operation");
+  flags.number("--threads", config.threads, 0, 1024, "That tick rooms; 0 is one for each core that it may use");
+  flags.seconds("--grace-seconds", config.grace, 0, 86400, "After SIGTERM, how long players may play on");
+  flags.choice("--log-level", config.log_level, {"debug", "info", "warning", "error"}, "The least that is logged");
+  flags.choice("--log-format", config.log_format, {"text", "json"}, "On standard error");
+}
+
+}  // namespace
+
+std::optional<Config> read_config(const detail::Program& program, std::span<char*> arguments,
+                                  const std::string& description) {
+  Config config;
+  std::string file;
+  bool print = false;
+  Flags flags;
+  flags.text("--config", file, "FILE", "TOML, with these flags' names as keys");
+  flags.toggle("--print-config", print, "Print the settings in effect as TOML, and exit");
+  add_network_flags(flags, config);
+  add_world_flags(flags, config.room);
+  CommandLine command_line(flags, program.name, description);
+  command_line.adopt(program.game_flags);
+  add_limit_flags(flags, config);
+  add_operation_flags(flags, config);
+  command_line.hide_default("seed");
+  command_line.footer = fmt::format(
+      "Each flag can also be set as TICKFLOCK_TICK_RATE and so on. A flag beats a variable, which beats the file.\n\n"
+      "Commands, each with its own --help:\n"
+      "  {0} token          Make a join token\n"
+      "  {0} health         Exit 0 if the server on this machine is healthy",
+      program.name);
+
+  if (!command_line.parse(arguments)) return std::nullopt;
+  command_line.read_environment();
+  if (!file.empty())
+    command_line.read_toml(cli::read_text_file("--config", file, max_config_bytes), protocol::printable(file),
+                           {"config", "print-config"});
+  if (config.cert.empty() != config.key.empty()) throw cli::UsageError("--cert and --key must be given together");
+  const bool has_seed = command_line.given("seed");
+  if (print) {
+    std::cout << command_line.to_toml(
+        [&](const detail::Flag& flag) { return flag.section != "Options" && (has_seed || flag.name != "seed"); });
+    return std::nullopt;
+  }
+  if (!has_seed) config.room.seed = protocol::secure_random() >> 16U;
+  return config;
+}
+
+}  // namespace tickflock::host

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <tickflock/server.hpp>
+
+#include "protocol/constants.hpp"
+#include "server/host/net/limits.hpp"
+#include "server/host/net/udp_socket.hpp"
+#include "server/host/program/logging.hpp"
+
+namespace tickflock::host {
+
+struct Config {
+  std::string bind;
+  std::uint16_t port = protocol::default_port;
+  std::string advertise;
+  std::string admin_bind = "127.0.0.1";
+  std::uint16_t admin_port = protocol::default_port + 1;
+  std::string name;
+  bool no_discovery = false;
+  UdpSocket::Mode udp_io = UdpSocket::Mode::segments;
+
+  RoomSettings room;
+  std::size_t max_rooms = 256;
+  /// 0 is one for each usable core.
+  unsigned threads = 0;
+  GateLimits gate;
+  Duration grace{};
+
+  std::string join_secret_file, cert, key, admin_token_file;
+
+  LogLevel log_level = LogLevel::info;
+  LogFormat log_format = LogFormat::text;
+};
+
+/// From the arguments, the environment and --config. Nothing if it has printed what was asked for.
+std::optional<Config> read_config(const detail::Program& program, std::span<char*> arguments,
+                                  const std::string& description);
+
+}  // namespace tickflock::host

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+#include <tickflock/detail/typed_world.hpp>
+#include <tickflock/flags.hpp>
+#include <utility>
+
+namespace tickflock {
+namespace detail {
+
+struct Program {
+  std::string name, description;
+  GameDefinition game;
+  Flags game_flags;
+};
+
+int run_server(const Program& program, std::span<char*> arguments);
+
+}  // namespace detail
+
+/// A game's dedicated server, with every flag, route and command of tickflock-server.
+template <class Types>
+class Server {
+ public:
+  Server(std::string name, std::string description) : name_(std::move(name)), description_(std::move(description)) {
+    flags.section("Game");
+  }
+
+  /// The game's own. Like the others they can come from the environment or a file.
+  Flags flags;
+
+  /// Returns main()'s status. `set_up` adds the game's systems to each room as it opens, on that room's thread.
+  int run(int argc, char** argv, std::function<void(World<Types>&)> set_up) const {
+    return detail::run_server({name_, description_, detail::define_game<Types>(std::move(set_up)), flags},
+                              {argv, static_cast<std::size_t>(argc)});
+  }
+
+ private:
+  std::string name_, description_;
+};
+
+}  // namespace tickflock

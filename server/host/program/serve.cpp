@@ -1,0 +1,83 @@
+// The server's life as a process: start, wait for a signal, drain, stop.
+#include <spdlog/spdlog.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <future>
+
+#include "protocol/cli/command_line.hpp"
+#include "server/host/program/banner.hpp"
+#include "server/host/program/commands.hpp"
+#include "server/host/program/service.hpp"
+
+namespace tickflock::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A system that never returns must not keep the process from ending.
+constexpr auto max_stopping_time = 8s;
+constexpr std::size_t spare_descriptors = 64;
+
+/// Takes SIGINT and SIGTERM by waiting for them, which also works as PID 1. Make it before any thread.
+class StopSignals {
+ public:
+  StopSignals() {
+    sigemptyset(&signals_);
+    for (const int signal : {SIGINT, SIGTERM}) sigaddset(&signals_, signal);
+    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  }
+
+  [[nodiscard]] bool wait(std::chrono::milliseconds timeout) const {
+    const timespec limit{timeout / 1s, std::chrono::nanoseconds(timeout % 1s).count()};
+    return sigtimedwait(&signals_, nullptr, &limit) > 0;
+  }
+
+ private:
+  sigset_t signals_{};
+};
+
+void drain(const Service& service, const StopSignals& signals) {
+  const auto playing = [&] {
+    std::size_t clients = 0;
+    for (const RoomStatus& room : service.rooms().statuses()) clients += room.clients;
+    return clients;
+  };
+  service.rooms().drain();
+  const Duration grace = service.config().grace;
+  if (grace > 0s && playing() > 0)
+    spdlog::info("taking no new players; waiting up to {} s for {} to leave", to_seconds(grace), playing());
+  // The time to tell clients and to save comes out of the grace time too.
+  for (const Time end = Clock::now() + grace - 500ms; Clock::now() < end && playing() > 0;) {
+    if (signals.wait(50ms)) return;
+  }
+}
+
+}  // namespace
+
+int serve_command(const detail::Program& program, std::span<char*> arguments) {
+  const std::optional<Config> config = read_config(program, arguments, program.description);
+  if (!config) return 0;
+  const StopSignals signals;
+  const std::size_t descriptors = raise_open_file_limit();
+  const Logging logging(config->log_level, config->log_format);
+  auto service = std::make_unique<Service>(program, *config);
+  if (descriptors < config->room.max_clients + spare_descriptors) {
+    spdlog::warn("the limit of {} open files is too low for {} WebSocket clients; raise it with ulimit -n", descriptors,
+                 config->room.max_clients);
+  }
+  announce(program.name, *service);
+
+  while (!signals.wait(1s)) spdlog::default_logger_raw()->flush();
+  spdlog::info("stopping");
+  drain(*service, signals);
+  const auto stopped = std::async(std::launch::async, [&] { service.reset(); });
+  if (stopped.wait_for(max_stopping_time) == std::future_status::timeout) {
+    fmt::print(stderr, "{}: a room did not finish its tick, so the server stops without it\n", program.name);
+    _exit(1);
+  }
+  spdlog::info("stopped");
+  return 0;
+}
+
+}  // namespace tickflock::host

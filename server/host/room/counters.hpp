@@ -1,0 +1,87 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace tickflock::host {
+
+/// Everything that the server turns away, slows or drops. A fixed list, so no client can add a metric's label.
+enum class Refusal : std::uint8_t {
+  server_full,
+  room_full,
+  too_many_rooms,
+  stopping,
+  version,
+  denied,
+  no_room,
+  session_gone,
+  bad_message,
+  message_size,
+  queued_bytes,
+  command_rate,
+  invalid_command,
+  game_rule,
+  entities,
+  junk,
+  inbox_full,
+  handshake_queue,
+  pending_handshakes,
+  handshake_time,
+  handshake_failed,
+  connections,
+  http_headers,
+  http_time,
+  admin_access,
+};
+
+inline constexpr std::array<std::string_view, static_cast<std::size_t>(Refusal::admin_access) + 1> refusal_names{
+    "server_full",
+    "room_full",
+    "too_many_rooms",
+    "stopping",
+    "version",
+    "denied",
+    "no_room",
+    "session_gone",
+    "bad_message",
+    "message_size",
+    "queued_bytes",
+    "command_rate",
+    "invalid_command",
+    "game_rule",
+    "entities",
+    "junk",
+    "inbox_full",
+    "handshake_queue",
+    "pending_handshakes",
+    "handshake_time",
+    "handshake_failed",
+    "connections",
+    "http_headers",
+    "http_time",
+    "admin_access",
+};
+
+/// Shared by all of a server's threads.
+struct Counters {
+  void count(Refusal refusal) {
+    refusals.at(static_cast<std::size_t>(refusal)).fetch_add(1, std::memory_order_relaxed);
+  }
+  [[nodiscard]] std::uint64_t of(Refusal refusal) const { return refusals.at(static_cast<std::size_t>(refusal)); }
+
+  /// Those waiting to be resumed too.
+  std::atomic<std::size_t> sessions = 0;
+  std::array<std::atomic<std::uint64_t>, refusal_names.size()> refusals{};
+};
+
+/// What passed through one room, or one connection.
+struct Traffic {
+  std::uint64_t bytes_sent = 0, packets_sent = 0, bytes_received = 0, packets_received = 0;
+  /// Ticks in which a client had more to be sent than its budget allowed.
+  std::uint64_t throttled_ticks = 0;
+};
+
+}  // namespace tickflock::host

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tickflock/detail/changes.hpp>
+#include <tickflock/detail/checksums.hpp>
+#include <tickflock/detail/input_queue.hpp>
+#include <tickflock/detail/table.hpp>
+#include <tickflock/ecs/context.hpp>
+#include <tickflock/ecs/feature.hpp>
+#include <tickflock/random.hpp>
+#include <tickflock/room_settings.hpp>
+#include <vector>
+
+// The seam between a game's types and the engine, which is compiled without them.
+namespace tickflock::detail {
+
+/// Takes what a game says to its players.
+class Outbox {
+ public:
+  virtual ~Outbox() = default;
+
+  /// To one player, or to all.
+  virtual void send_event(std::optional<PlayerId> player, std::size_t type, Bytes table) = 0;
+  virtual void refuse(const Sender& sender, std::string_view reason) = 0;
+  virtual void refuse_for_entity_limit(const Sender& sender) = 0;
+};
+
+/// What the engine gives a world.
+struct Stage {
+  std::string room;
+  RoomSettings settings;
+  Tick tick;
+  Random random;
+  InputQueue inputs;
+  Changes& changes;
+  Outbox& outbox;
+};
+
+struct ContextInfo {
+  std::string_view name;
+  std::size_t entities;
+  std::vector<ecs::SetInfo> groups, collectors;
+};
+
+class AnyWorld {
+ public:
+  using ComponentVisitor = std::function<void(const Type&, std::span<const Value>)>;
+
+  virtual ~AnyWorld() = default;
+
+  /// The game's systems, and those that run after their cleanup.
+  virtual ecs::Feature& systems() = 0;
+  virtual ecs::Feature& replication() = 0;
+
+  [[nodiscard]] virtual std::size_t entity_count() const = 0;
+  virtual void checksums(std::span<ChecksumRequest> requests) = 0;
+
+  // For the inspector.
+  [[nodiscard]] virtual std::vector<ContextInfo> contexts() const = 0;
+  /// Calls `visit` for each entity of the Game context, in slot order, until it returns false.
+  virtual void each_entity(const std::function<bool(ecs::EntityId)>& visit) = 0;
+  /// Calls `visit` for each component of an entity. False if there is no such entity.
+  virtual bool read(ecs::EntityId id, const ComponentVisitor& visit) = 0;
+};
+
+struct GameDefinition {
+  const Schema* schema;
+  std::function<std::unique_ptr<AnyWorld>(Stage&)> make_world;
+};
+
+}  // namespace tickflock::detail

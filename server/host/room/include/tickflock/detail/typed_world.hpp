@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <tickflock/detail/replication_systems.hpp>
+#include <tickflock/world.hpp>
+#include <utility>
+
+namespace tickflock::detail {
+
+template <class Types>
+class TypedWorld final : public AnyWorld {
+ public:
+  using Game = typename Types::Game;
+
+  TypedWorld(Stage& stage, const std::function<void(World<Types>&)>& set_up)
+      : world_(stage), replication_(world_.game, stage.changes) {
+    set_up(world_);
+    world_.systems.template add<ecs::CleanupSystem<Game>>(world_.game);
+  }
+
+  [[nodiscard]] World<Types>& world() { return world_; }
+
+  ecs::Feature& systems() override { return world_.systems; }
+  ecs::Feature& replication() override { return replication_; }
+  [[nodiscard]] std::size_t entity_count() const override { return world_.game.size(); }
+  void checksums(std::span<ChecksumRequest> requests) override {
+    compute_checksums(world_.game, Types::schema(), requests);
+  }
+
+  [[nodiscard]] std::vector<ContextInfo> contexts() const override {
+    const auto describe = [](const auto& context) {
+      return ContextInfo{context.name(), context.size(), context.groups(), context.collectors()};
+    };
+    return {describe(world_.game), describe(world_.input)};
+  }
+
+  void each_entity(const std::function<bool(ecs::EntityId)>& visit) override {
+    for (const auto entity : world_.game.entities()) {
+      if (!visit(entity.id())) return;
+    }
+  }
+
+  bool read(ecs::EntityId id, const ComponentVisitor& visit) override {
+    const auto entity = world_.game.find(id);
+    Game::for_each_type([&]<class C>() {
+      if (entity.template has<C>()) visit(type_of<C>(), values_of(entity.template get<C>()));
+    });
+    return entity.alive();
+  }
+
+ private:
+  World<Types> world_;
+  ReplicationFeature<Game> replication_;
+};
+
+template <class Types>
+GameDefinition define_game(std::function<void(World<Types>&)> set_up) {
+  return {&Types::schema(),
+          [set_up = std::move(set_up)](Stage& stage) { return std::make_unique<TypedWorld<Types>>(stage, set_up); }};
+}
+
+}  // namespace tickflock::detail

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <tickflock/basics.hpp>
+
+namespace tickflock {
+
+/// What every room of a server is given. Each has a flag of the same name; docs/operations.md explains them.
+struct RoomSettings {
+  unsigned tick_rate = 30;
+  float world_size = 64;
+  std::uint64_t seed = 1;
+
+  float cell_size = 32;
+  /// The longest side of a view; 0 is no limit.
+  float max_view = 0;
+
+  std::size_t max_clients = 4096;
+  std::size_t max_room_players = 4096;
+  std::size_t max_entities = 1'000'000;
+  Duration resume_time = std::chrono::seconds(30);
+
+  // For each client.
+  double max_commands_per_second = 1000;
+  std::size_t max_message_bytes = 4096;
+  std::size_t max_queued_bytes = std::size_t{512} * 1024;
+  double max_bytes_per_second = 4.0 * 1024 * 1024;
+};
+
+}  // namespace tickflock

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <tickflock/basics.hpp>
+#include <tickflock/goodbye.hpp>
+#include <variant>
+
+#include "server/host/room/counters.hpp"
+
+namespace tickflock::host {
+
+inline constexpr std::string_view main_room = "main";
+
+/// The SHA-256 of a session's secret, so that neither memory nor a save holds the secret itself.
+using SessionKey = std::array<std::uint8_t, 32>;
+
+struct JoinRequest {
+  std::string room;
+  std::string account;
+  SessionKey key{};
+  bool resume = false;
+  std::optional<Rect> view;
+  std::uint64_t last_notice = 0;
+};
+
+/// What a join token allows, or why it allows nothing.
+struct Grant {
+  std::string account;
+  /// Empty for any room.
+  std::string room;
+  std::string error;
+};
+/// Empty on an open server.
+using CheckToken = std::function<Grant(std::string_view token)>;
+
+/// Reads and checks a connection's first packet.
+std::variant<JoinRequest, Goodbye> read_join(Bytes packet, const CheckToken& check_token, Counters& counters);
+
+}  // namespace tickflock::host

@@ -1,0 +1,191 @@
+#include "server/host/room/peer.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace tickflock::host {
+namespace {
+
+using namespace std::chrono_literals;
+using protocol::max_packet_bytes;
+
+// The most that FlatBuffers adds around a packet's bytes: always, for the optional fields, and for a checksum.
+constexpr std::size_t header_bytes = 52;
+constexpr std::size_t extras_bytes = 80;
+constexpr std::size_t checksum_bytes = 80;
+static_assert(replication::Encoder::max_block_bytes + protocol::max_handle_bytes <=
+              max_packet_bytes - header_bytes - extras_bytes);
+
+constexpr std::size_t max_padding_bytes = 96;
+constexpr std::size_t max_symbols_per_message = 256;
+constexpr auto probe_interval = 100ms;
+constexpr auto round_trip_interval = 2s;
+
+}  // namespace
+
+Peer::Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player, const Rect& view, Time now)
+    : shared_(shared),
+      transport_(std::move(transport)),
+      viewer_(shared.replicator, player, view),
+      budget_(shared.settings.max_bytes_per_second, shared.first_sequence, now),
+      incoming_(shared.settings.max_message_bytes),
+      next_sequence_(shared.first_sequence),
+      last_heard_(now),
+      round_trip_told_(now - round_trip_interval) {}
+
+bool Peer::receive() {
+  while (const auto packet = transport_->receive()) {
+    for (Traffic* traffic : {&traffic_, &shared_.traffic}) {
+      traffic->bytes_received += packet->bytes.size();
+      ++traffic->packets_received;
+    }
+    const auto* root = protocol::verified<wire::ClientPacket>(packet->bytes);
+    if (root == nullptr) return false;
+    read(*root, packet->arrival);
+  }
+  return true;
+}
+
+void Peer::read(const wire::ClientPacket& packet, Time arrival) {
+  last_heard_ = std::max(last_heard_, arrival);
+  const std::uint64_t ack = protocol::expand(packet.ack(), next_sequence_);
+  if (packet.received() != 0 && ack < next_sequence_ && ack > newest_ack_) {
+    newest_ack_ = ack;
+    viewer_.acknowledge(ack, packet.applied());
+    budget_.acknowledged(ack, packet.received(), std::chrono::milliseconds(packet.ack_delay()), arrival);
+    if (ack >= last_command_sequence_) last_command_sequence_ = 0;
+  }
+  outgoing_.acknowledge(packet.stream_ack(), arrival);
+  if (packet.stream() != nullptr) {
+    incoming_.receive(packet.stream_offset(), protocol::bytes_of(packet.stream()));
+    stream_ack_due_ = true;
+  }
+  wants_checksum_ = packet.wants_checksum();
+}
+
+bool Peer::lost(Time now) const { return transport_->closed() || now - last_heard_ > protocol::connection_timeout; }
+
+void Peer::push_prerequisite(Bytes message) {
+  outgoing_.push(message);
+  needs_stream_ = outgoing_.end();
+}
+
+void Peer::push_new_symbols() {
+  const protocol::TextPool& texts = shared_.replicator.texts();
+  while (symbols_told_ < texts.symbols().size()) {
+    flatbuffers::FlatBufferBuilder& builder = shared_.builder;
+    builder.Clear();
+    std::vector<flatbuffers::Offset<flatbuffers::String>> symbols;
+    for (; symbols_told_ < texts.symbols().size() && symbols.size() < max_symbols_per_message; ++symbols_told_) {
+      symbols.push_back(builder.CreateString(texts.text(texts.symbols()[symbols_told_])));
+    }
+    push_prerequisite(protocol::finish(builder, wire::CreateServerMessageDirect(builder, 0, 0, &symbols)));
+  }
+}
+
+bool Peer::has_news() const {
+  return viewer_.has_more() || outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0;
+}
+
+void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Checksum>& checksum, Time now) {
+  if (last_command != last_command_) {
+    last_command_ = last_command;
+    last_command_sequence_ = next_sequence_;
+  }
+  stream_ack_due_ = stream_ack_due_ || incoming_.consumed() != stream_ack_told_;
+  push_new_symbols();
+  outgoing_.rewind_if_stalled(now, (budget_.round_trip() * 5 / 4) + 80ms);
+  budget_.refill(now);
+
+  const bool stalled = budget_.stalled(now);
+  if (stalled || !budget_.has_credit()) {
+    throttled_ = true;
+    if (now - last_sent_ >= (stalled ? probe_interval : protocol::keep_alive_interval))
+      send_packet({.tick = tick}, now);
+  } else {
+    viewer_.begin_tick(throttled_);
+    throttled_ = false;
+    if (has_news() || checksum || now - last_sent_ >= protocol::keep_alive_interval) send_tick(tick, checksum, now);
+  }
+  if (throttled_ && !stalled) {
+    budget_.note_shortage();
+    ++traffic_.throttled_ticks;
+    ++shared_.traffic.throttled_ticks;
+  }
+}
+
+bool Peer::needs_extras() const {
+  return outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0 ||
+         outgoing_.acknowledged() < needs_stream_;
+}
+
+void Peer::send_tick(Tick tick, const std::optional<Checksum>& checksum, Time now) {
+  std::array<std::uint8_t, max_packet_bytes> state;  // NOLINT(cppcoreguidelines-pro-type-member-init): written first
+  for (std::uint16_t part = 1;; ++part) {
+    const std::size_t room = max_packet_bytes - header_bytes - (needs_extras() ? extras_bytes : 0);
+    Contents contents{.tick = tick, .segment = outgoing_.next_segment(room, now)};
+    const std::size_t written =
+        viewer_.write(std::span(state).first(room - contents.segment.bytes.size()), next_sequence_);
+    contents.state = Bytes(state).first(written);
+
+    const bool more = viewer_.has_more() || outgoing_.has_segment();
+    throttled_ = more && (!budget_.has_credit() || part == std::numeric_limits<std::uint16_t>::max() - 1);
+    const bool checks = checksum && viewer_.complete() && checksum->view == viewer_.view();
+    const bool checksum_fits =
+        written + contents.segment.bytes.size() + checksum_bytes + extras_bytes + header_bytes <= max_packet_bytes;
+    contents.last = throttled_ || (!more && (!checks || checksum_fits));
+    if (contents.last && viewer_.complete()) contents.parts = part;
+    if (contents.last && checks && checksum_fits) contents.checksum = &*checksum;
+    send_packet(contents, now);
+    if (contents.last) break;
+  }
+  if (checksum) wants_checksum_ = false;
+}
+
+void Peer::send_packet(const Contents& contents, Time now) {
+  flatbuffers::FlatBufferBuilder& builder = shared_.builder;
+  builder.Clear();
+  const auto state = protocol::put(builder, contents.state);
+  const auto stream = protocol::put(builder, contents.segment.bytes);
+  flatbuffers::Offset<wire::Checksum> checksum;
+  if (contents.checksum != nullptr) {
+    const Checksum& own = *contents.checksum;
+    const wire::Rect view = protocol::to_wire(own.view);
+    checksum =
+        wire::CreateChecksum(builder, &view, own.value.sum, own.value.entities, own.last_notice, viewer_.updates());
+  }
+  const bool has_room = builder.GetSize() + header_bytes + extras_bytes <= max_packet_bytes;
+
+  // Widest first, so that nothing needs padding.
+  wire::ServerPacketBuilder packet(builder);
+  if (last_command_sequence_ != 0) packet.add_last_command(last_command_);
+  if (outgoing_.acknowledged() < needs_stream_) packet.add_needs_stream(needs_stream_);
+  if (std::exchange(stream_ack_due_, false)) packet.add_stream_ack(stream_ack_told_ = incoming_.consumed());
+  packet.add_stream_offset(contents.segment.offset);
+  packet.add_sequence(static_cast<std::uint32_t>(next_sequence_++));
+  packet.add_tick(static_cast<std::uint32_t>(contents.tick));
+  packet.add_state(state);
+  packet.add_stream(stream);
+  packet.add_checksum(checksum);
+  packet.add_parts(contents.parts);
+  if (has_room && newest_ack_ != 0 && now - round_trip_told_ >= round_trip_interval) {
+    packet.add_round_trip(static_cast<std::uint16_t>(to_milliseconds(budget_.round_trip()) + 1.5));
+    round_trip_told_ = now;
+  }
+  Bytes bytes = protocol::finish(builder, packet.Finish());
+
+  std::array<std::uint8_t, max_packet_bytes> padded;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  if (!contents.last && bytes.size() + max_padding_bytes >= max_packet_bytes && transport_->likes_equal_packets()) {
+    std::fill(std::ranges::copy(bytes, padded.begin()).out, padded.end(), 0);
+    bytes = padded;
+  }
+  transport_->send(bytes);
+  budget_.sent(bytes.size(), !contents.state.empty() || !contents.segment.bytes.empty(), now);
+  last_sent_ = now;
+  for (Traffic* traffic : {&traffic_, &shared_.traffic}) {
+    traffic->bytes_sent += bytes.size();
+    ++traffic->packets_sent;
+  }
+}
+
+}  // namespace tickflock::host

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <tickflock/room_settings.hpp>
+
+#include "protocol/messages.hpp"
+#include "protocol/stream.hpp"
+#include "server/host/room/counters.hpp"
+#include "server/host/room/transport.hpp"
+#include "server/replication/budget.hpp"
+#include "server/replication/viewer.hpp"
+
+namespace tickflock::host {
+
+/// One connection of a session: its packets, acknowledgements, streams and budget.
+class Peer {
+ public:
+  /// What a room's peers share.
+  struct Shared {
+    const RoomSettings& settings;
+    replication::Replicator& replicator;
+    std::uint64_t first_sequence;
+    Traffic traffic;
+    flatbuffers::FlatBufferBuilder builder{2048};
+  };
+
+  struct Checksum {
+    Rect view;
+    detail::Checksum value;
+    std::uint64_t last_notice;
+  };
+
+  Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player, const Rect& view, Time now);
+
+  /// Takes in what has arrived. False if a packet was not a valid one.
+  [[nodiscard]] bool receive();
+  [[nodiscard]] bool lost(Time now) const;
+
+  /// Queues a message that the client must have read before it can read any later state.
+  void push_prerequisite(Bytes message);
+  void send(Tick tick, std::uint64_t last_command, const std::optional<Checksum>& checksum, Time now);
+
+  /// It asked, and can be sent a whole tick to compare with.
+  [[nodiscard]] bool wants_checksum() const { return wants_checksum_ && !throttled_; }
+
+  [[nodiscard]] protocol::StreamSender& outgoing() { return outgoing_; }
+  [[nodiscard]] protocol::StreamReceiver& incoming() { return incoming_; }
+  [[nodiscard]] replication::Viewer& viewer() { return viewer_; }
+  [[nodiscard]] Transport& transport() const { return *transport_; }
+  [[nodiscard]] const replication::Budget& budget() const { return budget_; }
+  [[nodiscard]] const Traffic& traffic() const { return traffic_; }
+
+ private:
+  struct Contents {
+    Tick tick = 0;
+    Bytes state;
+    protocol::StreamSender::Segment segment;
+    std::uint16_t parts = 0;
+    const Checksum* checksum = nullptr;
+    bool last = true;
+  };
+
+  void read(const wire::ClientPacket& packet, Time arrival);
+  void push_new_symbols();
+  [[nodiscard]] bool has_news() const;
+  void send_tick(Tick tick, const std::optional<Checksum>& checksum, Time now);
+  void send_packet(const Contents& contents, Time now);
+  [[nodiscard]] bool needs_extras() const;
+
+  Shared& shared_;
+  std::unique_ptr<Transport> transport_;
+  replication::Viewer viewer_;
+  replication::Budget budget_;
+  protocol::StreamSender outgoing_;
+  protocol::StreamReceiver incoming_;
+  Traffic traffic_;
+
+  std::uint64_t next_sequence_, newest_ack_ = 0;
+  Time last_heard_, last_sent_, round_trip_told_;
+  std::uint64_t needs_stream_ = 0, stream_ack_told_ = 0;
+  std::size_t symbols_told_ = 0;
+  std::uint64_t last_command_ = 0;
+  /// The first packet to carry the present last_command_; 0 once the client has it.
+  std::uint64_t last_command_sequence_ = 0;
+  bool stream_ack_due_ = false, wants_checksum_ = false, throttled_ = true;
+};
+
+}  // namespace tickflock::host

@@ -1,0 +1,197 @@
+#include "server/host/room/room.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "protocol/text.hpp"
+
+namespace tickflock::host {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = detail::InputQueue::Kind;
+
+// A checksum scans the world, so the pause between scans grows with it.
+constexpr Duration min_checksum_interval = 100ms;
+constexpr auto checksum_interval_per_entity = 4us;
+constexpr std::size_t max_checksums_per_scan = 32;
+
+}  // namespace
+
+Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, const Start& start, Counters& counters)
+    : settings_(settings),
+      counters_(counters),
+      epoch_(start.epoch),
+      simulation_(game, start.name, settings, *this, start.first_count),
+      shared_{settings_, simulation_.replicator(), start.first_count + 1} {}
+
+// The sessions are declared before the simulation, whose systems may broadcast, but their viewers must go first.
+Room::~Room() {
+  counters_.sessions -= sessions_.size();
+  sessions_.clear();
+}
+
+void Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transport, Time now) {
+  Session* session = nullptr;
+  // A join with a known secret is the same join again, whose welcome was lost.
+  if (const auto known = players_.find(request.key); known != players_.end()) {
+    session = &sessions_.at(known->second);
+  } else if (request.resume) {
+    counters_.count(Refusal::session_gone);
+    say_goodbye(*transport, {Reason::session_gone, "the session is gone; join anew"});
+  } else {
+    session = begin_session(request, *transport);
+  }
+  if (session != nullptr) connect(*session, request, std::move(transport), now);
+}
+
+Session* Room::begin_session(const JoinRequest& request, Transport& transport) {
+  const bool room_full =
+      sessions_.size() >= settings_.max_room_players || last_player_ == std::numeric_limits<PlayerId>::max();
+  if (counters_.sessions++ >= settings_.max_clients) {
+    --counters_.sessions;
+    counters_.count(Refusal::server_full);
+    say_goodbye(transport, {Reason::full, fmt::format("the server is full, at {} players", settings_.max_clients)});
+    return nullptr;
+  }
+  if (room_full) {
+    --counters_.sessions;
+    counters_.count(Refusal::room_full);
+    say_goodbye(transport, {Reason::full, fmt::format("the room {} is full, at {} players", name(), sessions_.size())});
+    return nullptr;
+  }
+  const PlayerId player = ++last_player_;
+  Session& session = sessions_[player];
+  session.player = player;
+  session.key = request.key;
+  session.account = request.account;
+  players_[request.key] = player;
+  detail::InputQueue& inputs = simulation_.stage().inputs;
+  inputs.add(Kind::joined, {player, ++last_arrival_, 0});
+  inputs.add_part(0, {reinterpret_cast<const std::uint8_t*>(request.account.data()), request.account.size()});
+  return &session;
+}
+
+void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now) {
+  if (session.peer) {
+    say_goodbye(session.peer->transport(), {Reason::replaced, "the session went on over another connection"});
+    disconnect(session, now);
+  }
+  spdlog::info("room {}: player {}{} {} from {}", name(), session.player,
+               session.account.empty() ? "" : " (" + protocol::printable(session.account) + ")",
+               request.resume ? "resumed" : "joined", transport->describe());
+  session.peer = std::make_unique<Peer>(shared_, std::move(transport), session.player,
+                                        request.view.value_or(Rect::everything()).capped(settings_.max_view), now);
+  ++connected_;
+  session.notices.restart(request.last_notice);
+  send_welcome(session);
+}
+
+void Room::disconnect(Session& session, Time now) {
+  session.peer.reset();
+  session.dropped_at = now;
+  --connected_;
+}
+
+void Room::end(Session& session, Refusal refusal, Reason reason, std::string text) {
+  if (session.ending) return;
+  counters_.count(refusal);
+  session.ending = Goodbye{reason, std::move(text)};
+  some_ending_ = true;
+}
+
+void Room::receive(Session& session, Time now, bool paused) {
+  if (session.peer) {
+    if (!session.peer->receive())
+      end(session, Refusal::bad_message, Reason::bad_message, "a packet was not a valid ClientPacket");
+    if (session.peer->viewer().exhausted())
+      end(session, Refusal::queued_bytes, Reason::too_slow, "the client left too many chunks unacknowledged");
+    if (!paused) read_messages(session);
+    if (!session.ending && session.peer->lost(now)) {
+      spdlog::info("room {}: player {} lost its connection", name(), session.player);
+      disconnect(session, now);
+    }
+  }
+  if (!session.peer && !session.ending && now - session.dropped_at >= settings_.resume_time) {
+    session.ending = Goodbye{Reason::session_gone, "it did not resume in time"};
+    some_ending_ = true;
+  }
+}
+
+void Room::end_sessions() {
+  if (!std::exchange(some_ending_, false)) return;
+  std::erase_if(sessions_, [&](const auto& entry) {
+    const Session& session = entry.second;
+    if (!session.ending) return false;
+    if (session.ending->reason == Reason::left) {
+      spdlog::info("room {}: player {} left", name(), session.player);
+    } else {
+      spdlog::info("room {}: player {} is gone: {}", name(), session.player, session.ending->text);
+    }
+    if (session.peer) {
+      say_goodbye(session.peer->transport(), *session.ending);
+      --connected_;
+    }
+    simulation_.stage().inputs.add(Kind::left, {session.player, ++last_arrival_, 0});
+    players_.erase(session.key);
+    --counters_.sessions;
+    return true;
+  });
+}
+
+void Room::tick(Time now, bool paused) {
+  for (auto& [player, session] : sessions_) receive(session, now, paused);
+  end_sessions();
+  if (!paused) simulation_.step();
+  if (const Field* field = simulation_.replicator().clipped_field();
+      field != nullptr && !std::exchange(warned_of_clipping_, true)) {
+    spdlog::warn("room {}: the field {} was cut to {} bytes for clients; raise its max_bytes", name(), field->name,
+                 field->max_bytes);
+  }
+  answer_checksums(now);
+  for (auto& [player, session] : sessions_) {
+    if (!session.peer) continue;
+    session.notices.pump(session.peer->outgoing());
+    session.peer->send(current_tick(), session.last_command, session.checksum, now);
+    session.checksum.reset();
+  }
+}
+
+// Clients take turns, starting after the last one that was served.
+void Room::answer_checksums(Time now) {
+  if (now < next_checksums_) return;
+  checksum_requests_.clear();
+  auto next = sessions_.upper_bound(last_checksummed_);
+  for (std::size_t seen = 0; seen < sessions_.size() && checksum_requests_.size() < max_checksums_per_scan;
+       ++seen, ++next) {
+    if (next == sessions_.end()) next = sessions_.begin();
+    const Session& session = next->second;
+    if (session.peer && session.peer->wants_checksum())
+      checksum_requests_.push_back({session.player, session.peer->viewer().view(), {}});
+  }
+  if (checksum_requests_.empty()) return;
+  simulation_.world().checksums(checksum_requests_);
+  for (const detail::ChecksumRequest& request : checksum_requests_) {
+    Session& session = sessions_.at(request.player);
+    session.checksum = {request.view, request.result, session.notices.last()};
+  }
+  last_checksummed_ = checksum_requests_.back().player;
+  next_checksums_ = now + std::max<Duration>(min_checksum_interval,
+                                             checksum_interval_per_entity * simulation_.world().entity_count());
+}
+
+void Room::close(const Goodbye& goodbye) {
+  for (auto& [player, session] : sessions_) {
+    if (session.peer) say_goodbye(session.peer->transport(), goodbye);
+    session.peer.reset();
+  }
+  connected_ = 0;
+  if (goodbye.resumable) return;
+  counters_.sessions -= sessions_.size();
+  sessions_.clear();
+  players_.clear();
+}
+
+}  // namespace tickflock::host

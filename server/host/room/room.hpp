@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/host/room/session.hpp"
+#include "server/host/room/simulation.hpp"
+
+namespace tickflock::host {
+
+/// One world and its players. It touches no socket, clock or thread: it is handed connections and the time.
+class Room final : private detail::Outbox {
+ public:
+  struct Start {
+    std::string name;
+    /// Differs each time a room starts, so that clients know to drop their replicas.
+    std::uint64_t epoch = 1;
+    /// Where ticks, packets and versions begin to count, for tests of wrapping.
+    std::uint64_t first_count = 0;
+  };
+
+  Room(const detail::GameDefinition& game, const RoomSettings& settings, const Start& start, Counters& counters);
+  Room(const Room&) = delete;
+  Room& operator=(const Room&) = delete;
+  ~Room() override;
+
+  /// Begins or resumes a session, or tells the client why not.
+  void admit(const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
+
+  /// Receives, simulates and sends. While paused it only keeps the connections going. Passes on a system's exception.
+  void tick(Time now, bool paused = false);
+
+  /// Ends every connection. Unless the goodbye is resumable, the sessions end too.
+  void close(const Goodbye& goodbye);
+
+  [[nodiscard]] const std::string& name() const { return simulation_.stage().room; }
+  [[nodiscard]] Tick current_tick() const { return simulation_.stage().tick; }
+  [[nodiscard]] Simulation& simulation() { return simulation_; }
+  [[nodiscard]] const std::map<PlayerId, Session>& sessions() const { return sessions_; }
+  [[nodiscard]] std::size_t connected() const { return connected_; }
+  [[nodiscard]] const Traffic& traffic() const { return shared_.traffic; }
+  [[nodiscard]] std::uint64_t commands() const { return commands_; }
+
+ private:
+  // room.cpp: sessions and the tick
+  Session* begin_session(const JoinRequest& request, Transport& transport);
+  void connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
+  void disconnect(Session& session, Time now);
+  void receive(Session& session, Time now, bool paused);
+  void end_sessions();
+  void answer_checksums(Time now);
+  void end(Session& session, Refusal refusal, Reason reason, std::string text);
+
+  // messages.cpp: the reliable streams
+  void read_messages(Session& session);
+  void read_command(Session& session, const wire::Command& command);
+  void send_welcome(Session& session);
+  void notify(Session& session, Bytes message);
+  void send_refusal(const Sender& sender, Refusal refusal, std::string_view reason);
+  void send_event(std::optional<PlayerId> player, std::size_t type, Bytes table) override;
+  void refuse(const Sender& sender, std::string_view reason) override;
+  void refuse_for_entity_limit(const Sender& sender) override;
+
+  RoomSettings settings_;
+  Counters& counters_;
+  std::uint64_t epoch_;
+  flatbuffers::FlatBufferBuilder builder_;
+  std::map<PlayerId, Session> sessions_;
+  Simulation simulation_;
+  Peer::Shared shared_;
+
+  std::map<SessionKey, PlayerId> players_;
+  std::size_t connected_ = 0;
+  PlayerId last_player_ = 0;
+  std::uint64_t last_arrival_ = 0, commands_ = 0;
+  bool some_ending_ = false, warned_of_clipping_ = false;
+
+  Time next_checksums_;
+  PlayerId last_checksummed_ = 0;
+  std::vector<detail::ChecksumRequest> checksum_requests_;
+};
+
+}  // namespace tickflock::host

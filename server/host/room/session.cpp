@@ -1,0 +1,29 @@
+#include "server/host/room/session.hpp"
+
+namespace tickflock::host {
+
+void Notices::add(Bytes message) {
+  waiting_.emplace_back(message.begin(), message.end());
+  bytes_ += message.size();
+}
+
+void Notices::forget_oldest() {
+  bytes_ -= waiting_.front().size();
+  waiting_.pop_front();
+  ++delivered_;
+}
+
+void Notices::restart(std::uint64_t received) {
+  stream_ends_.pop(stream_ends_.size());
+  while (delivered_ < received && !waiting_.empty()) forget_oldest();
+}
+
+void Notices::pump(protocol::StreamSender& stream) {
+  for (; !stream_ends_.empty() && stream_ends_.front() <= stream.acknowledged(); stream_ends_.pop()) forget_oldest();
+  while (stream_ends_.size() < waiting_.size()) {
+    stream.push(waiting_[stream_ends_.size()]);
+    stream_ends_.push(stream.end());
+  }
+}
+
+}  // namespace tickflock::host

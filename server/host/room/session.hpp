@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "server/host/room/join.hpp"
+#include "server/host/room/peer.hpp"
+
+namespace tickflock::host {
+
+/// Refusals and events, kept until the client acknowledges them so that a resume can send them again.
+class Notices {
+ public:
+  using Message = std::vector<std::uint8_t>;
+
+  explicit Notices(std::uint64_t delivered = 0) : delivered_(delivered) {}
+
+  void add(Bytes message);
+  /// Starts on a new connection, whose client says that it has all up to `received`.
+  void restart(std::uint64_t received);
+  /// Hands new notices to the stream, and forgets those that it has delivered.
+  void pump(protocol::StreamSender& stream);
+
+  [[nodiscard]] std::uint64_t delivered() const { return delivered_; }
+  [[nodiscard]] std::uint64_t last() const { return delivered_ + waiting_.size(); }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] const std::deque<Message>& waiting() const { return waiting_; }
+
+ private:
+  void forget_oldest();
+
+  std::uint64_t delivered_;
+  std::deque<Message> waiting_;
+  std::size_t bytes_ = 0;
+  /// Where each of the first few of waiting_ ends in the stream.
+  protocol::Ring<std::uint64_t> stream_ends_;
+};
+
+/// A player's place in a room. It outlives its connections.
+struct Session {
+  PlayerId player = 0;
+  /// Null while the session waits to be resumed.
+  std::unique_ptr<Peer> peer;
+  std::uint64_t last_command = 0;
+  double command_credit = 0;
+  std::optional<Peer::Checksum> checksum;
+  /// Set when the session has to end, which it does between ticks.
+  std::optional<Goodbye> ending;
+  Notices notices;
+  Time dropped_at;
+  SessionKey key{};
+  std::string account;
+};
+
+}  // namespace tickflock::host

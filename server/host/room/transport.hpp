@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <tickflock/basics.hpp>
+#include <tickflock/goodbye.hpp>
+
+namespace tickflock::host {
+
+/// The server's end of one connection: DTLS, WebSocket or a test's. It may lose, repeat and reorder packets.
+/// One thread at a time uses it, and destroying it closes it.
+class Transport {
+ public:
+  struct Packet {
+    Bytes bytes;
+    Time arrival;
+  };
+
+  Transport() = default;
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+  virtual ~Transport() = default;
+
+  /// The next packet, aligned to 8 and valid until the next call. Ends with nothing after a bounded number.
+  virtual std::optional<Packet> receive() = 0;
+  virtual void send(Bytes packet) = 0;
+  [[nodiscard]] virtual bool closed() const = 0;
+
+  /// Packets of one size are cheaper to send together, so some padding pays.
+  [[nodiscard]] virtual bool likes_equal_packets() const { return false; }
+  /// Such as "udp 192.0.2.1:5000".
+  [[nodiscard]] virtual std::string describe() const = 0;
+};
+
+/// Sends the last packet of a connection, several times over because nothing acknowledges it.
+void say_goodbye(Transport& transport, const Goodbye& goodbye);
+
+}  // namespace tickflock::host

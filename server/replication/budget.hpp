@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <tickflock/basics.hpp>
+
+#include "protocol/ring.hpp"
+
+namespace tickflock::replication {
+
+/// How many bytes a second one connection may be sent.
+///
+/// It backs off when packets queue on the way, which shows as delay, or when more than a third are lost for a
+/// second. A wireless link's random loss does neither.
+class Budget {
+ public:
+  Budget(double max_bytes_per_second, std::uint64_t first_sequence, Time now);
+
+  void refill(Time now);
+  [[nodiscard]] bool has_credit() const { return credit_ > 0; }
+  /// The sender had more than the credit allowed. Only then may the rate grow.
+  void note_shortage() { short_ = true; }
+
+  /// Packets are numbered in the order sent.
+  void sent(std::size_t bytes, bool needs_answer, Time now);
+  /// `received` counts all that have arrived; `delay` is how long the client held this acknowledgement back.
+  void acknowledged(std::uint64_t newest, std::uint64_t received, Duration delay, Time arrival);
+
+  /// The client has stopped answering, so more would only queue up and go stale.
+  [[nodiscard]] bool stalled(Time now) const;
+
+  [[nodiscard]] Duration round_trip() const { return round_trip_; }
+  [[nodiscard]] double loss() const { return loss_; }
+  [[nodiscard]] double bytes_per_second() const { return rate_; }
+
+ private:
+  struct Sent {
+    Time time;
+    std::uint64_t total_bytes;
+  };
+  /// Where the acknowledgements stood when a period began.
+  struct Mark {
+    Time time;
+    std::uint64_t sequence = 0, received = 0, total_bytes = 0;
+  };
+
+  void end_period(const Mark& now);
+
+  double max_rate_, rate_, credit_ = 0;
+  Time refilled_;
+  bool short_ = false, starting_ = true;
+
+  protocol::Ring<Sent> sent_;
+  std::uint64_t oldest_sequence_;
+  std::uint64_t total_bytes_ = 0;
+  std::optional<Time> unanswered_since_;
+
+  std::optional<Mark> mark_;
+  Duration round_trip_, period_lowest_ = Duration::max(), lowest_ = Duration::max(), previous_lowest_ = Duration::max();
+  Time lowest_since_, ignore_sent_before_;
+  double loss_ = 0;
+  unsigned lossy_periods_ = 0, delayed_periods_ = 0;
+};
+
+}  // namespace tickflock::replication

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <tickflock/schema.hpp>
+#include <vector>
+
+#include "protocol/block.hpp"
+#include "protocol/constants.hpp"
+
+namespace tickflock::replication {
+
+using detail::Word;
+using protocol::Seats;
+
+class Viewer;
+struct Chunk;
+
+/// The quantised positions that may stay in a cell.
+struct Bounds {
+  Word min_x = std::numeric_limits<Word>::min(), min_y = min_x;
+  Word max_x = std::numeric_limits<Word>::max(), max_y = max_x;
+
+  [[nodiscard]] bool contains(Word x, Word y) const { return x >= min_x && x <= max_x && y >= min_y && y <= max_y; }
+};
+
+/// Entities that are seen together: a square of the world, those with no position, or one player's hidden ones.
+struct Cell {
+  std::vector<Chunk*> chunks;
+  /// The chunks that may have room.
+  std::vector<Chunk*> open;
+  std::vector<Viewer*> viewers;
+  Bounds bounds;
+  /// Squares only.
+  bool placed = false;
+  float centre_x = 0, centre_y = 0;
+  /// Hidden entities only.
+  PlayerId owner = 0;
+};
+
+/// What changed in each of a chunk's last versions. A client further behind is sent the chunk afresh.
+class History {
+ public:
+  static constexpr std::uint32_t max_depth = 64;
+
+  /// `depth` is a power of two.
+  History(const Schema& schema, std::uint32_t depth)
+      : depth_(depth),
+        seat_stride_(1 + schema.component_count()),
+        travel_stride_(schema.word_count()),
+        seats_(depth * seat_stride_),
+        travel_(depth * travel_stride_) {}
+
+  [[nodiscard]] std::uint32_t depth() const { return depth_; }
+
+  /// First the seats that were vacated or filled, then for each component those where it changed.
+  [[nodiscard]] std::span<Seats> seats(std::uint32_t version) {
+    return {seats_.data() + (place(version) * seat_stride_), seat_stride_};
+  }
+  /// For each field, the longest step that any seat's word took. It saturates.
+  [[nodiscard]] std::span<std::uint16_t> travel(std::uint32_t version) {
+    return {travel_.data() + (place(version) * travel_stride_), travel_stride_};
+  }
+
+ private:
+  [[nodiscard]] std::size_t place(std::uint32_t version) const { return version & (depth_ - 1); }
+
+  std::uint32_t depth_;
+  std::size_t seat_stride_, travel_stride_;
+  std::vector<Seats> seats_;
+  std::vector<std::uint16_t> travel_;
+};
+
+/// Up to 64 entities of one cell that always fit one packet. The unit of encoding and of acknowledgement.
+struct Chunk {
+  struct Subscriber {
+    Viewer* viewer;
+    std::uint32_t handle;
+  };
+  struct Encoded {
+    std::uint32_t offset, size;
+  };
+
+  Chunk(const Schema& schema, std::uint32_t history_depth) : history(schema, history_depth) {}
+
+  /// Goes up once in each tick that changes the chunk, and wraps.
+  std::uint32_t version = 0;
+  bool changing = false;
+  bool open = false;
+  /// The seats whose entity has a component that only its owner sees.
+  Seats with_secrets = 0;
+  /// This tick's blocks by the age of their baseline; 0 is the full block. `encoded_ages` says which exist.
+  Tick encoded_tick = 0;
+  std::uint64_t encoded_ages = 0;
+  Bounds bounds;
+  History history;
+
+  Seats occupied = 0;
+  /// The most that its entities can take in a full block.
+  std::uint32_t bits = 0;
+  Cell* cell = nullptr;
+  std::size_t place_in_cell = 0;
+  std::vector<Subscriber> subscribers;
+  std::array<Encoded, History::max_depth> encoded{};
+  /// The ECS slot of the entity in each seat.
+  std::array<std::uint32_t, protocol::seats_per_chunk> slots{};
+};
+
+}  // namespace tickflock::replication

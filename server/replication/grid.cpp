@@ -1,0 +1,71 @@
+#include "server/replication/grid.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tickflock::replication {
+namespace {
+
+constexpr double entity_margin = 1.0 / 32;
+constexpr double view_margin = 1.0 / 4;
+
+}  // namespace
+
+Grid::Grid(const Schema& schema, double world_size, double cell_size)
+    : cell_size_(std::max(cell_size, world_size / max_cells_per_side)),
+      origin_(-world_size / 2),
+      side_(std::max(1, static_cast<int>(std::ceil(world_size / cell_size_)))),
+      squares_(static_cast<std::size_t>(side_ * side_)) {
+  if (const Type* position = schema.position()) {
+    steps_x_ = position->fields[0].steps;
+    steps_y_ = position->fields[1].steps;
+  }
+  const auto edge = [&](double cells) { return origin_ + (cells * cell_size_); };
+  for (int y = 0; y < side_; ++y) {
+    for (int x = 0; x < side_; ++x) {
+      Cell& cell = at(x, y);
+      cell.placed = true;
+      cell.centre_x = static_cast<float>(edge(x + 0.5));
+      cell.centre_y = static_cast<float>(edge(y + 0.5));
+      if (x > 0) cell.bounds.min_x = static_cast<Word>(std::ceil(edge(x - entity_margin) * steps_x_));
+      if (y > 0) cell.bounds.min_y = static_cast<Word>(std::ceil(edge(y - entity_margin) * steps_y_));
+      if (x < side_ - 1) cell.bounds.max_x = static_cast<Word>(std::floor(edge(x + 1 + entity_margin) * steps_x_));
+      if (y < side_ - 1) cell.bounds.max_y = static_cast<Word>(std::floor(edge(y + 1 + entity_margin) * steps_y_));
+    }
+  }
+}
+
+int Grid::index_of(double coordinate) const {
+  return static_cast<int>(std::clamp(std::floor((coordinate - origin_) / cell_size_), 0.0, side_ - 1.0));
+}
+
+Cell& Grid::containing(Word x, Word y) {
+  return at(index_of(static_cast<double>(x) / steps_x_), index_of(static_cast<double>(y) / steps_y_));
+}
+
+Cell& Grid::hidden(PlayerId owner) {
+  Cell& cell = hidden_[owner];
+  cell.owner = owner;
+  return cell;
+}
+
+void Grid::tidy(const Cell& cell) {
+  if (cell.owner != 0 && cell.chunks.empty() && cell.viewers.empty()) hidden_.erase(PlayerId{cell.owner});
+}
+
+CellRange Grid::cover(const Rect& view, const CellRange& current) const {
+  const auto range = [&](double cells) {
+    const double margin = cells * cell_size_;
+    return CellRange{index_of(view.min_x - margin), index_of(view.min_y - margin), index_of(view.max_x + margin),
+                     index_of(view.max_y + margin)};
+  };
+  const CellRange needed = range(entity_margin * 1.001);  // a little more, against rounding
+  if (current == CellRange()) return needed;
+  const CellRange allowed = range(entity_margin + view_margin);
+  return {std::clamp(current.first_x, allowed.first_x, needed.first_x),
+          std::clamp(current.first_y, allowed.first_y, needed.first_y),
+          std::clamp(current.last_x, needed.last_x, allowed.last_x),
+          std::clamp(current.last_y, needed.last_y, allowed.last_y)};
+}
+
+}  // namespace tickflock::replication

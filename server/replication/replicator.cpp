@@ -1,0 +1,121 @@
+// The first half of Replicator: noting what the reactive systems report. seating.cpp has the second.
+#include "server/replication/replicator.hpp"
+
+#include <algorithm>
+
+namespace tickflock::replication {
+
+Replicator::Replicator(const Schema& schema, const Settings& settings)
+    : schema_(schema),
+      settings_(settings),
+      rows_(schema),
+      grid_(schema, settings.world_size, settings.cell_size),
+      encoder_(schema, rows_) {
+  for (std::size_t number = 0; number < schema.component_count(); ++number) {
+    if (std::ranges::count(schema.component(number).fields, Scalar::text, &Field::type) != 0)
+      text_components_ |= std::uint64_t{1} << number;
+  }
+}
+
+// A slot's previous entity is always gone from here by now: our collectors held the slot until they reported it.
+inline Row& Replicator::row_of(ecs::EntityId id) {
+  if (id.slot() >= rows_.rows.size()) [[unlikely]] {
+    rows_.rows.resize(id.slot() + 1);
+    rows_.words.resize(rows_.rows.size() * rows_.stride);
+  }
+  Row& row = rows_.rows[id.slot()];
+  row.id = id;
+  return row;
+}
+
+void Replicator::unsettle(Row& row) {
+  if (!row.unsettled) unsettled_.push_back(row.id.slot());
+  row.unsettled = true;
+}
+
+void Replicator::open_version(Chunk& chunk) {
+  if (chunk.changing) return;
+  chunk.changing = true;
+  ++chunk.version;
+  std::ranges::fill(chunk.history.seats(chunk.version), 0);
+  std::ranges::fill(chunk.history.travel(chunk.version), 0);
+  changed_chunks_.push_back(&chunk);
+}
+
+void Replicator::set(ecs::EntityId id, const Type& type, const Word* words) {
+  Row& row = row_of(id);
+  Word* stored = rows_.words_of(id.slot()) + type.first_word;
+  const std::size_t count = type.fields.size();
+  const std::uint64_t bit = std::uint64_t{1} << type.component;
+  if ((row.present & bit) == 0) {
+    row.present |= bit;
+    row.reshaped = true;
+    unsettle(row);
+    std::copy_n(words, count, stored);
+    return;
+  }
+  bool same = true;
+  for (std::size_t at = 0; at < count; ++at) same = same && stored[at] == words[at];
+  if ((text_components_ & bit) != 0) {
+    release_texts(type, stored);
+    if (!same) unsettle(row);  // it may have outgrown its chunk, or have a new symbol
+  }
+  if (same) return;
+  if (row.chunk == nullptr) {
+    std::copy_n(words, count, stored);
+  } else {
+    record_change(row, type, stored, words);
+  }
+}
+
+inline void Replicator::record_change(Row& row, const Type& type, Word* stored, const Word* words) {
+  Chunk& chunk = *row.chunk;
+  if (!chunk.changing) open_version(chunk);
+  chunk.history.seats(chunk.version)[1 + type.component] |= protocol::seat_bit(row.seat);
+  std::uint16_t* travel = chunk.history.travel(chunk.version).data() + type.first_word;
+  for (std::size_t at = 0, count = type.fields.size(); at < count; ++at) {
+    const auto step = static_cast<std::uint64_t>(std::max(words[at], stored[at])) -
+                      static_cast<std::uint64_t>(std::min(words[at], stored[at]));
+    travel[at] = std::max(travel[at], static_cast<std::uint16_t>(std::min<std::uint64_t>(step, 0xFFFF)));
+    stored[at] = words[at];
+  }
+  if (type.position && !chunk.bounds.contains(words[0], words[1])) unsettle(row);
+}
+
+void Replicator::unset(ecs::EntityId id, const Type& type) {
+  Row& row = row_of(id);
+  const std::uint64_t bit = std::uint64_t{1} << type.component;
+  if ((row.present & bit) == 0) return;
+  release_texts(type, rows_.words_of(id.slot()) + type.first_word);
+  row.present &= ~bit;
+  row.reshaped = true;
+  unsettle(row);
+}
+
+void Replicator::set_owner(ecs::EntityId id, PlayerId owner) {
+  Row& row = row_of(id);
+  if (row.owner == owner) return;
+  row.owner = owner;
+  row.reshaped = true;
+  unsettle(row);
+}
+
+void Replicator::set_restriction(ecs::EntityId id, Audience audience) {
+  Row& row = row_of(id);
+  if (row.restriction == audience) return;
+  row.restriction = audience;
+  unsettle(row);
+}
+
+Word Replicator::acquire(const Field& field, std::string_view text) {
+  if (text.size() > field.max_bytes) clipped_field_ = &field;
+  return rows_.texts.acquire(detail::clip(text, field.max_bytes));
+}
+
+void Replicator::release_texts(const Type& type, const Word* words) {
+  for (std::size_t at = 0; at < type.fields.size(); ++at) {
+    if (type.fields[at].type == Scalar::text) rows_.texts.release(words[at]);
+  }
+}
+
+}  // namespace tickflock::replication

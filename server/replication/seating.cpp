@@ -1,0 +1,149 @@
+// The second half of Replicator: at the end of a tick, giving each entity its seat and telling the viewers.
+#include <algorithm>
+
+#include "server/replication/replicator.hpp"
+#include "server/replication/viewer.hpp"
+
+namespace tickflock::replication {
+namespace {
+
+using protocol::seat_bit;
+
+constexpr std::uint32_t chunk_bits = Schema::max_entity_bytes * 8;
+constexpr std::uint32_t id_bits = 6 + 53;
+
+}  // namespace
+
+void Replicator::settle() {
+  encoder_.begin_tick(++round_);
+  for (const std::uint32_t slot : unsettled_) settle(slot);
+  unsettled_.clear();
+  for (Chunk* chunk : changed_chunks_) {
+    chunk->changing = false;
+    if (chunk->occupied == 0) {
+      retire(*chunk);
+    } else {
+      announce(*chunk);
+    }
+  }
+  changed_chunks_.clear();
+}
+
+void Replicator::settle(std::uint32_t slot) {
+  Row& row = rows_.rows[slot];
+  const Word* words = rows_.words_of(slot);
+  const bool reshaped = row.reshaped;
+  row.unsettled = row.reshaped = false;
+  Cell* cell = cell_for(row, words);
+  const std::uint16_t bits = cell == nullptr ? 0 : measure(row, words, cell->owner == 0);
+  Chunk* chunk = row.chunk;
+  if (chunk != nullptr && chunk->cell == cell && !reshaped && chunk->bits - row.bits + bits <= chunk_bits) {
+    chunk->bits = chunk->bits - row.bits + bits;
+    row.bits = bits;
+    return;
+  }
+  if (chunk != nullptr) vacate(row);
+  row.bits = bits;
+  if (cell != nullptr) place(row, chunk_with_room(*cell, bits));
+}
+
+Cell* Replicator::cell_for(const Row& row, const Word* words) {
+  if (row.present == 0 || row.restriction == Audience::server) return nullptr;
+  if (row.restriction == Audience::owner || (row.present & rows_.public_components) == 0) {
+    return row.owner == 0 ? nullptr : &grid_.hidden(row.owner);
+  }
+  const Type* position = schema_.position();
+  if (position == nullptr || ((row.present >> position->component) & 1U) == 0) return &grid_.nowhere();
+  const Word x = words[position->first_word];
+  const Word y = words[position->first_word + 1];
+  if (row.chunk != nullptr && row.chunk->cell->placed && row.chunk->bounds.contains(x, y)) return row.chunk->cell;
+  return &grid_.containing(x, y);
+}
+
+// Also makes symbols, which go to every client, so only of texts that every client may see.
+std::uint16_t Replicator::measure(const Row& row, const Word* words, bool is_public) {
+  std::size_t bits = id_bits + schema_.component_count();
+  protocol::for_each_bit(row.present, [&](std::uint32_t number) {
+    const Type& type = schema_.component(number);
+    for (std::size_t at = 0; at < type.fields.size(); ++at) {
+      const Field& field = type.fields[at];
+      bits += field.layout.max_bits;
+      if (field.type != Scalar::text) continue;
+      const Word word = words[type.first_word + at];
+      protocol::TextPool& texts = rows_.texts;
+      const auto has_symbol = [&] { return texts.symbol(word) != protocol::TextPool::no_symbol; };
+      if (field.symbol && is_public && type.audience == Audience::all && word != 0 && !has_symbol() &&
+          texts.symbols().size() < protocol::max_symbols) {
+        texts.add_symbol(word);
+      }
+      if (!field.symbol || !has_symbol()) bits += texts.text(word).size() * 8;
+    }
+  });
+  return static_cast<std::uint16_t>(bits);
+}
+
+void Replicator::vacate(Row& row) {
+  Chunk& chunk = *std::exchange(row.chunk, nullptr);
+  open_version(chunk);
+  chunk.history.seats(chunk.version)[0] |= seat_bit(row.seat);
+  chunk.occupied &= ~seat_bit(row.seat);
+  chunk.with_secrets &= ~seat_bit(row.seat);
+  chunk.bits -= row.bits;
+  if (!std::exchange(chunk.open, true)) chunk.cell->open.push_back(&chunk);
+}
+
+void Replicator::place(Row& row, Chunk& chunk) {
+  open_version(chunk);
+  row.chunk = &chunk;
+  row.seat = static_cast<std::uint8_t>(std::countr_one(chunk.occupied));
+  chunk.history.seats(chunk.version)[0] |= seat_bit(row.seat);
+  chunk.occupied |= seat_bit(row.seat);
+  if ((row.present & ~rows_.public_components) != 0) chunk.with_secrets |= seat_bit(row.seat);
+  chunk.slots[row.seat] = row.id.slot();
+  chunk.bits += row.bits;
+}
+
+// The chunk last vacated is tried first, which tends to keep moving entities together and apart from still ones.
+Chunk& Replicator::chunk_with_room(Cell& cell, std::uint32_t bits) {
+  for (; !cell.open.empty(); cell.open.pop_back()) {
+    Chunk& chunk = *cell.open.back();
+    if (chunk.occupied != protocol::all_seats && chunk.bits + bits <= chunk_bits) return chunk;
+    chunk.open = false;
+  }
+  if (spare_chunks_.empty()) {
+    // About a second of history, which a client on any usable link acknowledges within.
+    spare_chunks_.push_back(&chunks_.emplace_back(schema_, settings_.tick_rate <= 32 ? 32 : History::max_depth));
+    spare_chunks_.back()->version = settings_.first_version;
+  }
+  Chunk& chunk = *spare_chunks_.back();
+  spare_chunks_.pop_back();
+  chunk.cell = &cell;
+  chunk.bounds = cell.bounds;
+  chunk.place_in_cell = cell.chunks.size();
+  chunk.open = true;
+  cell.chunks.push_back(&chunk);
+  cell.open.push_back(&chunk);
+  for (Viewer* viewer : cell.viewers) viewer->subscribe(chunk);
+  return chunk;
+}
+
+void Replicator::retire(Chunk& chunk) {
+  while (!chunk.subscribers.empty()) chunk.subscribers.back().viewer->unsubscribe(chunk.subscribers.back().handle);
+  Cell& cell = *chunk.cell;
+  cell.chunks.back()->place_in_cell = chunk.place_in_cell;
+  cell.chunks[chunk.place_in_cell] = cell.chunks.back();
+  cell.chunks.pop_back();
+  if (chunk.open) std::erase(cell.open, &chunk);
+  spare_chunks_.push_back(&chunk);
+  grid_.tidy(cell);
+}
+
+void Replicator::announce(Chunk& chunk) {
+  const auto seats = chunk.history.seats(chunk.version);
+  Seats changed = seats[0];
+  protocol::for_each_bit(rows_.public_components, [&](std::uint32_t number) { changed |= seats[1 + number]; });
+  const auto updates = static_cast<std::uint32_t>(std::popcount(changed & chunk.occupied));
+  for (const Chunk::Subscriber& subscriber : chunk.subscribers) subscriber.viewer->wake(subscriber.handle, updates);
+}
+
+}  // namespace tickflock::replication

@@ -1,0 +1,38 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(GoogleTest)
+
+tickflock_add_schema(lab_schema support/lab.fbs)
+add_library(test_main STATIC support/main.cpp)
+target_link_libraries(test_main PUBLIC GTest::gmock spdlog::spdlog tickflock_internal)
+add_library(allocations OBJECT support/allocations.cpp)
+target_link_libraries(allocations PRIVATE tickflock_internal)
+
+# LABEL "threads" marks what ThreadSanitizer runs.
+function(tickflock_test name)
+  cmake_parse_arguments(arg "" "LABEL" "SOURCES;LINKS" ${ARGN})
+  if(NOT arg_LABEL)
+    set(arg_LABEL unit)
+  endif()
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE test_main ${arg_LINKS})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/tests"
+                       PROPERTIES TIMEOUT 300 LABELS "${arg_LABEL}" ENVIRONMENT RC_PARAMS=seed=1)
+endfunction()
+
+# Runs e2e/test_<name>.py against the programs of this build.
+function(tickflock_e2e name)
+  add_test(NAME e2e.${name} COMMAND Python3::Interpreter -B -m unittest -v test_${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/e2e")
+  set_tests_properties(e2e.${name} PROPERTIES TIMEOUT 900 LABELS "e2e;${ARGN}" ENVIRONMENT "TICKFLOCK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+endfunction()
+
+add_subdirectory(server/ecs)
+
+tickflock_test(engine_tests
+  SOURCES client-sim/bots_test.cpp protocol/stream_test.cpp server/games/movers_test.cpp server/host/sessions_test.cpp
+          server/replication/convergence_test.cpp server/replication/entities_test.cpp
+  LINKS tickflock::testing movers_game movers_bots lab_schema)
+tickflock_test(allocation_tests SOURCES server/replication/allocation_test.cpp LINKS tickflock::testing movers_game allocations)
+
+tickflock_e2e(play)
