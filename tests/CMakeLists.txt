@@ -30,9 +30,10 @@ endfunction()
 add_subdirectory(server/ecs)
 
 tickflock_test(engine_tests
-  SOURCES client-sim/bots_test.cpp protocol/stream_test.cpp server/games/movers_test.cpp server/host/sessions_test.cpp
+  SOURCES client-sim/bots_test.cpp protocol/golden_test.cpp protocol/stream_test.cpp server/games/movers_test.cpp server/host/sessions_test.cpp
           server/replication/convergence_test.cpp server/replication/entities_test.cpp
   LINKS tickflock::testing movers_game movers_bots lab_schema)
 tickflock_test(allocation_tests SOURCES server/replication/allocation_test.cpp LINKS tickflock::testing movers_game allocations)
 
 tickflock_e2e(play)
+tickflock_e2e(docs)

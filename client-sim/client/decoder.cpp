@@ -17,7 +17,7 @@ constexpr std::uint32_t place_of(std::uint32_t handle, std::uint32_t seat) {
 
 }  // namespace
 
-void Decoder::restart(Tick tick) {
+void Decoder::restart(Tick tick, Tick patience) {
   data_.tick = tick;
   data_.whole = false;
   chunks_.clear();
@@ -25,7 +25,9 @@ void Decoder::restart(Tick tick) {
   symbols_.clear();
   departed_.clear();
   for (std::uint32_t index = 0; index < data_.rows.size(); ++index) {
-    if (data_.rows[index].id) unseat(index);
+    if (!data_.rows[index].id) continue;
+    unseat(index);
+    data_.rows[index].unseated_at = tick + patience;
   }
 }
 
@@ -36,7 +38,7 @@ void Decoder::clear() {
   data_.rows.clear();
   data_.words.clear();
   spare_rows_.clear();
-  restart(0);
+  restart(0, 0);
 }
 
 bool Decoder::add_symbol(std::string_view text) {
@@ -57,18 +59,19 @@ bool Decoder::apply(Bytes state) {
 }
 
 bool Decoder::apply_block(BitReader& in, std::uint32_t handle) {
+  if (!chunks_[handle]) chunks_[handle] = std::make_unique<Chunk>();
   const bool full = in.get(1) != 0;
   const Seats vacated = full ? protocol::all_seats : protocol::get_seats(in, protocol::all_seats);
   const Seats placed = protocol::get_seats(in, protocol::all_seats);
-  for_each_bit((vacated | placed) & chunks_[handle].occupied, [&](std::uint32_t seat) { vacate(handle, seat); });
-  const Seats staying = chunks_[handle].occupied;
+  for_each_bit((vacated | placed) & chunks_[handle]->occupied, [&](std::uint32_t seat) { vacate(handle, seat); });
+  const Seats staying = chunks_[handle]->occupied;
   bool good = true;
   for_each_bit(placed, [&](std::uint32_t seat) { good = good && place(in, handle, seat); });
   return good && (full || apply_changes(in, handle, staying));
 }
 
 void Decoder::vacate(std::uint32_t handle, std::uint32_t seat) {
-  Chunk& chunk = chunks_[handle];
+  Chunk& chunk = *chunks_[handle];
   chunk.occupied &= ~protocol::seat_bit(seat);
   // The entity may have turned up in another seat already.
   if (data_.rows[chunk.rows[seat]].seat == place_of(handle, seat)) unseat(chunk.rows[seat]);
@@ -131,8 +134,8 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
   std::copy_n(words.begin(), schema.word_count(), stored);
   row.present = present;
   row.seat = place_of(handle, seat);
-  chunks_[handle].occupied |= protocol::seat_bit(seat);
-  chunks_[handle].rows[seat] = index;
+  chunks_[handle]->occupied |= protocol::seat_bit(seat);
+  chunks_[handle]->rows[seat] = index;
   if (is_new) {
     row.tick = data_.tick;
     ++data_.updates;
@@ -145,7 +148,7 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
 
 bool Decoder::apply_changes(BitReader& in, std::uint32_t handle, Seats staying) {
   const Schema& schema = *data_.schema;
-  const Chunk& chunk = chunks_[handle];
+  const Chunk& chunk = *chunks_[handle];
   std::array<std::uint64_t, protocol::seats_per_chunk> changed;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   bool good = true;
   for_each_bit(staying, [&](std::uint32_t seat) {
@@ -193,7 +196,7 @@ void Decoder::remove_departed(Tick patience) {
   std::erase_if(departed_, [&](std::uint32_t index) {
     const ReplicaData::Row& row = data_.rows[index];
     if (!row.id || row.seat != ReplicaData::no_seat) return true;
-    if (!data_.whole && data_.tick - row.unseated_at < patience) return false;
+    if (!data_.whole && data_.tick < row.unseated_at + patience) return false;
     remove_row(index);
     return true;
   });

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -16,8 +17,8 @@ class Decoder {
  public:
   explicit Decoder(detail::ReplicaData& data) : data_(data) {}
 
-  /// Begins a connection. Entities stay until the new one has had the chance to confirm them.
-  void restart(Tick tick);
+  /// Begins a connection. Entities stay until a whole tick, or for `patience` ticks longer than departed ones do.
+  void restart(Tick tick, Tick patience);
   /// Removes every entity.
   void clear();
 
@@ -45,7 +46,8 @@ class Decoder {
   void announce(std::uint32_t index, std::uint64_t components);
 
   detail::ReplicaData& data_;
-  std::vector<Chunk> chunks_;
+  /// By pointer, so that a high handle costs little.
+  std::vector<std::unique_ptr<Chunk>> chunks_;
   std::vector<std::uint32_t> spare_rows_, departed_;
   std::vector<detail::Word> symbols_;
   std::string text_;

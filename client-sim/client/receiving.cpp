@@ -12,6 +12,8 @@ namespace {
 
 /// How long an entity that left one chunk is kept while it may be on its way in another.
 constexpr Tick departure_seconds = 2;
+/// After a resume the whole view is sent again, which on a slow link takes a while.
+constexpr Tick resending_seconds = 20;
 constexpr std::size_t max_reason_bytes = 512;
 
 }  // namespace
@@ -101,10 +103,11 @@ void Client::Session::read_welcome(const wire::Welcome& message, Time arrival) {
       message.player(),     protocol::printable(protocol::text_of(message.room()), protocol::max_room_name_bytes),
       message.epoch(),      message.tick_rate(),
       message.world_size(), message.max_view()};
-  decoder_.restart(message.tick());
+  decoder_.restart(message.tick(), resending_seconds * welcome.tick_rate);
   data.clock.restart(welcome.tick_rate);
   link_->welcomed = true;
   last_notice_ = message.last_notice();
+  max_message_bytes_ = message.max_message_bytes();
   updates_before_link_ = data.updates;
   checksum_.reset();
   streamed_ = 0;
@@ -157,6 +160,7 @@ void Client::Session::confirm_commands(std::uint64_t last, Time arrival) {
     const Duration latency = arrival - commands_.front().sent.value_or(arrival);
     stats.last_applied = commands_.front().number;
     commands_.pop_front();
+    leave_deadline_ = {};  // a leave waits for as long as commands are being applied
     streamed_ -= std::min<std::size_t>(streamed_, 1);
     applied.emit(stats.last_applied, latency);
   }

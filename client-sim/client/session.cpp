@@ -116,6 +116,7 @@ void Client::Session::keep_connected(Time now) {
   if (!link_) {
     if (now < next_dial_) return;
     if (!trying_since_) trying_since_ = now;
+    ++attempt_;
     link_ = std::make_unique<client::Link>(now);
     link_->connection = endpoint_.dial([this](Bytes bytes, Time arrival) { receive(bytes, arrival); });
   }
@@ -165,7 +166,7 @@ void Client::Session::send_join(Time now) {
   const auto room = text(resume ? welcome.room : endpoint_.room);
   const auto token = text(resume ? "" : options.token);
   const auto join = wire::CreateJoin(builder_, protocol::version, room, protocol::put(builder_, secret_), resume, token,
-                                     options.view ? &view : nullptr, last_notice_);
+                                     options.view ? &view : nullptr, last_notice_, attempt_);
   wire::ClientPacketBuilder packet(builder_);
   packet.add_join(join);
   const Bytes bytes = protocol::finish(builder_, packet.Finish());
@@ -193,10 +194,20 @@ void Client::Session::fill_stream(Time now) {
       records.push_back(
           protocol::put_record(builder_, static_cast<std::size_t>(theirs - data.schema->types().data()), table));
     }
-    stream.push(protocol::finish(
-        builder_, wire::CreateClientMessage(builder_, wire::CreateCommandDirect(builder_, command.number, &records))));
+    const auto message = [&] {
+      return protocol::finish(
+          builder_, wire::CreateClientMessage(builder_, wire::CreateCommandDirect(builder_, command.number, &records)));
+    };
+    Bytes bytes = message();
+    if (bytes.size() > max_message_bytes_) {
+      // The server refuses a command with no components, and says why, where a long one would end the session.
+      builder_.Clear();
+      records.clear();
+      bytes = message();
+    }
+    stream.push(bytes);
   }
-  if (state == State::leaving && streamed_ == commands_.size() && !std::exchange(leave_streamed_, true)) {
+  if (state == State::leaving && commands_.empty() && !std::exchange(leave_streamed_, true)) {
     builder_.Clear();
     stream.push(protocol::finish(builder_, wire::CreateClientMessage(builder_, 0, nullptr, true)));
   }

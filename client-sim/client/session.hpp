@@ -77,6 +77,8 @@ class Client::Session {
   std::optional<Time> trying_since_;
   Time next_dial_, leave_deadline_;
   unsigned failed_dials_ = 0;
+  std::uint32_t attempt_ = 0;
+  std::size_t max_message_bytes_ = 0;
 
   std::deque<Command> commands_;
   /// How many of them the present link's stream has.

@@ -4,18 +4,17 @@
 
 namespace tickflock::ecs::detail {
 
-bool GroupState::matches(const std::uint32_t* components) const {
-  bool any = pattern.any.empty();
-  for (const MaskWord& mask : masks) {
-    const std::uint32_t has = *components++;
-    if ((has & mask.all) != mask.all || (has & mask.none) != 0) return false;
-    any = any || (has & mask.any) != 0;
+bool GroupState::matches_more(const std::uint32_t* components) const {
+  bool any = pattern.any.empty() || (*components & mask.any) != 0;
+  for (const MaskWord& more : more_masks) {
+    const std::uint32_t has = *++components;
+    if ((has & more.all) != more.all || (has & more.none) != 0) return false;
+    any = any || (has & more.any) != 0;
   }
   return any;
 }
 
-void Core::require(Handle entity, std::size_t component, std::string_view action) const {
-  if (has(entity, component)) return;
+void Core::fail_missing(Handle entity, std::size_t component, std::string_view action) const {
   fail(ErrorKind::missing, action_on(action, component, "of"), entity,
        alive(entity) ? "it has none; check has() first" : "it has been destroyed; check alive() or has() first");
 }
@@ -81,7 +80,7 @@ void Core::removed(Handle entity, std::size_t component, const void* value) {
   regroup(entity, component, value, false);
 }
 
-inline bool Core::update_membership(GroupState& group, std::uint32_t slot) {
+[[gnu::always_inline]] inline bool Core::update_membership(GroupState& group, std::uint32_t slot) {
   const std::uint32_t* entity = record(slot);
   const bool matches = group.matches(entity + 1);
   if (matches == group.members.test(slot)) return false;
@@ -97,7 +96,8 @@ inline bool Core::update_membership(GroupState& group, std::uint32_t slot) {
   return true;
 }
 
-inline void Core::regroup(Handle entity, std::size_t component, const void* value, bool was_added) {
+[[gnu::always_inline]] inline void Core::regroup(Handle entity, std::size_t component, const void* value,
+                                                 bool was_added) {
   const Pool& pool = pools_[component];
   if (pool.observed) {
     regroup_observed(entity, component, value, was_added);

@@ -39,6 +39,7 @@ void Core::grow() {
     record(slot)[0] = dead_bit;
     free_.set(slot);
   }
+  find_sole_collectors();
   free_count_ = capacity - capacity_;
   capacity_ = capacity;
 }
@@ -77,10 +78,8 @@ std::uint64_t Core::creation_index(Handle entity) const {
 
 void Core::destroy(Handle entity) {
   if (!alive(entity)) fail_destroyed("destroy", entity);
-  if (!on_destroying.empty() || !entity_signals_.empty()) {
-    if (std::ranges::count(announcing_, entity.slot) != 0) return;  // a handler of its own destruction asked again
-    announce_destroying(entity);
-  }
+  if (std::ranges::count(announcing_, entity.slot) != 0) return;  // a handler of its own destruction asked again
+  if (!on_destroying.empty() || !entity_signals_.empty()) announce_destroying(entity);
   record(entity.slot)[0] |= dead_bit;
   everything_.members.reset(entity.slot);
   --everything_.size;
@@ -223,12 +222,13 @@ void Core::release(Handle entity, std::string_view owner) {
   bury(entity.slot);
 }
 
-std::vector<std::string> Core::holders(Handle entity) const {
+std::vector<std::string> Core::holders(Handle entity, bool leaks_only) const {
   std::vector<std::string> names;
   if (!current(entity)) return names;
   if (const auto owners = owners_.find(entity.slot); owners != owners_.end()) names = owners->second;
   for (const CollectorState* collector : collectors_) {
-    if (collector->collected.test(entity.slot)) names.push_back("collector " + collector->name);
+    if (collector->collected.test(entity.slot) && (collector->reports_leaks || !leaks_only))
+      names.push_back("collector " + collector->name);
   }
   for (const Snapshot* batch : batches_) {
     const auto words = batch->words();
@@ -243,7 +243,7 @@ std::vector<std::string> Core::holders(Handle entity) const {
 std::vector<Handle> Core::retained() const {
   std::vector<Handle> entities;
   zombies_.for_each([&](std::uint32_t slot) {
-    if (!holders(handle(slot)).empty()) entities.push_back(handle(slot));
+    if (!holders(handle(slot), true).empty()) entities.push_back(handle(slot));
   });
   return entities;
 }

@@ -49,10 +49,11 @@ GroupState& Core::group(Pattern pattern) {
   }
 
   GroupState& group = *groups_.emplace_back(std::make_unique<GroupState>());
-  group.masks.resize(stride_ - 1);
-  for (const std::size_t at : pattern.all) group.masks[at / 32].all |= 1U << (at % 32);
-  for (const std::size_t at : pattern.any) group.masks[at / 32].any |= 1U << (at % 32);
-  for (const std::size_t at : pattern.none) group.masks[at / 32].none |= 1U << (at % 32);
+  group.more_masks.resize(stride_ - 2);
+  const auto mask = [&](std::size_t at) -> auto& { return at < 32 ? group.mask : group.more_masks[(at / 32) - 1]; };
+  for (const std::size_t at : pattern.all) mask(at).all |= 1U << (at % 32);
+  for (const std::size_t at : pattern.any) mask(at).any |= 1U << (at % 32);
+  for (const std::size_t at : pattern.none) mask(at).none |= 1U << (at % 32);
   group.pattern = std::move(pattern);
   group.members.grow(capacity_);
   everything_.members.for_each([&](std::uint32_t slot) {
@@ -81,7 +82,7 @@ Handle Core::single(const GroupState& group) const {
   return group.size == 0 ? Handle{} : handle(group.members.first());
 }
 
-void Core::require_in_all_of(const GroupState& group, std::size_t component, std::string_view action) const {
+void Core::search_all_of(const GroupState& group, std::size_t component, std::string_view action) const {
   if (contains(group.pattern.all, component)) return;
   fail(ErrorKind::bad_matcher, action_on(action, component, "of") + " the group " + describe(group.pattern),
        "a member may lack it; add it to all_of");
@@ -141,6 +142,14 @@ void Core::replan() {
       keeps_removed_ = keeps_removed_ || trigger.on_removed;
       for (std::size_t at = 0; at < pools_.size(); ++at) plan_trigger(pools_[at], at, trigger, collector->collected);
     }
+  }
+  find_sole_collectors();
+}
+
+void Core::find_sole_collectors() {
+  for (Pool& pool : pools_) {
+    const bool sole = !pool.observed && pool.guarded.empty() && pool.collectors.size() == 1;
+    pool.sole_collector = sole ? pool.collectors[0]->setter() : Bitset::Setter();
   }
 }
 

@@ -53,7 +53,7 @@ std::string Core::leak_report() const {
   std::string report;
   for (const Handle entity : std::span(leaks).first(std::min(leaks.size(), max_reported_leaks))) {
     std::string names;
-    for (const std::string& holder : holders(entity)) append(names, ", ", holder);
+    for (const std::string& holder : holders(entity, true)) append(names, ", ", holder);
     append(report, "\n", label(entity) + " is held by " + names);
   }
   if (leaks.size() > max_reported_leaks)

@@ -96,7 +96,7 @@ void Budget::end_period(const Mark& now) {
 
   if (delayed_periods_ >= 2 || lossy_periods_ >= sustained_periods) {
     // Aim just under what gets through. A link that loses at any rate is not talked down faster than by half.
-    rate_ = std::max({min_rate, std::min(rate_, delivered) * 0.85, rate_ / 2});
+    rate_ = std::max({min_rate, std::min(rate_, delivered) * 0.85, delayed_periods_ >= 2 ? 0 : rate_ / 2});
     credit_ = std::min(credit_, 0.0);
     lossy_periods_ = 0;
     starting_ = false;

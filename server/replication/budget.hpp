@@ -18,7 +18,9 @@ class Budget {
   Budget(double max_bytes_per_second, std::uint64_t first_sequence, Time now);
 
   void refill(Time now);
-  [[nodiscard]] bool has_credit() const { return credit_ > 0; }
+  [[nodiscard]] bool has_credit(std::size_t after_bytes = 0) const {
+    return credit_ > static_cast<double>(after_bytes);
+  }
   /// The sender had more than the credit allowed. Only then may the rate grow.
   void note_shortage() { short_ = true; }
 

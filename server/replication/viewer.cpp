@@ -13,6 +13,9 @@ constexpr std::size_t large_block_bytes = 256;
 constexpr std::size_t max_packets_in_flight = 4096;
 /// A move of the view that touches more cells and chunks than this delays the next by a tick for each multiple.
 constexpr std::size_t view_work_per_tick = 512;
+/// While this many drops are unconfirmed the view stays where it is. At four times that, plus the most chunks that
+/// it has held, the client is given up.
+constexpr std::size_t max_unconfirmed_drops = 2048;
 /// What is at the view's centre is sent up to this many times as often as what is at its corner.
 constexpr float nearness_weight = 4;
 
@@ -79,7 +82,8 @@ std::size_t Viewer::leave(Cell& cell) {
 
 void Viewer::subscribe(Chunk& chunk) {
   if (spare_handles_.empty()) {
-    exhausted_ = exhausted_ || known_.size() == protocol::max_chunks_per_client;
+    exhausted_ = exhausted_ || known_.size() == protocol::max_chunks_per_client ||
+                 drops_ > most_live_ + (4 * max_unconfirmed_drops);
     if (exhausted_) return;
     spare_handles_.push_back(static_cast<std::uint32_t>(known_.size()));
     known_.emplace_back();
@@ -91,6 +95,7 @@ void Viewer::subscribe(Chunk& chunk) {
                     .first_sequence = next_sequence_,
                     .sent_round = static_cast<std::uint32_t>(replicator_.round()),
                     .place_in_chunk = static_cast<std::uint32_t>(chunk.subscribers.size())};
+  most_live_ = std::max(most_live_, known_.size() - spare_handles_.size() - drops_);
   chunk.subscribers.push_back({this, handle});
   pending_.set(handle);
 }
@@ -102,6 +107,7 @@ void Viewer::unsubscribe(std::uint32_t handle) {
   last.viewer->known_[last.handle].place_in_chunk = known.place_in_chunk;
   subscribers[known.place_in_chunk] = last;
   subscribers.pop_back();
+  ++drops_;
   if (known.sent_sequence == 0) {
     release(handle);
     return;
@@ -114,10 +120,11 @@ void Viewer::release(std::uint32_t handle) {
   known_[handle].first_sequence = std::numeric_limits<std::uint64_t>::max();
   pending_.reset(handle);
   spare_handles_.push_back(handle);
+  --drops_;
 }
 
 void Viewer::begin_tick(bool prioritise) {
-  if (requested_view_ && replicator_.round() >= next_move_round_) {
+  if (requested_view_ && replicator_.round() >= next_move_round_ && drops_ <= max_unconfirmed_drops) {
     move_view(*requested_view_);
     requested_view_.reset();
   }
@@ -132,7 +139,12 @@ void Viewer::begin_tick(bool prioritise) {
       queue_.push_back(handle);
     }
   });
-  if (!prioritise) return;
+  if (prioritise) rank_queue();
+  // If only others' secrets changed, not even an empty packet tells of it.
+  while (has_more() && block_for(queue_[next_]).empty()) ++next_;
+}
+
+void Viewer::rank_queue() {
   ranking_.clear();
   for (const std::uint32_t handle : queue_) ranking_.emplace_back(-priority(handle), handle);
   std::ranges::sort(ranking_);
@@ -155,7 +167,7 @@ float Viewer::priority(std::uint32_t handle) const {
 }
 
 // Empty if there is nothing to send for it now.
-inline Bytes Viewer::block_for(std::uint32_t handle) {
+Bytes Viewer::block_for(std::uint32_t handle) {
   Known& known = known_[handle];
   if (known.chunk == nullptr) return drop_block;
   Chunk& chunk = *known.chunk;

@@ -75,6 +75,7 @@ class Viewer {
   std::size_t enter(Cell& cell);
   std::size_t leave(Cell& cell);
   void release(std::uint32_t handle);
+  void rank_queue();
   [[nodiscard]] float priority(std::uint32_t handle) const;
   Bytes block_for(std::uint32_t handle);
   void confirm(const SentBlock& block, std::uint64_t sequence);
@@ -96,6 +97,7 @@ class Viewer {
   Tick next_move_round_ = 0;
   CellRange cells_;
   std::vector<std::uint32_t> spare_handles_;
+  std::size_t drops_ = 0, most_live_ = 0;
   std::vector<std::pair<float, std::uint32_t>> ranking_;
 };
 

@@ -35,7 +35,8 @@ std::variant<JoinRequest, Goodbye> read_join(Bytes packet, const CheckToken& che
                       protocol::sha256(secret),
                       join.resume(),
                       std::nullopt,
-                      join.last_notice()};
+                      join.last_notice(),
+                      join.attempt()};
   if (join.view() != nullptr) request.view = protocol::from_wire(*join.view());
   if (request.view && !request.view->valid())
     return refuse(Refusal::bad_message, Reason::bad_message, "a view must be finite, with min no more than max");

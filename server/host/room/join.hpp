@@ -26,6 +26,7 @@ struct JoinRequest {
   bool resume = false;
   std::optional<Rect> view;
   std::uint64_t last_notice = 0;
+  std::uint32_t attempt = 0;
 };
 
 /// What a join token allows, or why it allows nothing.

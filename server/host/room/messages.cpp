@@ -54,12 +54,17 @@ void Room::read_command(Session& session, const wire::Command& command) {
   const std::vector<Type>& types = simulation_.schema().types();
   std::string problem;
   if (command.components()->size() == 0 || command.components()->size() > max_components_per_command) {
-    problem = fmt::format("a command has 1 to {} components", max_components_per_command);
+    problem = fmt::format("a command has 1 to {} components, in at most {} bytes", max_components_per_command,
+                          settings_.max_message_bytes);
   }
+  std::size_t total_bytes = 0;  // records can share their bytes, so the message's size is no bound
   for (const wire::Record* record : *command.components()) {
     if (!problem.empty()) break;
     const Bytes table = protocol::bytes_of(record->bytes());
-    if (record->type() >= types.size() || types[record->type()].role != Role::command) {
+    total_bytes += table.size();
+    if (total_bytes > settings_.max_message_bytes) {
+      problem = fmt::format("a command has at most {} bytes", settings_.max_message_bytes);
+    } else if (record->type() >= types.size() || types[record->type()].role != Role::command) {
       problem = fmt::format("type {} is not a command", record->type());
     } else if (const Type& type = types[record->type()]; !detail::verify_table(type, table)) {
       problem = fmt::format("the bytes are not a {}", type.name);
@@ -80,10 +85,10 @@ void Room::read_command(Session& session, const wire::Command& command) {
 void Room::send_welcome(Session& session) {
   builder_.Clear();
   const auto schema = protocol::put(builder_, simulation_.schema().bytes());
-  const auto welcome =
-      wire::CreateWelcome(builder_, protocol::version, epoch_, session.player, builder_.CreateString(name()),
-                          current_tick(), static_cast<std::uint16_t>(settings_.tick_rate), settings_.world_size,
-                          settings_.max_view, session.last_command, session.notices.delivered(), schema);
+  const auto welcome = wire::CreateWelcome(
+      builder_, protocol::version, epoch_, session.player, builder_.CreateString(name()), current_tick(),
+      static_cast<std::uint16_t>(settings_.tick_rate), settings_.world_size, settings_.max_view, session.last_command,
+      session.notices.delivered(), schema, static_cast<std::uint32_t>(settings_.max_message_bytes));
   session.peer->push_prerequisite(protocol::finish(builder_, wire::CreateServerMessage(builder_, 0, 0, 0, welcome)));
 }
 

@@ -84,7 +84,7 @@ void Peer::push_new_symbols() {
 }
 
 bool Peer::has_news() const {
-  return viewer_.has_more() || outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0;
+  return !viewer_.complete() || outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0;
 }
 
 void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Checksum>& checksum, Time now) {
@@ -123,13 +123,19 @@ void Peer::send_tick(Tick tick, const std::optional<Checksum>& checksum, Time no
   std::array<std::uint8_t, max_packet_bytes> state;  // NOLINT(cppcoreguidelines-pro-type-member-init): written first
   for (std::uint16_t part = 1;; ++part) {
     const std::size_t room = max_packet_bytes - header_bytes - (needs_extras() ? extras_bytes : 0);
-    Contents contents{.tick = tick, .segment = outgoing_.next_segment(room, now)};
+    // Events and state take turns, so that neither starves the other.
+    const bool states_turn =
+        std::exchange(stream_had_turn_, false) && viewer_.has_more() && outgoing_.acknowledged() >= needs_stream_;
+    Contents contents{.tick = tick};
+    if (!states_turn) contents.segment = outgoing_.next_segment(room, now);
+    stream_had_turn_ = !contents.segment.bytes.empty();
     const std::size_t written =
         viewer_.write(std::span(state).first(room - contents.segment.bytes.size()), next_sequence_);
     contents.state = Bytes(state).first(written);
 
     const bool more = viewer_.has_more() || outgoing_.has_segment();
-    throttled_ = more && (!budget_.has_credit() || part == std::numeric_limits<std::uint16_t>::max() - 1);
+    throttled_ = more && (!budget_.has_credit(written + contents.segment.bytes.size()) ||
+                          part == std::numeric_limits<std::uint16_t>::max() - 1);
     const bool checks = checksum && viewer_.complete() && checksum->view == viewer_.view();
     const bool checksum_fits =
         written + contents.segment.bytes.size() + checksum_bytes + extras_bytes + header_bytes <= max_packet_bytes;

@@ -84,7 +84,7 @@ class Peer {
   std::uint64_t last_command_ = 0;
   /// The first packet to carry the present last_command_; 0 once the client has it.
   std::uint64_t last_command_sequence_ = 0;
-  bool stream_ack_due_ = false, wants_checksum_ = false, throttled_ = true;
+  bool stream_ack_due_ = false, wants_checksum_ = false, throttled_ = true, stream_had_turn_ = false;
 };
 
 }  // namespace tickflock::host

@@ -38,6 +38,7 @@ void Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transpor
   // A join with a known secret is the same join again, whose welcome was lost.
   if (const auto known = players_.find(request.key); known != players_.end()) {
     session = &sessions_.at(known->second);
+    if (request.attempt < session->attempt) return;
   } else if (request.resume) {
     counters_.count(Refusal::session_gone);
     say_goodbye(*transport, {Reason::session_gone, "the session is gone; join anew"});
@@ -85,6 +86,7 @@ void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr
   session.peer = std::make_unique<Peer>(shared_, std::move(transport), session.player,
                                         request.view.value_or(Rect::everything()).capped(settings_.max_view), now);
   ++connected_;
+  session.attempt = request.attempt;
   session.notices.restart(request.last_notice);
   send_welcome(session);
 }

@@ -52,6 +52,7 @@ struct Session {
   std::optional<Goodbye> ending;
   Notices notices;
   Time dropped_at;
+  std::uint32_t attempt = 0;
   SessionKey key{};
   std::string account;
 };

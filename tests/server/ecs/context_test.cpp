@@ -104,6 +104,17 @@ TEST_F(Ecs, HandlersMayChangeAndDestroyEntities) {
   EXPECT_EQ(game.entities().single().get<Name>().text, "corpse");
 }
 
+TEST_F(Ecs, AHandlerMayCancelItselfAndDestroyTheEntityThatIsBeingDestroyed) {
+  Subscription once;
+  once = game.on_destroying([&](GameEntity entity) {
+    once.cancel();
+    entity.destroy();
+  });
+  game.create();
+  game.create().destroy();
+  EXPECT_EQ(game.size(), 1);
+}
+
 TEST_F(Ecs, AHandlerThatThrowsDuringDestroyLeavesNoDeadMember) {
   const auto failing = game.group<Health>().on_removed([](auto...) { throw std::runtime_error("handler"); });
   const Game::Group named = game.group<Name>();

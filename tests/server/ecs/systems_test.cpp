@@ -71,16 +71,16 @@ TEST_F(Systems, OneCanReactToSeveralContexts) {
     std::vector<std::string>& out_;
   };
   Ui ui;
-  Names names(game, ui, log);
+  root.add<Names>(game, ui, log);
   ui.create(Name{"button"});
-  names.execute();
+  root.execute();
   ui.create(Name{"label"});
   game.create(Name{"hero"});
   game.create(Name{"ghost"}).destroy();
-  names.execute();
-  names.deactivate();
+  root.execute();
+  root.deactivate();
   ui.create(Name{"unseen"});
-  names.execute();
+  root.execute();
   EXPECT_THAT(log, ElementsAre("button", "hero", "label"));
 }
 

@@ -108,13 +108,13 @@ TEST_F(Movers, AMoverPastTheLimitIsRefusedWithTheReason) {
   EXPECT_THAT(refusals, ::testing::ElementsAre(HasSubstr("limit of 3 movers")));
 }
 
-TEST_F(Movers, APlayersMoversGoWhenThePlayerLeavesEvenInTheSameTick) {
+TEST_F(Movers, APlayersMoversGoWhenThePlayerLeaves) {
   Player& other = scene.join();
   right_click(other, 1, 1);
   scene.tick();
   right_click(other, 2, 2);
   other.client->leave();
-  scene.tick(2);
+  scene.tick(3);
   EXPECT_EQ(other.client->goodbye().reason, Reason::left);
   EXPECT_TRUE(scene.movers().empty());
   EXPECT_EQ(player.client->replica().size(), 0);

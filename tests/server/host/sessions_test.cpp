@@ -169,6 +169,41 @@ TEST_F(Sessions, AJoinWhoseWelcomeIsLostMakesOnlyOneSession) {
   EXPECT_EQ(sessions(), 2);
 }
 
+TEST_F(Sessions, ALateJoinFromAnAbandonedConnectionDoesNotTakeTheSession) {
+  client.reconnect(scene.endpoint(std::make_shared<Path>(Path{{.latency = 2s}})));
+  scene.run(500ms);
+  client.reconnect(scene.endpoint(player.path));
+  scene.run(4s);
+  EXPECT_EQ(client.state(), State::playing);
+  EXPECT_EQ(client.stats().reconnects, 1);
+}
+
+TEST_F(Sessions, LeavingWaitsForEveryCommand) {
+  send_orders(6000);
+  client.leave();
+  EXPECT_TRUE(scene.run_until([&] { return client.state() == State::closed; }));
+  EXPECT_EQ(client.stats().last_applied, 6000);
+  EXPECT_EQ(sessions(), 0);
+}
+
+TEST_F(Sessions, ACommandOverTheSizeLimitIsRefusedAndTheNextApplies) {
+  client.send(Order{.text = std::string(5000, 'x')});
+  send_orders(1);
+  scene.tick();
+  EXPECT_THAT(refusals, ::testing::ElementsAre(HasSubstr("at most 4096 bytes")));
+  EXPECT_EQ(scene.orders.size(), 1);
+}
+
+TEST_F(Sessions, EventsThatFillASlowLinkDoNotStopTheState) {
+  player.path->conditions.bits_per_second = 128'000;
+  const auto entity = scene.game().create(lab::Count{0});
+  for (int count = 0; count < 8; ++count) scene.world().broadcast(News{count, std::string(50'000, 'n')});
+  scene.run(4s);
+  entity.replace(lab::Count{1});
+  EXPECT_TRUE(scene.converge(player, 2s));
+  EXPECT_LT(news.size(), 8);
+}
+
 TEST_F(Sessions, AClientWhoseClockIsAnHourWrongPlaysAsUsual) {
   Client early(scene.endpoint(std::make_shared<Path>(), -1h), {.schema = &lab::Types::schema()});
   scene.on_frame = [&](Time now) { early.update(now - 1h); };

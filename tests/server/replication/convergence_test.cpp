@@ -191,7 +191,7 @@ TEST(Budget, RandomLossDoesNotLowerItButSustainedHeavyLossDoes) {
 }
 
 TEST(Budget, WhatIsNearGoesFirstAndNothingStarves) {
-  MoversScene scene({.scatter = 4000}, {.settings = {.world_size = 256, .max_bytes_per_second = 40'000}});
+  MoversScene scene({.scatter = 4000}, {.settings = {.world_size = 256, .max_bytes_per_second = 12'000}});
   const Player& player = scene.join();
   EXPECT_CONVERGES(scene, player);
   std::map<ecs::EntityId, int> updates;

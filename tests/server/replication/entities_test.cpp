@@ -230,6 +230,14 @@ TEST_F(Replication, HiddenDataNeverReachesAnotherClient) {
   EXPECT_EQ(owner.client->replica().find(shared.id()).value().get<lab::Secret>().code, 99);
 }
 
+TEST_F(Replication, AGameMayDestroyEverythingAtOnce) {
+  game.create(At{});
+  scene.tick();
+  game.destroy_all();
+  scene.tick();
+  EXPECT_EQ(removes, 1);
+}
+
 TEST_F(Replication, SecretsFollowAChangeOfOwner) {
   const Player& first = scene.join();
   const auto entity = game.create(At{}, lab::Holder{first.client->welcome().player}, lab::Secret{5, ""});

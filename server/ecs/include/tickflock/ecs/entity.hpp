@@ -49,8 +49,8 @@ class Entity {
   /// The reference is good until the component is removed, and shows later replacements.
   template <class C>
   [[nodiscard]] const C& get() const {
-    if (!alive_with<C>()) [[unlikely]]
-      core().require(handle_, index<C>(), "get");
+    if (!has<C>()) [[unlikely]]
+      core().fail_missing(handle_, index<C>(), "get");
     return detail::value_at<C>(pool<C>().values, handle_.slot);
   }
 
@@ -68,46 +68,47 @@ class Entity {
   }
 
   template <class... Cs>
-  Entity add(Cs... values) const {  // NOLINT(modernize-use-nodiscard): returned for chaining
+  Entity add(Cs... values) const {
     (add_one(std::move(values)), ...);
     return *this;
   }
 
   /// Adds the component if it is missing. Counts as a change even if the value is equal.
   template <class C>
-  Entity replace(C value) const {  // NOLINT(modernize-use-nodiscard)
-    if (!alive_with<C>() || pool<C>().observed) [[unlikely]] {
-      replace_slowly(*this, std::move(value));
+  [[gnu::always_inline]] Entity replace(C value) const {
+    if (__builtin_expect_with_probability(!alive() || !has_bit<C>() || pool<C>().sole_collector.words == nullptr, 0,
+                                          0.9999)) {
+      replace_in_general(context_, handle_.slot, handle_.generation, std::move(value));
       return *this;
     }
+    pool<C>().sole_collector.set(handle_.slot);
     if constexpr (!Flag<C>) pool<C>().values.template at<C>(handle_.slot) = std::move(value);
-    pool<C>().collect_replacement(handle_.slot);
     return *this;
   }
 
   /// Replaces the component with a copy that `edit` has changed.
   template <class C, class Edit>
-  Entity patch(Edit&& edit) const {  // NOLINT(modernize-use-nodiscard)
-    if (!alive_with<C>()) [[unlikely]]
-      core().require(handle_, index<C>(), "patch");
+  Entity patch(Edit&& edit) const {
+    if (!has<C>()) [[unlikely]]
+      core().fail_missing(handle_, index<C>(), "patch");
     C value = get<C>();
     std::forward<Edit>(edit)(value);
     return replace(std::move(value));
   }
 
   template <class C>
-  Entity remove() const {  // NOLINT(modernize-use-nodiscard)
+  Entity remove() const {
     return remove(index<C>());
   }
 
-  Entity remove(std::size_t component) const {  // NOLINT(modernize-use-nodiscard)
+  Entity remove(std::size_t component) const {
     core().remove(handle_, component);
     return *this;
   }
 
   /// Adds or removes a flag, unless it is already that way.
   template <Flag C>
-  Entity set(bool on = true) const {  // NOLINT(modernize-use-nodiscard)
+  Entity set(bool on = true) const {
     if (has<C>() == on) return *this;
     return on ? add(C{}) : remove<C>();
   }
@@ -181,15 +182,10 @@ class Entity {
     return (record()[1 + (index<C>() / 32)] & (1U << (index<C>() % 32))) != 0;
   }
 
-  template <class C>
-  [[nodiscard]] bool alive_with() const {
-    return alive() && has_bit<C>();
-  }
-
   // Handlers get `value` and not the stored copy, which an earlier handler may have replaced or removed.
   template <class C>
   void add_one(C value) const {
-    core().check_add(handle_, index<C>(), &value);
+    if (!alive() || has_bit<C>() || Unique<C> || pool<C>().observed) core().check_add(handle_, index<C>(), &value);
     if constexpr (!Flag<C>) {
       C* stored = pool<C>().values.template reserve<C>(handle_.slot);
       if (!pool<C>().observed) {
@@ -201,7 +197,19 @@ class Entity {
     core().added(handle_, index<C>(), &value);
   }
 
-  // Static, so that the fast path need not keep the handle in memory.
+  // It takes the handle in pieces, so that the fast path need not put it together.
+  template <class C>
+  [[gnu::noinline]] static void replace_in_general(Ctx* context, std::uint32_t slot, std::uint32_t generation,
+                                                   C value) {
+    const Entity entity(context, {slot, generation});
+    if (!entity.alive() || !entity.has_bit<C>() || entity.pool<C>().observed) {
+      replace_slowly(entity, std::move(value));
+      return;
+    }
+    if constexpr (!Flag<C>) entity.pool<C>().values.template at<C>(entity.handle_.slot) = std::move(value);
+    entity.pool<C>().collect_replacement(entity.handle_.slot);
+  }
+
   template <class C>
   [[gnu::noinline]] static void replace_slowly(Entity entity, C value) {
     entity.core().check_replace(entity.handle_, index<C>(), &value);

@@ -86,8 +86,22 @@ class Group {
   void each(Visit&& visit) const {
     (core().require_in_all_of(*state_, Ctx::template index_of<Cs>(), "read"), ...);
     const detail::Snapshot snapshot(core(), state_->members);
+    Ctx& context = *context_;
+    const detail::Bitset& members = state_->members;
     for (const detail::Word word : snapshot.words()) {
-      each_in_word(*context_, state_->members, word, visit, Row<Cs>(*context_, word.index * 64)...);
+      constexpr bool takes_entity = std::is_invocable_v<Visit&, Entity<Ctx>, const Cs&...>;
+      std::uint64_t bits = word.bits;
+      if constexpr (!takes_entity) {
+        if (bits == full) bits = each_in_full_word(members, word.index, visit, Row<Cs>(context, word.index * 64)...);
+      }
+      for (bits &= members.word(word.index); bits != 0; bits &= (bits - 1) & members.word(word.index)) {
+        const std::uint32_t slot = (word.index * 64) + static_cast<std::uint32_t>(std::countr_zero(bits));
+        if constexpr (takes_entity) {
+          visit(Access::entity_at(context, slot), detail::value_at<Cs>(Access::pool<Cs>(context).values, slot)...);
+        } else {
+          visit(detail::value_at<Cs>(Access::pool<Cs>(context).values, slot)...);
+        }
+      }
     }
   }
 
@@ -126,18 +140,15 @@ class Group {
     const C* first_;
   };
 
+  static constexpr std::uint64_t full = ~std::uint64_t{0};
+
+  /// A plain count, which vectorises if the visitor is simple. Returns the bits left if a member leaves meanwhile.
   template <class Visit, class... Cs>
-  [[gnu::always_inline]] static void each_in_word(Ctx& context, const detail::Bitset& members, detail::Word word,
-                                                  Visit& visit, Row<Cs>... rows) {
-    for (std::uint64_t bits = word.bits & members.word(word.index); bits != 0;
-         bits &= (bits - 1) & members.word(word.index)) {
-      const auto low = static_cast<std::uint32_t>(std::countr_zero(bits));
-      if constexpr (std::is_invocable_v<Visit&, Entity<Ctx>, const Cs&...>) {
-        visit(Access::entity_at(context, (word.index * 64) + low), rows[low]...);
-      } else {
-        visit(rows[low]...);
-      }
-    }
+  [[gnu::always_inline]] static std::uint64_t each_in_full_word(const detail::Bitset& members, std::uint32_t index,
+                                                                Visit& visit, Row<Cs>... rows) {
+    std::uint32_t low = 0;
+    for (; low < 64 && members.word(index) == full; ++low) visit(rows[low]...);
+    return low == 64 ? 0 : full << low;
   }
 
   [[nodiscard]] detail::Core& core() const { return Access::core(*context_); }

@@ -34,6 +34,7 @@ class KeyedEntities : private Watcher {
  public:
   using Key = std::remove_cvref_t<std::invoke_result_t<decltype(KeyOf), const Component&>>;
   using Entity = typename Ctx::Entity;
+  static_assert(!std::is_floating_point_v<Key>, "a key must equal itself, which NaN does not; round it to an integer");
 
   /// Indexes the entities that match, present and future. The matcher's all_of must name the key's component.
   explicit KeyedEntities(Ctx& context, const typename Ctx::Matcher& matcher = all_of<Component>()) : context_(context) {

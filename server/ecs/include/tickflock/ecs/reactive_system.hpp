@@ -35,6 +35,9 @@ class ReactiveSystem : public System {
   void deactivate() final { collector_.deactivate(); }
   void clear() final { collector_.clear(); }
 
+ protected:
+  [[nodiscard]] Collector<Ctx>& collector() { return collector_; }
+
  private:
   /// Whether a collected entity, as it is now, belongs in the batch. By default all do, destroyed ones too.
   [[nodiscard]] virtual bool filter(Entity /*entity*/) const {

@@ -15,7 +15,9 @@ template <class Game, class C>
 class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
  public:
   ReplicateSystem(Game& game, Changes& changes)
-      : ecs::ReactiveSystem<Game>(game, ecs::added_or_removed<C>()), changes_(changes), type_(type_of<C>()) {}
+      : ecs::ReactiveSystem<Game>(game, ecs::added_or_removed<C>()), changes_(changes), type_(type_of<C>()) {
+    this->collector().exempt_from_leak_report();
+  }
 
  private:
   void execute(typename Game::Batch batch) override {

@@ -9,7 +9,7 @@ namespace tickflock::ecs::detail {
 
 /// Calls `visit` with the position of each set bit, ascending.
 template <class Visit>
-void for_each_bit(std::uint64_t bits, Visit&& visit) {
+[[gnu::always_inline]] inline void for_each_bit(std::uint64_t bits, Visit&& visit) {
   for (; bits != 0; bits &= bits - 1) visit(static_cast<std::uint32_t>(std::countr_zero(bits)));
 }
 
@@ -24,12 +24,21 @@ class Bitset {
   [[nodiscard]] bool test(std::uint32_t at) const { return (words_[at / 64] & bit(at)) != 0; }
   [[nodiscard]] std::uint64_t word(std::uint32_t index) const { return words_[index]; }
 
-  void set(std::uint32_t at) {
-    std::uint64_t& word = words_[at / 64];
-    std::uint64_t& summary = summary_[at / 4096];
-    word |= bit(at);
-    summary |= bit(at / 64);
-  }
+  /// Sets bits with two loads fewer. Good until the set grows.
+  struct Setter {
+    std::uint64_t* words = nullptr;
+    std::uint64_t* summary = nullptr;
+
+    void set(std::uint32_t at) const {
+      std::uint64_t& word = words[std::size_t{at} / 64];
+      const std::uint64_t before = word;
+      word = before | bit(at);
+      if (before == 0) summary[at / 4096] |= bit(at / 64);
+    }
+  };
+
+  [[nodiscard]] Setter setter() { return {words_.data(), summary_.data()}; }
+  void set(std::uint32_t at) { setter().set(at); }
 
   void reset(std::uint32_t at) {
     std::uint64_t& word = words_[at / 64];
@@ -69,13 +78,16 @@ class Bitset {
   /// Empties the set, calling `visit(index, bits)` for each word that it held.
   template <class Visit>
   void drain_words(Visit&& visit) {
-    for (std::uint32_t high = 0; high < summary_.size(); ++high) {
-      for_each_bit(summary_[high], [&](std::uint32_t low) {
-        const std::uint32_t index = (high * 64) + low;
-        visit(index, words_[index]);
-        words_[index] = 0;
-      });
-      summary_[high] = 0;
+    std::uint64_t* words = words_.data();
+    std::uint32_t first = 0;
+    for (std::uint64_t& summary : summary_) {
+      for (std::uint64_t bits = summary; bits != 0; bits &= bits - 1) {
+        const std::uint32_t index = first + static_cast<std::uint32_t>(std::countr_zero(bits));
+        visit(index, words[index]);
+        words[index] = 0;
+      }
+      summary = 0;
+      first += 64;
     }
   }
 

@@ -50,13 +50,20 @@ struct GroupState {
   };
 
   Pattern pattern;
-  std::vector<MaskWord> masks;
+  /// For the first 32 components, and for the rest.
+  MaskWord mask;
+  std::vector<MaskWord> more_masks;
   Bitset members;
   std::size_t size = 0;
   std::vector<Bitset*> collect_added, collect_removed;
   ChangeSignals signals;
 
-  [[nodiscard]] bool matches(const std::uint32_t* components) const;
+  [[nodiscard]] bool matches(const std::uint32_t* components) const {
+    const std::uint32_t has = *components;
+    if ((has & (mask.all | mask.none)) != mask.all || (mask.all & mask.none) != 0) return false;
+    return more_masks.empty() ? mask.any == 0 || (has & mask.any) != 0 : matches_more(components);
+  }
+  [[nodiscard]] bool matches_more(const std::uint32_t* components) const;
 };
 
 struct GroupTrigger {
@@ -70,6 +77,7 @@ struct CollectorState {
   std::vector<GroupTrigger> triggers;
   Bitset collected;
   bool active = true;
+  bool reports_leaks = true;
 };
 
 /// An entity index's view of the changes to its group.
@@ -93,6 +101,8 @@ struct Pool {
   };
 
   Column values;
+  /// Set in the commonest case: a replacement concerns one of `collectors`, and nothing else.
+  Bitset::Setter sole_collector;
   /// True if a replacement has to run user code: a handler or an index.
   bool observed = false;
   /// Collectors whose group holds every entity with this component; `guarded` have the other groups.
@@ -197,7 +207,7 @@ class Core {
   [[nodiscard]] bool has(Handle entity, std::size_t component) const {
     return current(entity) && ((record(entity.slot)[1 + (component / 32)] >> (component % 32)) & 1U) != 0;
   }
-  void require(Handle entity, std::size_t component, std::string_view action) const;
+  [[noreturn]] void fail_missing(Handle entity, std::size_t component, std::string_view action) const;
   void check_add(Handle entity, std::size_t component, const void* value) const;
   void check_replace(Handle entity, std::size_t component, const void* value) const;
   void added(Handle entity, std::size_t component, const void* value);
@@ -212,7 +222,9 @@ class Core {
   [[nodiscard]] const std::vector<CollectorState*>& collectors() const { return collectors_; }
   [[nodiscard]] bool matches(Handle entity, const Pattern& pattern) const;
   [[nodiscard]] Handle single(const GroupState& group) const;
-  void require_in_all_of(const GroupState& group, std::size_t component, std::string_view action) const;
+  void require_in_all_of(const GroupState& group, std::size_t component, std::string_view action) const {
+    if (component >= 32 || ((group.mask.all >> component) & 1U) == 0) search_all_of(group, component, action);
+  }
   void attach(CollectorState& collector);
   void detach(CollectorState& collector);
   void attach(Watcher& watcher);
@@ -230,7 +242,7 @@ class Core {
   // Retention
   void retain(Handle entity, std::string_view owner);
   void release(Handle entity, std::string_view owner);
-  [[nodiscard]] std::vector<std::string> holders(Handle entity) const;
+  [[nodiscard]] std::vector<std::string> holders(Handle entity, bool leaks_only = false) const;
   [[nodiscard]] std::vector<Handle> retained() const;
   [[nodiscard]] std::string leak_report() const;
   /// Expires with the context.
@@ -253,6 +265,8 @@ class Core {
   [[nodiscard]] std::string action_on(std::string_view verb, std::size_t component, std::string_view link) const;
   [[noreturn]] void fail_destroyed(std::string_view action, Handle entity) const;
 
+  void search_all_of(const GroupState& group, std::size_t component, std::string_view action) const;
+  void find_sole_collectors();
   void grow();
   void announce_destroying(Handle entity);
   void strip_destroyed(Handle entity);

@@ -1,0 +1,25 @@
+"""The docs stay true to the tree."""
+
+import re
+import unittest
+
+from programs import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMPILED = ["tests/server/ecs/examples", "server/games"]
+
+
+class Docs(unittest.TestCase):
+    def test_every_link_leads_to_a_file(self):
+        links = [(page, link) for page in PAGES for link in re.findall(r"[^[]\]\((?!http|#)([^)#]+)", page.read_text())]
+        self.assertGreater(len(links), 5)
+        self.assertEqual([link for page, link in links if not (page.parent / link).exists()], [])
+
+    def test_every_cpp_example_is_part_of_a_file_that_is_compiled(self):
+        def squeezed(text):
+            return "".join(text.split())
+
+        code = "".join(squeezed(path.read_text()) for folder in COMPILED for path in (ROOT / folder).rglob("*.?pp"))
+        examples = [block for page in PAGES for block in re.findall(r"```cpp\n(.*?)```", page.read_text(), re.S)]
+        self.assertGreater(len(examples), 1)
+        self.assertEqual([example for example in examples if squeezed(example) not in code], [])
