@@ -30,6 +30,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these falsely inside std::string and std::vector once they are inlined.
   add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds -Wno-maybe-uninitialized)
 endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  set(count_bits_natively -mpopcnt) # every x86-64 processor since 2008; otherwise each count is a library call
+endif()
 if(TICKFLOCK_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

@@ -53,8 +53,6 @@ class History {
         seats_(depth * seat_stride_),
         travel_(depth * travel_stride_) {}
 
-  [[nodiscard]] std::uint32_t depth() const { return depth_; }
-
   /// First the seats that were vacated or filled, then for each component those where it changed.
   [[nodiscard]] std::span<Seats> seats(std::uint32_t version) {
     return {seats_.data() + (place(version) * seat_stride_), seat_stride_};
@@ -62,6 +60,11 @@ class History {
   /// For each field, the longest step that any seat's word took. It saturates.
   [[nodiscard]] std::span<std::uint16_t> travel(std::uint32_t version) {
     return {travel_.data() + (place(version) * travel_stride_), travel_stride_};
+  }
+
+  void prefetch(std::uint32_t version) const {
+    __builtin_prefetch(seats_.data() + (place(version) * seat_stride_));
+    __builtin_prefetch(travel_.data() + (place(version) * travel_stride_));
   }
 
  private:
@@ -74,7 +77,7 @@ class History {
 };
 
 /// Up to 64 entities of one cell that always fit one packet. The unit of encoding and of acknowledgement.
-struct Chunk {
+struct alignas(64) Chunk {
   struct Subscriber {
     Viewer* viewer;
     std::uint32_t handle;
@@ -85,25 +88,37 @@ struct Chunk {
 
   Chunk(const Schema& schema, std::uint32_t history_depth) : history(schema, history_depth) {}
 
+  void prefetch() const {
+    for (const void* part : std::initializer_list<const void*>{&bounds, reinterpret_cast<const char*>(&bounds) + 64,
+                                                               &version, &occupied, &subscribers, &slots})
+      __builtin_prefetch(part);
+  }
+
+  Bounds bounds;
+  History history;
+
+  // What a viewer needs fills one cache line, with the blocks of the youngest ages.
   /// Goes up once in each tick that changes the chunk, and wraps.
-  std::uint32_t version = 0;
+  alignas(64) std::uint32_t version = 0;
   bool changing = false;
   bool open = false;
+  bool common_age_wanted = false;
+  /// Ages up to this may be rounded up: that many ticks running have changed it, and several clients see it.
+  std::uint8_t shared_streak = 0;
   /// The seats whose entity has a component that only its owner sees.
   Seats with_secrets = 0;
   /// This tick's blocks by the age of their baseline; 0 is the full block. `encoded_ages` says which exist.
   Tick encoded_tick = 0;
   std::uint64_t encoded_ages = 0;
-  Bounds bounds;
-  History history;
+  std::array<Encoded, History::max_depth> encoded{};
 
   Seats occupied = 0;
+  Tick changed_round = 0;
   /// The most that its entities can take in a full block.
   std::uint32_t bits = 0;
   Cell* cell = nullptr;
   std::size_t place_in_cell = 0;
   std::vector<Subscriber> subscribers;
-  std::array<Encoded, History::max_depth> encoded{};
   /// The ECS slot of the entity in each seat.
   std::array<std::uint32_t, protocol::seats_per_chunk> slots{};
 };

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "server/replication/rows.hpp"
@@ -14,25 +15,62 @@ class Encoder {
   /// A chunk's entities, and the set of seats in front of them.
   static constexpr std::size_t max_block_bytes = Schema::max_entity_bytes + 16;
 
-  Encoder(const Schema& schema, const Rows& rows) : schema_(schema), rows_(rows) {}
+  Encoder(const Schema& schema, const Rows& rows, std::uint32_t history_depth)
+      : schema_(schema), rows_(rows), history_depth_(history_depth) {}
 
   void begin_tick(Tick tick) {
     tick_ = tick;
     used_ = 0;
   }
 
-  /// What brings a client from `age` versions ago to now; an age of 0 asks for the full block.
+  /// What brings a client from `age` versions ago to now; at age 0, or beyond the history, the full block.
   /// Empty if nothing that this player may see has changed. Valid until the next call.
   Bytes block(Chunk& chunk, std::uint32_t age, PlayerId player) {
+    age = shared_age(chunk, age);
+    chunk.common_age_wanted = chunk.common_age_wanted || age == common_age;
     if (chunk.with_secrets != 0 || chunk.encoded_tick != tick_ || ((chunk.encoded_ages >> age) & 1U) == 0) {
       return encode(chunk, age, player);
     }
     return bytes(chunk.encoded[age]);
   }
 
+  /// Says that block() is about to be called, so that the memory is fetched meanwhile.
+  void prefetch(const Chunk& chunk, std::uint32_t age) const {
+    age = shared_age(chunk, age);
+    if (chunk.encoded_tick == tick_ && ((chunk.encoded_ages >> age) & 1U) != 0)
+      __builtin_prefetch(arena_.data() + chunk.encoded[age].offset);
+  }
+
+  /// Starts fetching what encoding the chunk will read.
+  void prefetch_entities(const Chunk& chunk) const {
+    __builtin_prefetch(chunk.subscribers.data());
+    if (chunk.shared_streak == 0) return;
+    for (std::uint32_t back = 0; back < common_age; ++back) chunk.history.prefetch(chunk.version - back);
+    protocol::for_each_bit(chunk.occupied, [&](std::uint32_t seat) {
+      __builtin_prefetch(rows_.words_of(chunk.slots[seat]));
+      __builtin_prefetch(reinterpret_cast<const char*>(rows_.words_of(chunk.slots[seat] + 1)) - 1);
+    });
+  }
+
+  /// Encodes ahead of time the block that most viewers of a busy chunk will ask for, if they did in the last tick.
+  void prepare(Chunk& chunk) {
+    if (chunk.shared_streak >= common_age && std::exchange(chunk.common_age_wanted, false))
+      encode(chunk, common_age, 0);
+  }
+
   [[nodiscard]] std::uint64_t blocks_encoded() const { return blocks_encoded_; }
 
  private:
+  static constexpr std::uint32_t common_age = 3;
+
+  /// A block from an older baseline serves a newer one too. Clients acknowledge every third tick or so, each at its
+  /// own moment, so rounding up to that makes one block serve nearly all of them, for a few more bits.
+  [[nodiscard]] std::uint32_t shared_age(const Chunk& chunk, std::uint32_t age) const {
+    if (age >= history_depth_) return 0;
+    const std::uint32_t rounded = (age + common_age - 1) / common_age * common_age;
+    return rounded <= chunk.shared_streak ? rounded : age;
+  }
+
   [[nodiscard]] Bytes bytes(Chunk::Encoded block) const { return {arena_.data() + block.offset, block.size}; }
 
   Bytes encode(Chunk& chunk, std::uint32_t age, PlayerId player);
@@ -45,6 +83,7 @@ class Encoder {
 
   const Schema& schema_;
   const Rows& rows_;
+  std::uint32_t history_depth_;
   Tick tick_ = 0;
   std::vector<std::uint8_t> arena_;
   std::size_t used_ = 0;

@@ -10,7 +10,7 @@ Replicator::Replicator(const Schema& schema, const Settings& settings)
       settings_(settings),
       rows_(schema),
       grid_(schema, settings.world_size, settings.cell_size),
-      encoder_(schema, rows_) {
+      encoder_(schema, rows_, history_depth()) {
   for (std::size_t number = 0; number < schema.component_count(); ++number) {
     if (std::ranges::count(schema.component(number).fields, Scalar::text, &Field::type) != 0)
       text_components_ |= std::uint64_t{1} << number;
@@ -69,6 +69,15 @@ void Replicator::set(ecs::EntityId id, const Type& type, const Word* words) {
 }
 
 inline void Replicator::record_change(Row& row, const Type& type, Word* stored, const Word* words) {
+  // Entities come in slot order, so the chunks of those that follow can be fetched meanwhile, in two steps.
+  if (constexpr std::size_t ahead = 6; type.position && row.id.slot() + (2 * ahead) < rows_.rows.size()) {
+    if (const Chunk* later = (&row)[2 * ahead].chunk) {
+      for (std::size_t line = 0; line < 3; ++line)
+        __builtin_prefetch(reinterpret_cast<const char*>(later) + (line * 64));
+    }
+    if (const Chunk* sooner = (&row)[ahead].chunk; sooner != nullptr && !sooner->changing)
+      sooner->history.prefetch(sooner->version + 1);
+  }
   Chunk& chunk = *row.chunk;
   if (!chunk.changing) open_version(chunk);
   chunk.history.seats(chunk.version)[1 + type.component] |= protocol::seat_bit(row.seat);

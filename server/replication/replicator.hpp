@@ -39,6 +39,9 @@ class Replicator final : public detail::Changes {
   [[nodiscard]] const Field* clipped_field() const { return clipped_field_; }
 
  private:
+  /// About a second, which a client on any usable link acknowledges within.
+  [[nodiscard]] std::uint32_t history_depth() const { return settings_.tick_rate <= 32 ? 32 : History::max_depth; }
+
   Row& row_of(ecs::EntityId id);
   void unsettle(Row& row);
   void open_version(Chunk& chunk);

@@ -18,7 +18,11 @@ void Replicator::settle() {
   encoder_.begin_tick(++round_);
   for (const std::uint32_t slot : unsettled_) settle(slot);
   unsettled_.clear();
-  for (Chunk* chunk : changed_chunks_) {
+  for (std::size_t at = 0; at < changed_chunks_.size(); ++at) {
+    // In a large world every chunk has left the cache, so each is fetched in two steps before its turn.
+    if (at + 4 < changed_chunks_.size()) changed_chunks_[at + 4]->prefetch();
+    if (at + 2 < changed_chunks_.size()) encoder_.prefetch_entities(*changed_chunks_[at + 2]);
+    Chunk* chunk = changed_chunks_[at];
     chunk->changing = false;
     if (chunk->occupied == 0) {
       retire(*chunk);
@@ -111,8 +115,7 @@ Chunk& Replicator::chunk_with_room(Cell& cell, std::uint32_t bits) {
     chunk.open = false;
   }
   if (spare_chunks_.empty()) {
-    // About a second of history, which a client on any usable link acknowledges within.
-    spare_chunks_.push_back(&chunks_.emplace_back(schema_, settings_.tick_rate <= 32 ? 32 : History::max_depth));
+    spare_chunks_.push_back(&chunks_.emplace_back(schema_, history_depth()));
     spare_chunks_.back()->version = settings_.first_version;
   }
   Chunk& chunk = *spare_chunks_.back();
@@ -142,6 +145,10 @@ void Replicator::announce(Chunk& chunk) {
   const auto seats = chunk.history.seats(chunk.version);
   Seats changed = seats[0];
   protocol::for_each_bit(rows_.public_components, [&](std::uint32_t number) { changed |= seats[1 + number]; });
+  const bool shared = chunk.subscribers.size() > 1 && chunk.with_secrets == 0 &&
+                      std::exchange(chunk.changed_round, round_) == round_ - 1;
+  chunk.shared_streak = static_cast<std::uint8_t>(shared ? std::min(chunk.shared_streak + 1U, history_depth() - 1) : 0);
+  encoder_.prepare(chunk);
   const auto updates = static_cast<std::uint32_t>(std::popcount(changed & chunk.occupied));
   for (const Chunk::Subscriber& subscriber : chunk.subscribers) subscriber.viewer->wake(subscriber.handle, updates);
 }

@@ -123,6 +123,20 @@ void Viewer::release(std::uint32_t handle) {
   --drops_;
 }
 
+// Empty if there is nothing to send for it now.
+[[gnu::always_inline]] inline Bytes Viewer::block_for(std::uint32_t handle) {
+  Known& known = known_[handle];
+  if (known.chunk == nullptr) return drop_block;
+  Chunk& chunk = *known.chunk;
+  if (known.sent_large && known.sent_version == chunk.version && known.sent_sequence > newest_acknowledged_) {
+    held_back_ = true;
+    return {};
+  }
+  const Bytes block = replicator_.encoder().block(chunk, known.age(), player_);
+  if (block.empty()) known.acknowledged_version = chunk.version;
+  return block;
+}
+
 void Viewer::begin_tick(bool prioritise) {
   if (requested_view_ && replicator_.round() >= next_move_round_ && drops_ <= max_unconfirmed_drops) {
     move_view(*requested_view_);
@@ -135,9 +149,10 @@ void Viewer::begin_tick(bool prioritise) {
     const Known& known = known_[handle];
     if (known.chunk != nullptr && known.acknowledged && known.acknowledged_version == known.chunk->version) {
       pending_.reset(handle);
-    } else {
-      queue_.push_back(handle);
+      return;
     }
+    queue_.push_back(handle);
+    if (known.chunk != nullptr) replicator_.encoder().prefetch(*known.chunk, known.age());
   });
   if (prioritise) rank_queue();
   // If only others' secrets changed, not even an empty packet tells of it.
@@ -164,22 +179,6 @@ float Viewer::priority(std::uint32_t handle) const {
                                   std::abs(cell.centre_y - ((view_.min_y / 2) + (view_.max_y / 2))));
   const float nearness = reach > distance ? 1 - (distance / reach) : 0;
   return waited * (1 + ((nearness_weight - 1) * nearness));
-}
-
-// Empty if there is nothing to send for it now.
-Bytes Viewer::block_for(std::uint32_t handle) {
-  Known& known = known_[handle];
-  if (known.chunk == nullptr) return drop_block;
-  Chunk& chunk = *known.chunk;
-  if (known.sent_large && known.sent_version == chunk.version && known.sent_sequence > newest_acknowledged_) {
-    held_back_ = true;
-    return {};
-  }
-  const std::uint32_t age = chunk.version - known.acknowledged_version;
-  const Bytes block =
-      replicator_.encoder().block(chunk, known.acknowledged && age < chunk.history.depth() ? age : 0, player_);
-  if (block.empty()) known.acknowledged_version = chunk.version;
-  return block;
 }
 
 std::size_t Viewer::write(std::span<std::uint8_t> out, std::uint64_t sequence) {

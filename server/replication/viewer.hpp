@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -42,6 +43,13 @@ class Viewer {
   /// It has used every handle, so it can no longer be kept right.
   [[nodiscard]] bool exhausted() const { return exhausted_; }
 
+  /// Starts fetching what the next call will read.
+  void prefetch() const {
+    constexpr std::size_t most = 32;
+    for (std::size_t at = 0; at < std::min(known_.size(), most); ++at) __builtin_prefetch(&known_[at]);
+    __builtin_prefetch(queue_.data());
+  }
+
   // For the Replicator.
   void subscribe(Chunk& chunk);
   void unsubscribe(std::uint32_t handle);
@@ -62,6 +70,9 @@ class Viewer {
     std::uint32_t place_in_chunk = 0;
     bool acknowledged = false;
     bool sent_large = false;
+
+    /// How many versions behind the client may be; 0 if it has none.
+    [[nodiscard]] std::uint32_t age() const { return acknowledged ? chunk->version - acknowledged_version : 0; }
   };
   struct SentBlock {
     std::uint32_t handle, version;

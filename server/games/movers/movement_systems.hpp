@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
+#include "heading.hpp"
 #include "movers_game.hpp"
 
 namespace movers {
@@ -37,11 +37,6 @@ class MoveSystem final : public tickflock::ecs::System {
   }
 
  private:
-  static float heading(float dx, float dy) {
-    const float degrees = std::atan2(dy, dx) * (180 / std::numbers::pi_v<float>);
-    return degrees < 0 ? degrees + 360 : degrees;
-  }
-
   float step_;
   Game::Group moving_, arrived_;
 };

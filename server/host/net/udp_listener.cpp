@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 
 constexpr auto stop_check_interval = 100ms;
 /// Waking costs several times what a datagram does, so under load they are let pile up for this long.
-constexpr auto gathering_time = 2ms;
+constexpr auto gathering_time = 4ms;
 /// From this many at a time the socket's buffer could overflow during such a pause, so it is a quarter as long.
 constexpr std::size_t many_datagrams = 128;
 

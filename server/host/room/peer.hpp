@@ -34,6 +34,11 @@ class Peer {
 
   Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player, const Rect& view, Time now);
 
+  void prefetch() const {
+    viewer_.prefetch();
+    __builtin_prefetch(transport_.get());
+  }
+
   /// Takes in what has arrived. False if a packet was not a valid one.
   [[nodiscard]] bool receive();
   [[nodiscard]] bool lost(Time now) const;

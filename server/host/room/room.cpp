@@ -69,6 +69,7 @@ Session* Room::begin_session(const JoinRequest& request, Transport& transport) {
   session.key = request.key;
   session.account = request.account;
   players_[request.key] = player;
+  roster_.push_back(&session);
   detail::InputQueue& inputs = simulation_.stage().inputs;
   inputs.add(Kind::joined, {player, ++last_arrival_, 0});
   inputs.add_part(0, {reinterpret_cast<const std::uint8_t*>(request.account.data()), request.account.size()});
@@ -110,6 +111,7 @@ void Room::receive(Session& session, Time now, bool paused) {
       end(session, Refusal::bad_message, Reason::bad_message, "a packet was not a valid ClientPacket");
     if (session.peer->viewer().exhausted())
       end(session, Refusal::queued_bytes, Reason::too_slow, "the client left too many chunks unacknowledged");
+    some_want_checksums_ = some_want_checksums_ || session.peer->wants_checksum();
     if (!paused) read_messages(session);
     if (!session.ending && session.peer->lost(now)) {
       spdlog::info("room {}: player {} lost its connection", name(), session.player);
@@ -124,6 +126,7 @@ void Room::receive(Session& session, Time now, bool paused) {
 
 void Room::end_sessions() {
   if (!std::exchange(some_ending_, false)) return;
+  std::erase_if(roster_, [](const Session* session) { return session->ending.has_value(); });
   std::erase_if(sessions_, [&](const auto& entry) {
     const Session& session = entry.second;
     if (!session.ending) return false;
@@ -143,8 +146,23 @@ void Room::end_sessions() {
   });
 }
 
+// With many clients each one's state has left the cache since the last tick, so it is fetched a few clients ahead.
+template <class Visit>
+void Room::for_each_session(Visit visit) {
+  const auto fetch = [](const auto* object) {
+    for (std::size_t at = 0; object != nullptr && at < sizeof *object; at += 64)
+      __builtin_prefetch(reinterpret_cast<const char*>(object) + at);
+  };
+  for (std::size_t at = 0; at < roster_.size(); ++at) {
+    if (at + 3 < roster_.size()) fetch(roster_[at + 3]);
+    if (at + 2 < roster_.size()) fetch(roster_[at + 2]->peer.get());
+    if (at + 1 < roster_.size() && roster_[at + 1]->peer) roster_[at + 1]->peer->prefetch();
+    visit(*roster_[at]);
+  }
+}
+
 void Room::tick(Time now, bool paused) {
-  for (auto& [player, session] : sessions_) receive(session, now, paused);
+  for_each_session([&](Session& session) { receive(session, now, paused); });
   end_sessions();
   if (!paused) simulation_.step();
   if (const Field* field = simulation_.replicator().clipped_field();
@@ -153,17 +171,17 @@ void Room::tick(Time now, bool paused) {
                  field->max_bytes);
   }
   answer_checksums(now);
-  for (auto& [player, session] : sessions_) {
-    if (!session.peer) continue;
+  for_each_session([&](Session& session) {
+    if (!session.peer) return;
     session.notices.pump(session.peer->outgoing());
     session.peer->send(current_tick(), session.last_command, session.checksum, now);
     session.checksum.reset();
-  }
+  });
 }
 
 // Clients take turns, starting after the last one that was served.
 void Room::answer_checksums(Time now) {
-  if (now < next_checksums_) return;
+  if (now < next_checksums_ || !std::exchange(some_want_checksums_, false)) return;
   checksum_requests_.clear();
   auto next = sessions_.upper_bound(last_checksummed_);
   for (std::size_t seen = 0; seen < sessions_.size() && checksum_requests_.size() < max_checksums_per_scan;
@@ -194,6 +212,7 @@ void Room::close(const Goodbye& goodbye) {
   counters_.sessions -= sessions_.size();
   sessions_.clear();
   players_.clear();
+  roster_.clear();
 }
 
 }  // namespace tickflock::host

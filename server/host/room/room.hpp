@@ -50,6 +50,8 @@ class Room final : private detail::Outbox {
   void connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
   void disconnect(Session& session, Time now);
   void receive(Session& session, Time now, bool paused);
+  template <class Visit>
+  void for_each_session(Visit visit);
   void end_sessions();
   void answer_checksums(Time now);
   void end(Session& session, Refusal refusal, Reason reason, std::string text);
@@ -73,10 +75,12 @@ class Room final : private detail::Outbox {
   Peer::Shared shared_;
 
   std::map<SessionKey, PlayerId> players_;
+  /// The same sessions, without the map's pointers to chase in every tick.
+  std::vector<Session*> roster_;
   std::size_t connected_ = 0;
   PlayerId last_player_ = 0;
   std::uint64_t last_arrival_ = 0, commands_ = 0;
-  bool some_ending_ = false, warned_of_clipping_ = false;
+  bool some_ending_ = false, some_want_checksums_ = false, warned_of_clipping_ = false;
 
   Time next_checksums_;
   PlayerId last_checksummed_ = 0;

@@ -1,3 +1,4 @@
+#include <heading.hpp>
 #include <limits>
 
 #include "tests/support/movers_scene.hpp"
@@ -130,6 +131,14 @@ TEST(SharedControl, ALeftClickMovesEveryMoverMadeBeforeIt) {
   scene.tick();
   EXPECT_EQ(scene.world().game.group<Move>().size(), 6);
   EXPECT_FALSE(scene.movers().back().has<Move>());
+}
+
+TEST(Heading, AgreesWithAtan2AllTheWayRound) {
+  for (int tenth = 0; tenth < 3600; ++tenth) {
+    const double radians = tenth * std::numbers::pi / 1800;
+    ASSERT_NEAR(movers::heading(static_cast<float>(std::cos(radians)), static_cast<float>(std::sin(radians))),
+                tenth / 10.0, 0.001);
+  }
 }
 
 TEST(SlowTicks, AStepLongerThanTheTripDoesNotOvershoot) {

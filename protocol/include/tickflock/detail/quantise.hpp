@@ -25,7 +25,7 @@ inline Word round_to_word(double value) {
 }
 
 template <class T>
-Word to_word(const Field& field, T value) {
+[[gnu::always_inline]] inline Word to_word(const Field& field, T value) {
   if constexpr (std::is_floating_point_v<T>) {
     if (field.angle_bits != 0) {
       const Word turn = Word{1} << field.angle_bits;
