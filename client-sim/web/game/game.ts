@@ -1,0 +1,72 @@
+import { type Schema, type Welcome, maxPendingCommands } from "../lib";
+import { byId, part } from "../shared/dom";
+import { messageOf } from "../shared/format";
+import type { Painter } from "./batch";
+import { Camera, type Point } from "./camera";
+import { connect } from "./connect";
+import { ripple, showStatus } from "./feedback";
+import { Flock } from "./flock";
+import { Gestures } from "./gestures";
+import { drawGround } from "./ground";
+import { Panel } from "./panel";
+import { showRooms } from "./rooms";
+
+/** Ties the player's hands and screen to a client. */
+export class Game {
+  readonly camera = fittedCamera(part("stage"));
+  readonly client = connect(this.camera.view);
+  private readonly panel = new Panel(this.client);
+  private flock: Flock | undefined;
+  private groundRevision = -1;
+
+  constructor(private readonly painter: Painter) {
+    showRooms(this.client);
+    this.client.on("welcome", (welcome, schema) => this.enter(welcome, schema));
+    new Gestures(part("stage"), {
+      spawn: (at) => this.click("spawn", "RightMouse", at),
+      order: (at) => this.click("order", "LeftMouse", at),
+      drag: (from, to, zoom) => this.camera.drag(from, to, zoom),
+    });
+  }
+
+  draw(now: number): void {
+    const { camera, flock } = this;
+    if (!flock) return;
+    if (camera.revision !== this.groundRevision) {
+      this.groundRevision = camera.revision;
+      this.client.setView(camera.view);
+      drawGround(byId("ground", HTMLCanvasElement), camera);
+    }
+    this.painter.paint(flock.sprites(camera, now));
+    this.panel.update(now, flock.own);
+  }
+
+  private enter({ worldSize, maxView }: Welcome, schema: Schema): void {
+    this.camera.enter(worldSize, maxView);
+    this.flock?.dispose();
+    try {
+      this.flock = new Flock(this.client, schema);
+    } catch (error) {
+      this.flock = undefined;
+      void this.client
+        .leave()
+        .then(() => showStatus("This page plays only the mover game", `the game ${messageOf(error)}`));
+    }
+  }
+
+  private click(kind: "spawn" | "order", button: string, at: Point): void {
+    const { client } = this;
+    if ((client.state !== "playing" && client.state !== "resuming") || client.pendingCommands >= maxPendingCommands)
+      return;
+    client.send({ [button]: {}, MouseDown: { ...this.camera.toWorld(at) } });
+    ripple(kind, at);
+  }
+}
+
+function fittedCamera(stage: HTMLElement): Camera {
+  const camera = new Camera();
+  const fit = () => camera.resize(stage.clientWidth, stage.clientHeight);
+  fit();
+  new ResizeObserver(fit).observe(stage);
+  return camera;
+}

@@ -1,0 +1,12 @@
+export { Client, type ClientEvents, type State } from "./client";
+export { type Components, maxPendingCommands } from "./commands";
+export type { Entity } from "./entity";
+export type { Goodbye, Reason } from "./goodbye";
+export { Interpolator, type Track } from "./interpolator";
+export type { Rect, Welcome } from "./messages";
+export type { ClientOptions } from "./options";
+export type { Replica, ReplicaEvents } from "./replica";
+export type { Field, Schema, Type } from "./schema";
+export { ServerClock } from "./server-clock";
+export type { Socket, Traffic } from "./link";
+export type { Fields, Value } from "./values";

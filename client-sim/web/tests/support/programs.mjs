@@ -1,0 +1,62 @@
+// Runs the real programs on loopback. Each ends with its `scope`: a test, or anything else with after().
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { until } from "./wait.mjs";
+
+export const root = fileURLToPath(new URL("../../../../", import.meta.url));
+const bin = process.env.TICKFLOCK_BIN ?? join(root, "build", "bin");
+
+function start(scope, program, flags) {
+  const child = spawn(join(bin, program), flags.map(String), { stdio: ["ignore", "ignore", "pipe"] });
+  const running = {
+    log: "",
+    ended: false,
+    async stop(signal) {
+      if (running.ended) return;
+      child.kill(signal);
+      await once(child, "close");
+    },
+  };
+  child.stderr.on("data", (text) => (running.log += text));
+  child.on("error", (error) => (running.log += error.message));
+  child.on("close", () => (running.ended = true));
+  scope.after(() => running.stop("SIGKILL"));
+  return running;
+}
+
+export async function startServer(scope, ...flags) {
+  const server = start(scope, "tickflock-server", ["--bind", "127.0.0.1", "--port", 0, "--admin-port", 0, ...flags]);
+  const [, port, adminPort] = await until(() => {
+    if (server.ended) throw new Error(`the server ended: ${server.log}`);
+    return /listening on port (\d+) .*admin port (\d+)\D/.exec(server.log);
+  });
+  const adminUrl = `http://127.0.0.1:${adminPort}/`;
+  const api = async (path) => (await fetch(`${adminUrl}api/rooms/${path}`)).json();
+  return {
+    port: Number(port),
+    adminUrl,
+    api,
+    stop: server.stop,
+    entities: async (search = "", room = "main") =>
+      (await api(`${room}/entities?limit=1000&search=${search}`)).entities,
+    startBots: (...more) => start(scope, "tickflock-bots", ["--connect", `udp://127.0.0.1:${port}`, ...more]),
+  };
+}
+
+export function temporaryFile(scope, name, content) {
+  const folder = mkdtempSync(join(tmpdir(), "tickflock-web-"));
+  scope.after(() => rmSync(folder, { recursive: true }));
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+export async function startServerWithTokens(scope) {
+  const flags = ["--join-secret-file", temporaryFile(scope, "secret", "a secret that only this one test ever uses")];
+  const mint = (...more) =>
+    execFileSync(join(bin, "tickflock-server"), ["token", ...flags, ...more], { encoding: "utf8" }).trim();
+  return { ...(await startServer(scope, ...flags)), mint };
+}
