@@ -9,17 +9,20 @@ export const imageScales = [1, 1, 1.35];
 
 export type Colour = readonly [red: number, green: number, blue: number];
 
-const playerColours = 32;
-const goldenAngle = 137.508;
-
-/** From 0 to 1. The first is for movers that nobody owns; players who join in turn get hues far apart. */
-export const palette: readonly Colour[] = [
-  [0.4, 0.46, 0.6],
-  ...Array.from({ length: playerColours }, (_, at) => colourOfHue(168 + at * goldenAngle)),
+const unowned = 0x66759a;
+/** In an order that keeps players who join in turn far apart. */
+const playerColours = [
+  0x4eead0, 0xffb42e, 0xff5c7a, 0x5c9dff, 0xb6f04a, 0xc77dff, 0xff7a3d, 0xff8fe0, 0x3ecf6e, 0xfff066, 0x45d4ff,
+  0x8b7dff, 0xd9a679, 0xe83fc4, 0xa5d8c0, 0xe8413a,
 ];
 
+/** From 0 to 1. The first is for movers that nobody owns. */
+export const palette = [unowned, ...playerColours].map(
+  (hex): Colour => [(hex >> 16) / 255, ((hex >> 8) & 255) / 255, (hex & 255) / 255],
+);
+
 export function paletteIndex(player: number): number {
-  return player === 0 ? 0 : 1 + ((player - 1) % playerColours);
+  return player === 0 ? 0 : 1 + ((player - 1) % playerColours.length);
 }
 
 export function cssColour(colour: Colour): string {
@@ -44,10 +47,4 @@ function loadImage(file: string): Promise<HTMLImageElement> {
     image.onerror = () => reject(new Error(`could not load ${file}`));
     image.src = file;
   });
-}
-
-function colourOfHue(degrees: number): Colour {
-  const channel = (peak: number) =>
-    0.66 + 0.34 * Math.max(-1, Math.min(1, 1.5 * Math.cos(((degrees - peak) * Math.PI) / 180)));
-  return [channel(0), channel(120), channel(240)];
 }

@@ -7,6 +7,21 @@ export class Batch {
   /** A mover's side, in CSS pixels. */
   size = 0;
 
+  private differs = false;
+  private lastCount = 0;
+
+  /** A still world is not painted again, which spares a phone's battery. */
+  get changed(): boolean {
+    return this.differs || this.count !== this.lastCount;
+  }
+
+  begin(size: number, cameraMoved: boolean): void {
+    this.lastCount = this.count;
+    this.count = 0;
+    this.size = size;
+    this.differs = cameraMoved;
+  }
+
   add(x: number, y: number, radians: number, image: number, colour: number): void {
     const at = this.count++ * floatsPerSprite;
     if (at === this.data.length) {
@@ -14,12 +29,17 @@ export class Batch {
       larger.set(this.data);
       this.data = larger;
     }
-    const { data } = this;
-    data[at] = x;
-    data[at + 1] = y;
-    data[at + 2] = radians;
-    data[at + 3] = image;
-    data[at + 4] = colour;
+    this.put(at, x);
+    this.put(at + 1, y);
+    this.put(at + 2, radians);
+    this.put(at + 3, image);
+    this.put(at + 4, colour);
+  }
+
+  private put(at: number, value: number): void {
+    if (this.data[at] === Math.fround(value)) return;
+    this.data[at] = value;
+    this.differs = true;
   }
 }
 

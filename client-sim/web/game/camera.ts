@@ -30,7 +30,7 @@ export class Camera {
   }
 
   enter(worldSize: number, maxView: number): void {
-    if (worldSize !== this.worldSize) this.scale = (0.95 * this.longSide) / Math.min(worldSize, firstUnitsAcross);
+    if (worldSize !== this.worldSize) this.scale = (1.01 * this.longSide) / Math.min(worldSize, firstUnitsAcross);
     this.worldSize = worldSize;
     this.maxView = maxView;
     this.settle();

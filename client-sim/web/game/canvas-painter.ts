@@ -11,7 +11,8 @@ export class CanvasPainter implements Painter {
     private readonly atlas: HTMLCanvasElement,
   ) {}
 
-  paint({ data, count, size }: Batch): void {
+  paint({ data, count, size, changed }: Batch): void {
+    if (!changed) return;
     const context = prepareCanvas(this.canvas);
     const ratio = context.getTransform().a;
     for (let at = 0; at < count * floatsPerSprite; at += floatsPerSprite) {

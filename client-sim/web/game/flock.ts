@@ -3,7 +3,7 @@ import { haloImage, paletteIndex, sprite2Image, spriteImage } from "./art";
 import { Batch } from "./batch";
 import type { Camera } from "./camera";
 
-const moverUnits = 1.6;
+const moverUnits = 1.8;
 const minMoverPixels = 8;
 
 /** Turns the replica's movers into sprites. */
@@ -32,11 +32,10 @@ export class Flock {
   }
 
   /** The player's own come last, so that they are on top. */
-  sprites(camera: Camera, now: number): Batch {
+  sprites(camera: Camera, cameraMoved: boolean, now: number): Batch {
     const player = this.client.welcome?.player;
     const own: Track[] = [];
-    this.batch.count = 0;
-    this.batch.size = Math.max(moverUnits * camera.scale, minMoverPixels);
+    this.batch.begin(Math.max(moverUnits * camera.scale, minMoverPixels), cameraMoved);
     for (const track of this.motion.sample(now)) {
       const owner = Number(track.entity.value(this.owner) ?? 0);
       if (owner === player) own.push(track);
@@ -58,6 +57,6 @@ export class Flock {
     const y = camera.screenY(values[1]);
     if (x < -size || y < -size || x > camera.width + size || y > camera.height + size) return;
     // The images point up, and the screen's angles run clockwise.
-    this.batch.add(x, y, ((90 - values[2]) * Math.PI) / 180, image, paletteIndex(owner));
+    this.batch.add(x, y, ((90 - (values[2] || 0)) * Math.PI) / 180, image, paletteIndex(owner));
   }
 }

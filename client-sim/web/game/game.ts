@@ -32,12 +32,13 @@ export class Game {
   draw(now: number): void {
     const { camera, flock } = this;
     if (!flock) return;
-    if (camera.revision !== this.groundRevision) {
+    const moved = camera.revision !== this.groundRevision;
+    if (moved) {
       this.groundRevision = camera.revision;
       this.client.setView(camera.view);
       drawGround(byId("ground", HTMLCanvasElement), camera);
     }
-    this.painter.paint(flock.sprites(camera, now));
+    this.painter.paint(flock.sprites(camera, moved, now));
     this.panel.update(now, flock.own);
   }
 

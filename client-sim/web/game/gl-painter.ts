@@ -63,7 +63,7 @@ export class GlPainter implements Painter {
 
   paint(batch: Batch): void {
     const { gl, canvas } = this;
-    if (gl.isContextLost()) return;
+    if (gl.isContextLost() || (this.program && !batch.changed)) return;
     const program = (this.program ??= this.setUp());
     fitCanvas(canvas);
     gl.viewport(0, 0, canvas.width, canvas.height);

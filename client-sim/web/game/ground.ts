@@ -11,11 +11,7 @@ export function drawGround(canvas: HTMLCanvasElement, camera: Camera): void {
   const world = new Path2D();
   world.rect(camera.screenX(-half), camera.screenY(half), side, side);
 
-  const [x, y] = [camera.screenX(0), camera.screenY(0)];
-  const glow = context.createRadialGradient(x, y, 0, x, y, side * 0.7);
-  glow.addColorStop(0, "#17223f");
-  glow.addColorStop(1, "#0c1222");
-  context.fillStyle = glow;
+  context.fillStyle = "#121a31";
   context.fill(world);
 
   const spacing = 2 ** Math.ceil(Math.log2(minGridPixels / camera.scale));

@@ -25,7 +25,7 @@ export class Systems {
       const share = Object.assign(make("progress", ""), { value: total > 0 ? seconds / total : 0 });
       return row(
         system.children ? "branch" : "",
-        indent(system.name, depth),
+        indent(Object.assign(make("span", "name", system.name), { title: system.name }), depth),
         ((seconds * 1e6) / ticks).toFixed(1),
         share,
       );

@@ -36,16 +36,16 @@ export class Decoder {
   }
 
   addSymbol(text: string): void {
-    if (this.symbols.length === maxSymbols || text.length > maxEntityBytes)
-      malformed("too many symbols, or one too long");
+    if (this.symbols.length === maxSymbols || text.length > maxEntityBytes) XX;
     this.symbols.push(text);
   }
 
   apply(state: Uint8Array): void {
     const input = new BitReader(state);
-    for (let handle = -1; !input.atEnd; input.skipToByte()) {
+    for (let handle = -1; !input.atEnd; ) {
       handle = readHandle(input, handle);
       this.applyBlock(input, handle);
+      input.skipToByte();
     }
   }
 

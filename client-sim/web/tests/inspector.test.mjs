@@ -19,7 +19,7 @@ test("it finds an entity past the first page, watches it, and pauses and steps i
   leftClick(client, 2000, 0);
   const page = await open(t, browser, server.adminUrl);
   await waitForText(page, "#entity-count", /^25,001$/);
-  await waitForText(page, "#systems", /Movement\s+[\d.]+\s+MoveSystem\s+[\d.]+/);
+  await waitForText(page, "#systems", /Movement\s+[\d.]+[^]*\sMoveSystem\s+[\d.]+/);
   await waitForText(page, "#contexts", /Game\s+25,001[^]*group[^]*collector/);
   await waitForText(page, "#clients", /\n1\s+[\d.]+ ms\s+[\d.]+%\s+[\d.]+ k?B\/s/);
   await waitForText(page, "#found", /^50 found among the first 50 of 25,001/);
