@@ -36,7 +36,8 @@ export class Decoder {
   }
 
   addSymbol(text: string): void {
-    if (this.symbols.length === maxSymbols || text.length > maxEntityBytes) XX;
+    if (this.symbols.length === maxSymbols || text.length > maxEntityBytes)
+      malformed("too many symbols, or one too long");
     this.symbols.push(text);
   }
 
