@@ -2,32 +2,25 @@ import { fitCanvas } from "../shared/dom";
 import { imageFiles, imageScales, palette } from "./art";
 import { type Batch, type Painter, floatsPerSprite } from "./batch";
 
-// Sprites are read from a texture by vertex number. Instancing would be shorter, but is slow in a software renderer.
-const spritesPerRow = 256;
+/** A corner is x and y in CSS pixels, its place in the atlas, and a colour. */
+const attributes = [
+  ["corner", 4],
+  ["colour", 3],
+] as const;
+const floatsPerCorner = 7;
+const quad = [0, 1, 2, 1, 2, 3];
 
 const vertexShader = `#version 300 es
-uniform highp sampler2D sprites;
 uniform vec2 screen;
-uniform float size;
-uniform float scales[${imageScales.length}];
-uniform vec3 palette[${palette.length}];
+in vec4 corner;
+in vec3 colour;
 out vec2 place;
 flat out vec3 tint;
 
-float field(int at) {
-  int sprite = gl_VertexID / 6;
-  return texelFetch(sprites, ivec2(sprite % ${spritesPerRow} * ${floatsPerSprite} + at, sprite / ${spritesPerRow}), 0).r;
-}
-
 void main() {
-  int number = gl_VertexID % 6;
-  number -= number / 3 * 2;
-  vec2 corner = vec2(number & 1, number >> 1);
-  float angle = field(2), image = field(3);
-  vec2 arm = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * (corner - 0.5) * size * scales[int(image)];
-  gl_Position = vec4(((vec2(field(0), field(1)) + arm) / screen - 0.5) * vec2(2, -2), 0, 1);
-  place = vec2((image + corner.x) / ${imageFiles.length}.0, corner.y);
-  tint = palette[int(field(4))];
+  gl_Position = vec4((corner.xy / screen - 0.5) * vec2(2, -2), 0, 1);
+  place = corner.zw;
+  tint = colour;
 }`;
 
 // A hard-light blend, on premultiplied grey.
@@ -36,18 +29,18 @@ precision mediump float;
 uniform sampler2D atlas;
 in highp vec2 place;
 flat in vec3 tint;
-out vec4 colour;
+out vec4 pixel;
 
 void main() {
   vec4 art = texture(atlas, place, -0.5);
   float light = 2.0 * art.r;
-  colour = vec4(tint * min(light, art.a) + (1.0 - tint) * max(light - art.a, 0.0), art.a);
+  pixel = vec4(tint * min(light, art.a) + (1.0 - tint) * max(light - art.a, 0.0), art.a);
 }`;
 
 /** Draws all the movers in one call. */
 export class GlPainter implements Painter {
   private program: WebGLProgram | undefined;
-  private rows = 0;
+  private corners = new Float32Array();
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
@@ -70,38 +63,50 @@ export class GlPainter implements Painter {
     gl.clear(gl.COLOR_BUFFER_BIT);
     if (batch.count === 0) return;
     gl.uniform2f(gl.getUniformLocation(program, "screen"), canvas.clientWidth, canvas.clientHeight);
-    gl.uniform1f(gl.getUniformLocation(program, "size"), batch.size);
-    this.upload(batch);
-    gl.drawArrays(gl.TRIANGLES, 0, batch.count * 6);
+    this.reserve(batch.count);
+    writeCorners(batch, this.corners);
+    gl.bufferData(gl.ARRAY_BUFFER, this.corners.subarray(0, batch.count * 4 * floatsPerCorner), gl.STREAM_DRAW);
+    gl.drawElements(gl.TRIANGLES, batch.count * quad.length, gl.UNSIGNED_INT, 0);
   }
 
-  private upload({ data, count }: Batch): void {
-    const { gl } = this;
-    const width = spritesPerRow * floatsPerSprite;
-    if (this.rows !== data.length / width) {
-      this.rows = data.length / width;
-      gl.texImage2D(gl.TEXTURE_2D, 0, gl.R32F, width, this.rows, 0, gl.RED, gl.FLOAT, null);
-    }
-    gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, width, Math.ceil(count / spritesPerRow), gl.RED, gl.FLOAT, data);
+  private reserve(sprites: number): void {
+    if (sprites * 4 * floatsPerCorner <= this.corners.length) return;
+    const room = sprites * 2;
+    this.corners = new Float32Array(room * 4 * floatsPerCorner);
+    const indices = new Uint32Array(room * quad.length).map(
+      (_, at) => Math.floor(at / quad.length) * 4 + quad[at % quad.length],
+    );
+    this.gl.bufferData(this.gl.ELEMENT_ARRAY_BUFFER, indices, this.gl.STATIC_DRAW);
   }
 
   private setUp(): WebGLProgram {
     const { gl } = this;
     const program = link(gl);
     gl.useProgram(program);
-    gl.uniform1fv(gl.getUniformLocation(program, "scales"), imageScales);
-    gl.uniform3fv(gl.getUniformLocation(program, "palette"), palette.flat());
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
-
-    bindTexture(gl, program, "atlas", 0, gl.LINEAR_MIPMAP_NEAREST, gl.LINEAR);
-    gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);
-    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, this.atlas);
-    gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, false);
-    gl.generateMipmap(gl.TEXTURE_2D);
-    bindTexture(gl, program, "sprites", 1, gl.NEAREST, gl.NEAREST);
-    this.rows = 0;
+    bindAtlas(gl, this.atlas);
+    bindBuffers(gl, program);
+    this.corners = new Float32Array();
     return program;
+  }
+}
+
+function writeCorners({ data, count, size }: Batch, corners: Float32Array): void {
+  for (let from = 0, to = 0; from < count * floatsPerSprite; from += floatsPerSprite) {
+    const image = data[from + 3];
+    const colour = palette[data[from + 4]];
+    const cos = Math.cos(data[from + 2]) * size * imageScales[image];
+    const sin = Math.sin(data[from + 2]) * size * imageScales[image];
+    for (let corner = 0; corner < 4; corner++) {
+      const right = corner & 1;
+      const down = corner >> 1;
+      corners[to++] = data[from] + (right - 0.5) * cos - (down - 0.5) * sin;
+      corners[to++] = data[from + 1] + (right - 0.5) * sin + (down - 0.5) * cos;
+      corners[to++] = (image + right) / imageFiles.length;
+      corners[to++] = down;
+      for (let channel = 0; channel < 3; channel++) corners[to++] = colour[channel];
+    }
   }
 }
 
@@ -124,17 +129,22 @@ function link(gl: WebGL2RenderingContext): WebGLProgram {
   return program;
 }
 
-function bindTexture(
-  gl: WebGL2RenderingContext,
-  program: WebGLProgram,
-  name: string,
-  unit: number,
-  min: number,
-  mag: number,
-): void {
-  gl.activeTexture(gl.TEXTURE0 + unit);
+function bindAtlas(gl: WebGL2RenderingContext, atlas: HTMLCanvasElement): void {
   gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
-  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, min);
-  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, mag);
-  gl.uniform1i(gl.getUniformLocation(program, name), unit);
+  gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR_MIPMAP_NEAREST);
+  gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, true);
+  gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, atlas);
+  gl.generateMipmap(gl.TEXTURE_2D);
+}
+
+function bindBuffers(gl: WebGL2RenderingContext, program: WebGLProgram): void {
+  gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
+  gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+  let offset = 0;
+  for (const [name, floats] of attributes) {
+    const location = gl.getAttribLocation(program, name);
+    gl.enableVertexAttribArray(location);
+    gl.vertexAttribPointer(location, floats, gl.FLOAT, false, floatsPerCorner * 4, offset * 4);
+    offset += floats;
+  }
 }

@@ -9,6 +9,8 @@ import * as wire from "./wire";
 const headerBytes = 112;
 /** Past this much unsent in the socket, a packet is dropped as a network would drop it. */
 const maxBufferedBytes = 64 * 1024;
+/** Packets of two ticks that come this close together have been waiting for a busy page. */
+const bunchedMs = 4;
 const socketIsOpen = 1;
 
 /** As much of a WebSocket as the client needs. The browser's and the one in the package ws both fit. */
@@ -41,6 +43,7 @@ export class Link {
   gap = 0;
 
   private newest = 0;
+  private newestTick = 0;
   private applied = 0n;
   /** How many packets in a row have been applied, and the last of them. */
   private run = 0;
@@ -80,6 +83,9 @@ export class Link {
     this.applied = BigInt.asUintN(64, this.applied << BigInt(Math.min(ahead, 64)));
     this.received++;
     this.unacknowledged++;
+    // Were only the first of a bunch acknowledged, the server would take its wait for a queue in the network, and send less.
+    if (packet.tick() !== this.newestTick && now - this.heardAt < bunchedMs) this.hurried = true;
+    this.newestTick = packet.tick();
     this.heardAt = now;
 
     this.outgoing.acknowledge(Number(packet.streamAck()), now);

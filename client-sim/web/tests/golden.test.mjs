@@ -103,6 +103,14 @@ test("packets are acknowledged with no timer running", async (t) => {
   assert.ok(received > 0 && stream_ack > 0);
 });
 
+test("when ticks arrive in a bunch, as on a busy page, the last is acknowledged at once", async (t) => {
+  t.mock.method(performance, "now", () => 1000);
+  const { playTo, sent } = await goldenClient(t);
+  playTo(9);
+  const { sequence } = decode(t, "tickflock.wire.ServerPacket", fromHex(steps[9].to_client.at(-1)));
+  assert.equal(decode(t, "tickflock.wire.ClientPacket", sent.at(-1)).ack, sequence);
+});
+
 test("malformed data ends the session with a reason", async (t) => {
   const last = decode(t, "tickflock.wire.ServerPacket", fromHex(steps[4].to_client.at(-1)));
   const packet = (fields) =>
