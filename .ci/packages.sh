@@ -1,12 +1,19 @@
 # shellcheck shell=bash disable=SC2034
 # What ./dev installs, all from Debian 12.
 
-build_packages=(
-  g++ cmake ninja-build ccache mold git pkg-config
+server_packages=(
+  g++ cmake ninja-build
   libboost1.81-dev libflatbuffers-dev flatbuffers-compiler flatbuffers-compiler-dev libssl-dev libspdlog-dev
-  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libcpp-jwt-dev prometheus-cpp-dev
+  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libcpp-jwt-dev prometheus-cpp-dev libqrencode-dev
 )
-test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3 openssl)
+# Node from elsewhere, such as nvm, is as good.
+command -v npm >/dev/null || server_packages+=(nodejs npm ca-certificates)
+# With the viewer's, the tests' and the benchmarks' libraries.
+build_packages=(
+  "${server_packages[@]}" ccache mold pkg-config python3 libsdl2-dev libimgui-dev libstb-dev libgl-dev
+  libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
+)
+test_packages=(openssl chromium xvfb xdotool x11-apps libgl1-mesa-dri iproute2 python3-jwt python3-yaml prometheus)
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck black flake8 mypy)
 
@@ -33,6 +40,8 @@ install() {
   ((${#missing[@]} > 0)) || return 0
   echo "dev: installing ${missing[*]}" >&2
   as_root apt-get -qq update >&2
+  # Debian starts the services that it installs, and promtool comes with one that nobody asked for.
+  [[ " ${missing[*]} " != *" prometheus "* ]] || as_root systemctl mask prometheus &>/dev/null || true
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends "${missing[@]}" >&2
 }
 

@@ -27,13 +27,27 @@ function(tickflock_e2e name)
   set_tests_properties(e2e.${name} PROPERTIES TIMEOUT 900 LABELS "e2e;${ARGN}" ENVIRONMENT "TICKFLOCK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endfunction()
 
+add_subdirectory(fuzz)
 add_subdirectory(server/ecs)
+add_subdirectory(simulation)
 
 tickflock_test(engine_tests
-  SOURCES client-sim/bots_test.cpp protocol/golden_test.cpp protocol/stream_test.cpp server/games/movers_test.cpp server/host/sessions_test.cpp
+  SOURCES client-sim/bots_test.cpp client-sim/interpolation_test.cpp protocol/golden_test.cpp protocol/stream_test.cpp server/games/movers_test.cpp server/host/sessions_test.cpp
           server/replication/convergence_test.cpp server/replication/entities_test.cpp
   LINKS tickflock::testing movers_game movers_bots lab_schema)
 tickflock_test(allocation_tests SOURCES server/replication/allocation_test.cpp LINKS tickflock::testing movers_game allocations)
 
+tickflock_test(thread_tests SOURCES server/host/threads_test.cpp LINKS tickflock::server tickflock::client lab_schema OpenSSL::SSL LABEL threads)
+
+tickflock_e2e(agones threads)
+tickflock_e2e(generator)
+tickflock_e2e(operations threads)
+tickflock_e2e(security)
 tickflock_e2e(play)
 tickflock_e2e(docs)
+if(TICKFLOCK_VIEWER)
+  tickflock_e2e(viewer)
+endif()
+
+add_test(NAME web COMMAND "${TICKFLOCK_NPM}" test --silent WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/client-sim/web")
+set_tests_properties(web PROPERTIES TIMEOUT 900 LABELS web RUN_SERIAL ON ENVIRONMENT "TICKFLOCK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")

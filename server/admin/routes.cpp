@@ -3,6 +3,8 @@
 #include <arpa/inet.h>
 #include <openssl/crypto.h>
 
+#include <tickflock_inspector_page.hpp>
+
 #include "protocol/cli/text_file.hpp"
 #include "protocol/tls.hpp"
 #include "server/admin/inspect.hpp"
@@ -63,7 +65,7 @@ void Routes::handle(const HttpRequest& request, const host::Respond& respond) co
   } else if (request.path == "/api/rooms") {
     respond(list_rooms(rooms_.statuses()));
   } else {
-    respond(json_error(404, "no such route"));
+    respond(host::serve_page(tickflock_inspector_page(), request.path).value_or(json_error(404, "no such route")));
   }
 }
 

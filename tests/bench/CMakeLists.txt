@@ -9,3 +9,4 @@ if(ENTT_INCLUDE_DIR)
 endif()
 
 tickflock_program(bench-floor SOURCES floor.cpp LINKS tickflock::net tickflock::cli tickflock_internal OpenSSL::SSL)
+tickflock_program(bench-attacker SOURCES attacker.cpp LINKS tickflock::client tickflock::cli movers_schema tickflock_internal OpenSSL::SSL)

@@ -1,3 +1,4 @@
+#include <movers_page.hpp>
 #include <tickflock/server.hpp>
 
 #include "movers_game.hpp"
@@ -9,5 +10,6 @@ int main(int argc, char** argv) {
   server.flags.number("--max-movers", settings.max_movers, 0, 10'000'000, "For each player");
   server.flags.number("--scatter", settings.scatter, 0, 10'000'000, "Ownerless movers that each room starts with");
   server.flags.choice("--control", settings.control, {"own", "shared"}, "Whose movers a left click sends");
+  server.page = movers_page();
   return server.run(argc, argv, [&](movers::World& world) { movers::set_up(world, settings); });
 }

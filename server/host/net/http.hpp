@@ -2,8 +2,10 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <tickflock/page.hpp>
 #include <utility>
 #include <vector>
 
@@ -27,6 +29,9 @@ struct HttpResponse {
   std::string content_type = "text/plain; charset=utf-8";
   std::vector<std::pair<std::string, std::string>> headers;
 };
+
+/// The file at this path, with a policy that lets it load nothing from elsewhere.
+std::optional<HttpResponse> serve_page(Page page, std::string_view path);
 
 /// Call it once, from any thread.
 using Respond = std::function<void(HttpResponse)>;

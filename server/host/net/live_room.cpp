@@ -62,6 +62,12 @@ void LiveRoom::add_totals_to(Totals& sum) const {
   sum += totals_;
 }
 
+void LiveRoom::add_players_to(std::set<std::string>& names) const {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [player, account] : players_)
+    names.insert(account.empty() ? name_ + "/" + std::to_string(player) : account);
+}
+
 bool LiveRoom::deserted() const {
   const std::lock_guard lock(mutex_);
   return status_.sessions == 0 && arrivals_.empty();
@@ -111,7 +117,13 @@ void LiveRoom::publish(Time start, bool ticked) {
   const std::lock_guard lock(mutex_);
   status_.tick = room_->current_tick();
   status_.clients = room_->connected();
-  status_.sessions = room_->sessions().size();
+  const auto& sessions = room_->sessions();
+  // Players' numbers only go up, so any change shows in the count or in the last.
+  if (sessions.size() != players_.size() || (!sessions.empty() && sessions.rbegin()->first != players_.back().first)) {
+    players_.clear();
+    for (const auto& [player, session] : sessions) players_.emplace_back(player, session.account);
+  }
+  status_.sessions = sessions.size();
   status_.entities = room_->simulation().world().entity_count();
   status_.paused = paused_;
   totals_.traffic = room_->traffic();

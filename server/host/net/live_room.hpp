@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,8 @@ class LiveRoom {
   [[nodiscard]] bool post(Task task);
   [[nodiscard]] RoomStatus status() const;
   void add_totals_to(Totals& sum) const;
+  /// Each session's account, or "ROOM/PLAYER" if it has none.
+  void add_players_to(std::set<std::string>& names) const;
   [[nodiscard]] bool deserted() const;
 
   // From the one thread that has the room.
@@ -84,6 +87,7 @@ class LiveRoom {
   std::vector<Task> tasks_;
   RoomStatus status_;
   Totals totals_;
+  std::vector<std::pair<PlayerId, std::string>> players_;
 };
 
 }  // namespace tickflock::host

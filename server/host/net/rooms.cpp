@@ -106,6 +106,13 @@ Totals Rooms::totals() const {
   return sum;
 }
 
+std::set<std::string> Rooms::players() const {
+  const std::lock_guard lock(mutex_);
+  std::set<std::string> names;
+  for (const auto& [name, room] : rooms_) room->add_players_to(names);
+  return names;
+}
+
 std::string Rooms::stuck_room(Time now) const {
   for (const RoomStatus& room : statuses()) {
     if (now - room.last_tick > stuck_time) return room.name;

@@ -38,6 +38,7 @@ class Rooms {
   [[nodiscard]] std::vector<RoomStatus> statuses() const;
   /// Those of rooms that are gone too.
   [[nodiscard]] Totals totals() const;
+  [[nodiscard]] std::set<std::string> players() const;
   /// The name of a room whose ticks have stopped, or nothing.
   [[nodiscard]] std::string stuck_room(Time now) const;
   [[nodiscard]] bool draining() const;

@@ -1,4 +1,4 @@
 tickflock_library(server
-  SOURCES addresses.cpp banner.cpp commands.cpp config.cpp logging.cpp serve.cpp service.cpp tokens.cpp
+  SOURCES addresses.cpp banner.cpp commands.cpp config.cpp lobby.cpp logging.cpp serve.cpp service.cpp tokens.cpp
   PUBLIC tickflock_admin
-  PRIVATE spdlog::spdlog OpenSSL::SSL $<BUILD_INTERFACE:cpp-jwt::cpp-jwt>)
+  PRIVATE spdlog::spdlog OpenSSL::SSL qrencode $<BUILD_INTERFACE:cpp-jwt::cpp-jwt>)

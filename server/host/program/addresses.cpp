@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <ifaddrs.h>
 #include <net/if.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -48,6 +49,12 @@ std::vector<HostAndPort> reachable_addresses(const std::string& bind, std::uint1
   real.insert(real.end(), bridges.begin(), bridges.end());
   if (real.empty()) real.push_back({"localhost", port});
   return real;
+}
+
+std::string host_name() {
+  std::array<char, 65> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
 }
 
 bool in_container() {

@@ -20,6 +20,8 @@ std::optional<HostAndPort> parse_host_and_port(const std::string& text, std::uin
 /// Where players can reach a socket bound to `bind`, the likeliest first. Never empty.
 std::vector<HostAndPort> reachable_addresses(const std::string& bind, std::uint16_t port);
 
+std::string host_name();
+
 /// Then the machine's own addresses, and perhaps the port, are not those that players use.
 bool in_container();
 

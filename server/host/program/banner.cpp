@@ -1,7 +1,12 @@
 #include "server/host/program/banner.hpp"
 
+#include <qrencode.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
+#include <fstream>
+
+#include "protocol/cli/text_file.hpp"
 #include "server/host/program/addresses.hpp"
 
 namespace tickflock::host {
@@ -10,11 +15,31 @@ namespace {
 constexpr std::size_t max_listed_addresses = 6;
 constexpr std::size_t wanted_receive_buffer_bytes = std::size_t{1} << 20U;
 
+/// Two rows of modules to a line, in black on white whatever the terminal's colours are.
+std::string qr_code(const std::string& text) {
+  constexpr int border = 2;
+  const std::unique_ptr<QRcode, void (*)(QRcode*)> code(QRcode_encodeString8bit(text.c_str(), 0, QR_ECLEVEL_L),
+                                                        QRcode_free);
+  if (!code) return {};
+  const auto dark = [&](int x, int y) {
+    return x >= 0 && y >= 0 && x < code->width && y < code->width && (code->data[(y * code->width) + x] & 1U) != 0;
+  };
+  static constexpr std::array blocks{" ", "\u2580", "\u2584", "\u2588"};
+  std::string picture;
+  for (int y = -border; y < code->width + border; y += 2) {
+    picture += "  \033[30;107m";
+    for (int x = -border; x < code->width + border; ++x)
+      picture += blocks.at((dark(x, y) ? 1U : 0U) + (dark(x, y + 1) ? 2U : 0U));
+    picture += "\033[0m\n";
+  }
+  return picture;
+}
+
 }  // namespace
 
-void announce(const std::string& program, const Service& service) {
+void announce(const detail::Program& program, const Service& service) {
   const Config& config = service.config();
-  spdlog::info("{} {}: {} ticks/s, world size {}, seed {}, {} room threads", program, TICKFLOCK_VERSION,
+  spdlog::info("{} {}: {} ticks/s, world size {}, seed {}, {} room threads", program.name, TICKFLOCK_VERSION,
                config.room.tick_rate, config.room.world_size, config.room.seed, config.threads);
   spdlog::info("listening on port {} (UDP and TCP), admin port {}", service.port(), service.admin_port());
   spdlog::info("certificate fingerprint {}", service.fingerprint());
@@ -34,7 +59,26 @@ void announce(const std::string& program, const Service& service) {
         "shows here");
   }
   addresses.resize(std::min(addresses.size(), max_listed_addresses), addresses.front());
-  for (const HostAndPort& address : addresses) spdlog::info("play at udp://{}", address.to_string());
+  const auto page_at = [&](const HostAndPort& address) {
+    return fmt::format("{}://{}/", config.cert.empty() ? "http" : "https", address.to_string());
+  };
+
+  spdlog::info(
+      "inspector at http://{}/",
+      reachable_addresses(config.admin_is_anywhere() ? "127.0.0.1" : config.admin_bind, service.admin_port())[0]
+          .to_string());
+  for (const HostAndPort& address : addresses) {
+    spdlog::info("play at {}udp://{}", program.page.empty() ? "" : page_at(address) + " or ", address.to_string());
+  }
+  if (!program.page.empty() && isatty(STDERR_FILENO) != 0 && config.log_format == LogFormat::text) {
+    wait_for_log();
+    fmt::print(stderr, "\n{}", qr_code(page_at(addresses.front())));
+  }
+  if (!config.ready_file.empty() &&
+      !(std::ofstream(config.ready_file) << fmt::format("{} {}\n", service.port(), page_at(addresses.front()))
+                                         << std::flush)) {
+    throw cli::UsageError("--ready-file " + config.ready_file + ": it cannot be written");
+  }
 }
 
 }  // namespace tickflock::host

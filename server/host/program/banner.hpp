@@ -7,6 +7,6 @@
 namespace tickflock::host {
 
 /// Logs what the server runs with, and where players can reach it.
-void announce(const std::string& program, const Service& service);
+void announce(const detail::Program& program, const Service& service);
 
 }  // namespace tickflock::host

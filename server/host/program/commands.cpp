@@ -4,6 +4,8 @@
 
 #include "protocol/cli/command_line.hpp"
 #include "protocol/text.hpp"
+#include "server/admin/http_client.hpp"
+#include "server/host/program/config.hpp"
 #include "server/host/program/tokens.hpp"
 
 namespace tickflock {
@@ -30,9 +32,24 @@ int host::token_command(const detail::Program& program, std::span<char*> argumen
   return 0;
 }
 
+int host::health_command(const detail::Program& program, std::span<char*> arguments) {
+  const auto config = read_config(
+      program, arguments,
+      "With `health` first: asks the server that has these settings for /healthz, and exits 0 if it is well.");
+  if (!config) return 0;
+  const std::string address = config->admin_is_anywhere() ? "127.0.0.1" : config->admin_bind;
+  const auto [status, body] = admin::HttpClient(address, config->admin_port).request("GET", "/healthz");
+  if (status != 200)
+    throw std::runtime_error("admin port " + std::to_string(config->admin_port) + ": " +
+                             protocol::printable(cli::trim(body)));
+  std::cout << "ok\n";
+  return 0;
+}
+
 int detail::run_server(const Program& program, std::span<char*> arguments) {
   return run_program(program.name, [&] {
     const std::string_view command = arguments.size() > 1 ? arguments[1] : "";
+    if (command == "health") return host::health_command(program, arguments.subspan(2));
     if (command == "token") return host::token_command(program, arguments.subspan(2));
     return host::serve_command(program, arguments.subspan(1));
   });

@@ -83,6 +83,10 @@ void add_operation_flags(Flags& flags, Config& config) {
   flags.section("Operation");
   flags.number("--threads", config.threads, 0, 1024, "That tick rooms; 0 is one for each core that it may use");
   flags.seconds("--grace-seconds", config.grace, 0, 86400, "After SIGTERM, how long players may play on");
+  flags.seconds("--agones-idle-seconds", config.agones_idle, 0, 1e7,
+                "Under Agones, how long an allocated server waits for its first player");
+  flags.text("--ready-file", config.ready_file, "FILE",
+             "Gets the port and the page's address once the server is up, for scripts");
   flags.choice("--log-level", config.log_level, {"debug", "info", "warning", "error"}, "The least that is logged");
   flags.choice("--log-format", config.log_format, {"text", "json"}, "On standard error");
 }

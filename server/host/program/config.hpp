@@ -29,11 +29,17 @@ struct Config {
   unsigned threads = 0;
   GateLimits gate;
   Duration grace{};
+  Duration agones_idle = std::chrono::minutes(5);
 
   std::string join_secret_file, cert, key, admin_token_file;
 
+  std::string ready_file;
   LogLevel log_level = LogLevel::info;
   LogFormat log_format = LogFormat::text;
+
+  [[nodiscard]] bool admin_is_anywhere() const {
+    return admin_bind.empty() || admin_bind == "0.0.0.0" || admin_bind == "::";
+  }
 };
 
 /// From the arguments, the environment and --config. Nothing if it has printed what was asked for.

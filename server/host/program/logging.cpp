@@ -95,6 +95,8 @@ class JsonFormatter final : public spdlog::formatter {
 
 spdlog::sink_ptr limit_repeats(spdlog::sink_ptr next) { return std::make_shared<RepeatLimiter>(std::move(next)); }
 
+void wait_for_log() { std::this_thread::sleep_for(50ms); }
+
 Logging::Logging(LogLevel level, LogFormat format) {
   auto terminal = std::make_shared<spdlog::sinks::stderr_color_sink_mt>();
   if (format == LogFormat::json) {

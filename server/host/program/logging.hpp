@@ -15,6 +15,9 @@ enum class LogFormat : std::uint8_t { text, json };
 /// Passes on the first few of lines that differ only in numbers and room, then says how many it left out.
 std::shared_ptr<spdlog::sinks::sink> limit_repeats(std::shared_ptr<spdlog::sinks::sink> next);
 
+/// Gives the lines logged so far a moment to be written, before something else is printed.
+void wait_for_log();
+
 /// While it lives, spdlog's default logger writes to standard error from a thread of its own, so that a slow
 /// terminal or pipe holds up no tick.
 class Logging {

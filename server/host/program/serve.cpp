@@ -6,6 +6,7 @@
 #include <future>
 
 #include "protocol/cli/command_line.hpp"
+#include "server/admin/agones.hpp"
 #include "server/host/program/banner.hpp"
 #include "server/host/program/commands.hpp"
 #include "server/host/program/service.hpp"
@@ -37,6 +38,14 @@ class StopSignals {
   sigset_t signals_{};
 };
 
+std::optional<std::uint16_t> agones_port() {
+  const char* text = std::getenv("AGONES_SDK_HTTP_PORT");  // NOLINT(concurrency-mt-unsafe): before any thread starts
+  if (text == nullptr || *text == '\0') return std::nullopt;
+  const auto port = cli::parse_number<std::uint16_t>(text);
+  if (!port || *port == 0) throw cli::UsageError("AGONES_SDK_HTTP_PORT must be from 1 to 65535");
+  return port;
+}
+
 void drain(const Service& service, const StopSignals& signals) {
   const auto playing = [&] {
     std::size_t clients = 0;
@@ -58,6 +67,7 @@ void drain(const Service& service, const StopSignals& signals) {
 int serve_command(const detail::Program& program, std::span<char*> arguments) {
   const std::optional<Config> config = read_config(program, arguments, program.description);
   if (!config) return 0;
+  const std::optional<std::uint16_t> sidecar_port = agones_port();
   const StopSignals signals;
   const std::size_t descriptors = raise_open_file_limit();
   const Logging logging(config->log_level, config->log_format);
@@ -66,11 +76,15 @@ int serve_command(const detail::Program& program, std::span<char*> arguments) {
     spdlog::warn("the limit of {} open files is too low for {} WebSocket clients; raise it with ulimit -n", descriptors,
                  config->room.max_clients);
   }
-  announce(program.name, *service);
+  announce(program, *service);
 
-  while (!signals.wait(1s)) spdlog::default_logger_raw()->flush();
+  std::optional<admin::Agones> agones;
+  if (sidecar_port) agones.emplace(*sidecar_port, config->agones_idle, service->rooms(), service->counters());
+
+  while (!signals.wait(500ms) && !(agones && agones->wants_exit())) spdlog::default_logger_raw()->flush();
   spdlog::info("stopping");
   drain(*service, signals);
+  agones.reset();
   const auto stopped = std::async(std::launch::async, [&] { service.reset(); });
   if (stopped.wait_for(max_stopping_time) == std::future_status::timeout) {
     fmt::print(stderr, "{}: a room did not finish its tick, so the server stops without it\n", program.name);

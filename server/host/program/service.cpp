@@ -6,6 +6,7 @@
 
 #include "protocol/cli/text_file.hpp"
 #include "server/host/net/threads.hpp"
+#include "server/host/program/addresses.hpp"
 #include "server/host/program/tokens.hpp"
 
 namespace tickflock::host {
@@ -35,14 +36,20 @@ Service::Service(detail::Program program, Config config) : program_(std::move(pr
                                    counters_);
   admin_routes_ = std::make_unique<admin::Routes>(*rooms_, counters_, config_.room.max_clients, std::move(admin_token));
 
+  lobby_ = std::make_unique<Lobby>(Lobby::About{config_.name.empty() ? host_name() : config_.name,
+                                                program_.game.schema->name(), check_token_ != nullptr, program_.page},
+                                   *rooms_);
+
+  UdpListener::Answer answer;
+  if (!config_.no_discovery) answer = [this](Bytes question) { return lobby_->answer(question, Clock::now()); };
   const Admit admit_one = [this](std::unique_ptr<Transport> transport, Bytes packet) {
     admit(std::move(transport), packet);
   };
   listener_ =
-      std::make_unique<UdpListener>(*udp_, routes_, identity_->dtls(), config_.gate, counters_, admit_one, nullptr);
+      std::make_unique<UdpListener>(*udp_, routes_, identity_->dtls(), config_.gate, counters_, admit_one, answer);
   web_server_->start({"web", config_.gate,
-                      [](const HttpRequest&, const Respond& respond) { respond({404, "no such page\n"}); }, admit_one,
-                      &identity_->tls(), !config_.cert.empty()});
+                      [this](const HttpRequest& request, const Respond& respond) { respond(lobby_->serve(request)); },
+                      admit_one, &identity_->tls(), !config_.cert.empty()});
   admin_server_->start(
       {"admin", config_.gate,
        [this](const HttpRequest& request, const Respond& respond) { admin_routes_->handle(request, respond); }, nullptr,

@@ -9,6 +9,7 @@
 #include "server/host/net/rooms.hpp"
 #include "server/host/net/udp_listener.hpp"
 #include "server/host/program/config.hpp"
+#include "server/host/program/lobby.hpp"
 
 namespace tickflock::host {
 
@@ -45,6 +46,7 @@ class Service {
   Routes routes_;
   std::unique_ptr<HttpServer> web_server_, admin_server_;
   std::unique_ptr<Rooms> rooms_;
+  std::unique_ptr<Lobby> lobby_;
   std::unique_ptr<admin::Routes> admin_routes_;
   std::unique_ptr<UdpListener> listener_;
 };

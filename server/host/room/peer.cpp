@@ -180,10 +180,10 @@ void Peer::send_packet(const Contents& contents, Time now) {
   }
   Bytes bytes = protocol::finish(builder, packet.Finish());
 
-  std::array<std::uint8_t, max_packet_bytes> padded;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   if (!contents.last && bytes.size() + max_padding_bytes >= max_packet_bytes && transport_->likes_equal_packets()) {
-    std::fill(std::ranges::copy(bytes, padded.begin()).out, padded.end(), 0);
-    bytes = padded;
+    shared_.padded.assign(bytes.begin(), bytes.end());
+    shared_.padded.resize(max_packet_bytes);
+    bytes = shared_.padded;
   }
   transport_->send(bytes);
   budget_.sent(bytes.size(), !contents.state.empty() || !contents.segment.bytes.empty(), now);

@@ -24,6 +24,7 @@ class Peer {
     std::uint64_t first_sequence;
     Traffic traffic;
     flatbuffers::FlatBufferBuilder builder{2048};
+    std::vector<std::uint8_t> padded;
   };
 
   struct Checksum {

@@ -63,6 +63,7 @@ Session* Room::begin_session(const JoinRequest& request, Transport& transport) {
     say_goodbye(transport, {Reason::full, fmt::format("the room {} is full, at {} players", name(), sessions_.size())});
     return nullptr;
   }
+  ++counters_.sessions_begun;
   const PlayerId player = ++last_player_;
   Session& session = sessions_[player];
   session.player = player;

@@ -5,6 +5,7 @@
 #include <string>
 #include <tickflock/detail/typed_world.hpp>
 #include <tickflock/flags.hpp>
+#include <tickflock/page.hpp>
 #include <utility>
 
 namespace tickflock {
@@ -14,6 +15,7 @@ struct Program {
   std::string name, description;
   GameDefinition game;
   Flags game_flags;
+  Page page;
 };
 
 int run_server(const Program& program, std::span<char*> arguments);
@@ -30,10 +32,12 @@ class Server {
 
   /// The game's own. Like the others they can come from the environment or a file.
   Flags flags;
+  /// Served on the game's port, if the game has one.
+  Page page;
 
   /// Returns main()'s status. `set_up` adds the game's systems to each room as it opens, on that room's thread.
   int run(int argc, char** argv, std::function<void(World<Types>&)> set_up) const {
-    return detail::run_server({name_, description_, detail::define_game<Types>(std::move(set_up)), flags},
+    return detail::run_server({name_, description_, detail::define_game<Types>(std::move(set_up)), flags, page},
                               {argv, static_cast<std::size_t>(argc)});
   }
 

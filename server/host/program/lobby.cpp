@@ -1,0 +1,70 @@
+#include "server/host/program/lobby.hpp"
+
+#include <algorithm>
+
+#include "protocol/cli/json.hpp"
+#include "protocol/discovery.hpp"
+#include "protocol/tls.hpp"
+
+namespace tickflock::host {
+namespace {
+
+constexpr std::size_t max_listed_rooms = 100;
+constexpr unsigned max_answers_per_second = 200;
+/// What a room takes in an answer, besides its name; and what the answer takes besides its rooms.
+constexpr std::size_t room_bytes = 40;
+constexpr std::size_t closing_bytes = 80;
+
+}  // namespace
+
+Lobby::Lobby(About about, const Rooms& rooms)
+    : about_(std::move(about)), rooms_(rooms), instance_(protocol::secure_random()) {}
+
+std::vector<RoomStatus> Lobby::listed_rooms() const {
+  if (about_.needs_token) return {};
+  std::vector<RoomStatus> rooms = rooms_.statuses();
+  std::ranges::stable_sort(rooms, std::greater(),
+                           [](const RoomStatus& room) { return std::pair(room.name == main_room, room.clients); });
+  rooms.resize(std::min(rooms.size(), max_listed_rooms));
+  return rooms;
+}
+
+HttpResponse Lobby::serve(const HttpRequest& request) const {
+  if (request.method != "GET") return {405, "use GET\n"};
+  if (request.path != "/rooms")
+    return serve_page(about_.page, request.path).value_or(HttpResponse{404, "no such page\n"});
+  cli::Json rooms = cli::Json::array();
+  for (const RoomStatus& room : listed_rooms()) rooms.push_back({{"name", room.name}, {"players", room.clients}});
+  return {200,
+          cli::to_text(
+              {{"name", about_.name}, {"game", about_.game}, {"needs_token", about_.needs_token}, {"rooms", rooms}}) +
+              "\n",
+          "application/json"};
+}
+
+std::vector<std::uint8_t> Lobby::answer(Bytes datagram, Time now) {
+  if (protocol::read_discovery(datagram, protocol::question_identifier) == nullptr) return {};
+  if (now - second_start_ >= std::chrono::seconds(1)) {
+    second_start_ = now;
+    answers_this_second_ = 0;
+    recent_rooms_ = listed_rooms();
+  }
+  if (++answers_this_second_ > max_answers_per_second) return {};
+
+  const std::size_t limit = std::min(datagram.size(), protocol::max_datagram_bytes);
+  flatbuffers::FlatBufferBuilder builder;
+  const auto name = builder.CreateString(about_.name);
+  const auto game = builder.CreateString(about_.game);
+  std::vector<flatbuffers::Offset<wire::RoomInfo>> rooms;
+  for (const RoomStatus& room : recent_rooms_) {
+    if (builder.GetSize() + (rooms.size() * 4) + room.name.size() + room_bytes + closing_bytes > limit) break;
+    rooms.push_back(wire::CreateRoomInfoDirect(builder, room.name.c_str(), static_cast<std::uint32_t>(room.clients)));
+  }
+  builder.Finish(
+      wire::CreateDiscovery(builder, 0, instance_, name, game, about_.needs_token, builder.CreateVector(rooms)),
+      protocol::answer_identifier);
+  if (builder.GetSize() > limit) return {};
+  return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
+}
+
+}  // namespace tickflock::host

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tickflock/page.hpp>
+#include <vector>
+
+#include "server/host/net/http.hpp"
+#include "server/host/net/rooms.hpp"
+
+namespace tickflock::host {
+
+/// What anyone may learn without joining: the page, the list of rooms, and the answer to discovery.
+class Lobby {
+ public:
+  struct About {
+    std::string name, game;
+    /// Then the names of rooms are kept back too.
+    bool needs_token;
+    Page page;
+  };
+
+  Lobby(About about, const Rooms& rooms);
+
+  [[nodiscard]] HttpResponse serve(const HttpRequest& request) const;
+  /// Empty unless the datagram is a question. Call it from one thread only.
+  [[nodiscard]] std::vector<std::uint8_t> answer(Bytes datagram, Time now);
+
+ private:
+  /// `main` first, then the fullest.
+  [[nodiscard]] std::vector<RoomStatus> listed_rooms() const;
+
+  About about_;
+  const Rooms& rooms_;
+  std::uint64_t instance_;
+  Time second_start_;
+  unsigned answers_this_second_ = 0;
+  std::vector<RoomStatus> recent_rooms_;
+};
+
+}  // namespace tickflock::host

@@ -1,0 +1,20 @@
+# An input that once broke something goes in findings/<fuzzer>/, and is then run with the tests.
+add_test(NAME fuzz.seeds COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/seeds.py" seeds)
+set_tests_properties(fuzz.seeds PROPERTIES FIXTURES_SETUP fuzz_seeds)
+add_library(fuzz_replay OBJECT replay.cpp)
+
+function(fuzzer name)
+  tickflock_program(fuzz-${name} SOURCES ${name}.cpp LINKS spdlog::spdlog tickflock_internal ${ARGN})
+  if(TICKFLOCK_LIBFUZZER)
+    target_link_options(tickflock-fuzz-${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_link_libraries(tickflock-fuzz-${name} PRIVATE fuzz_replay)
+  endif()
+  file(GLOB findings LIST_DIRECTORIES true findings/${name})
+  add_test(NAME fuzz.${name} COMMAND tickflock-fuzz-${name} -runs=0 seeds/${name} ${findings})
+  set_tests_properties(fuzz.${name} PROPERTIES FIXTURES_REQUIRED fuzz_seeds)
+endfunction()
+
+fuzzer(server_session tickflock::testing lab_schema)
+fuzzer(client_session tickflock::client lab_schema)
+fuzzer(parsers tickflock::server movers_bots OpenSSL::SSL)

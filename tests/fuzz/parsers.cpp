@@ -1,0 +1,88 @@
+// Every parser outside a session. The first byte picks one.
+#include <array>
+#include <functional>
+#include <tickflock/detail/table.hpp>
+
+#include "client-sim/bots/movers/script.hpp"
+#include "client-sim/client/url.hpp"
+#include "protocol/cli/command_line.hpp"
+#include "protocol/discovery.hpp"
+#include "protocol/dtls.hpp"
+#include "protocol/text.hpp"
+#include "server/host/net/http.hpp"
+#include "server/host/net/identity.hpp"
+#include "server/host/program/addresses.hpp"
+#include "server/host/program/tokens.hpp"
+#include "tests/fuzz/fuzz.hpp"
+
+namespace {
+
+using namespace tickflock;
+
+void read_token(const std::string& text) {
+  const host::Grant grant = host::check_token(text, std::string(32, 's'), {});
+  fuzz::require(grant.error.empty() != grant.account.empty(), "a token gives a player or a reason");
+}
+
+void read_toml(const std::string& text) {
+  int number = 0;
+  std::string name;
+  bool on = false;
+  Flags flags;
+  flags.number("--tick-rate", number, 1, 240, "");
+  flags.text("--name", name, "", "");
+  flags.toggle("--on", on, "");
+  CommandLine(flags, "", "").read_toml(cli::normalise_text(text), "fuzz");
+  fuzz::require(number >= 0 && number <= 240, "a number stays in its range");
+}
+
+void read_printable(const std::string& text) {
+  const std::string safe = protocol::printable(text);
+  fuzz::require(detail::is_utf8(safe) && safe.find_first_of("\n\r\x1b") == std::string::npos,
+                "printable text is one line of UTF-8");
+}
+
+void read_datagram(const std::string& text) {
+  static const std::string pem = host::Identity::generate_pem();
+  static const host::Identity identity(pem, pem);
+  const std::vector<std::uint8_t> bytes(text.begin(), text.end());
+  for (const char* identifier : {protocol::question_identifier, protocol::answer_identifier})
+    protocol::read_discovery(bytes, identifier);
+  if (!protocol::is_client_hello(bytes)) return;
+  protocol::Dtls server(identity.dtls(), protocol::Dtls::Side::server, [](Bytes) {});
+  server.feed(bytes);
+  fuzz::require(!server.next_packet(), "one datagram is no handshake");
+}
+
+void read_schema(const std::string& text) {
+  std::string error;
+  const std::optional<Schema> schema = Schema::parse(protocol::as_bytes(text), error);
+  fuzz::require(schema.has_value() == error.empty(), "a schema is read or refused with a reason");
+  if (!schema) return;
+  for (const Type& type : schema->types()) {
+    const std::vector<std::uint8_t> table = detail::write_table(type, std::vector<detail::Value>(type.fields.size()));
+    if (detail::verify_table(type, table)) detail::check_values(type, table);
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const std::array<std::function<void(const std::string&)>, 9> parsers{
+      read_token,
+      read_toml,
+      read_printable,
+      read_datagram,
+      read_schema,
+      [](const std::string& text) { movers::parse_script(text, "fuzz"); },
+      [](const std::string& text) { client::Url::parse(text); },
+      [](const std::string& text) { host::HttpRequest().set_target(text); },
+      [](const std::string& text) { host::parse_host_and_port(text, 1); }};
+  if (size == 0) return 0;
+  try {
+    parsers[data[0] % parsers.size()](std::string(data + 1, data + size));
+  } catch (const std::invalid_argument& refusal) {
+    fuzz::require(refusal.what()[0] != '\0', "a refusal gives a reason");
+  }
+  return 0;
+}

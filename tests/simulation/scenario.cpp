@@ -1,0 +1,186 @@
+#include "tests/simulation/scenario.hpp"
+
+#include <deque>
+
+#include "tests/fixture/internals.hpp"
+#include "tests/simulation/oracle.hpp"
+
+namespace tickflock::simulation {
+namespace {
+
+using namespace std::chrono_literals;
+using State = Client::State;
+using testing::Player;
+
+constexpr int faulty_ticks = 600;
+constexpr float world_size = 48;
+constexpr std::uint32_t max_movers = 12;
+
+testing::VirtualNetwork::Options choose_options(Random& random) {
+  return {{.world_size = world_size,
+           .seed = random(),
+           .cell_size = random.chance(0.5) ? 6.0F : 24.0F,
+           .max_view = random.chance(0.2) ? 30.0F : 0.0F,
+           .resume_time = random.chance(0.5) ? 2s : 30s,
+           .max_commands_per_second = random.chance(0.2) ? 30.0 : 1000.0,
+           .max_bytes_per_second = random.chance(0.3) ? 4096.0 : 1e6},
+          random.chance(0.3) ? (std::uint64_t{1} << 32U) - random.below(faulty_ticks) : 0};
+}
+
+class Scenario {
+ public:
+  Scenario(std::uint64_t seed, Tally& tally)
+      : random_(seed),
+        tally_(tally),
+        scatter_(random_.chance(0.1) ? 150 : random_.below(20)),
+        scene_(
+            [this](movers::World& world) {
+              movers::set_up(
+                  world, {max_movers, scatter_, scatter_ % 2 == 0 ? movers::Control::shared : movers::Control::own});
+              world.systems.add<OracleSystem>(world, truth_);
+            },
+            choose_options(random_)) {
+    for (std::uint32_t count = 4 + random_.below(3); count > 0; --count) add_actor();
+  }
+
+  void run() {
+    for (int tick = 0; tick < faulty_ticks; ++tick) {
+      for (Actor& actor : actors_) {
+        disturb(actor);
+        play(actor);
+      }
+      scene_.tick();
+      for (const Actor& actor : actors_) inspect(*actor.player.client);
+    }
+    settle();
+  }
+
+ private:
+  struct Actor {
+    Player& player;
+    Time trouble_ends;
+    /// By the entity, the tick of its last change. It outlives the entity, so that a return from the past shows.
+    std::unordered_map<ecs::EntityId, Tick> seen;
+  };
+
+  void add_actor() {
+    Actor& actor = actors_.emplace_back(Actor{scene_.connect({}, choose_link())});
+    ++tally_["joins"];
+    const auto verify = [this, &actor](Replica::Entity entity) {
+      truth_.require(entity, entity.tick());
+      if (std::exchange(actor.seen[entity.id()], entity.tick()) > entity.tick())
+        throw std::runtime_error("an entity went back in time");
+    };
+    Client& client = *actor.player.client;
+    client.replica().on_add(verify).detach();
+    client.replica().on_change([verify](Replica::Entity entity, auto) { verify(entity); }).detach();
+    client
+        .on_check([this](const Client::Check& check) {
+          ++tally_["checksums"];
+          if (!check.matched) throw std::runtime_error(fmt::format("a checksum differs at tick {}", check.tick));
+        })
+        .detach();
+  }
+
+  LinkConditions choose_link() {
+    const auto sometimes = [&](double most) { return random_.chance(0.6) ? random_.between(0, most) : 0; };
+    return {from_seconds(sometimes(0.2)), from_seconds(sometimes(0.1)), sometimes(0.4), sometimes(0.3),
+            random_.chance(0.15) ? random_.between(32'000, 256'000) : 0};
+  }
+
+  bool happens(const char* what, double chance_a_tick) {
+    const bool now = random_.chance(chance_a_tick);
+    if (now) ++tally_[what];
+    return now;
+  }
+
+  void disturb(Actor& actor) {
+    testing::Path& path = *actor.player.path;
+    if (scene_.now() < actor.trouble_ends) return;
+    path.blackout = happens("blackouts", 0.002);
+    path.stalled = happens("stalls", 0.001);
+    actor.player.frozen = happens("freezes", 0.0005);
+    if (path.blackout || path.stalled || actor.player.frozen)
+      actor.trouble_ends = scene_.now() + from_seconds(random_.between(0.1, 9));
+    if (happens("link changes", 0.005)) path.conditions = choose_link();
+    if (happens("address changes", 0.003)) actor.player.client->reconnect(scene_.endpoint(actor.player.path));
+  }
+
+  void play(Actor& actor) {
+    Client& client = *actor.player.client;
+    const auto point = [&] { return static_cast<float>(random_.between(-0.55, 0.55)) * world_size; };
+    if (client.state() == State::closed) rejoin(client);
+    if (client.state() == State::leaving) return;
+    for (int burst = happens("bursts", 0.002) ? 40 : 0; burst > 0 || happens("clicks", 0.06); --burst) {
+      const movers::MouseDown down{point(), point()};
+      random_.chance(0.5) ? client.send(movers::RightMouse{}, down) : client.send(movers::LeftMouse{}, down);
+    }
+    if (happens("view changes", 0.02)) client.set_view(choose_view());
+    if (random_.chance(0.02)) client.check();
+    if (happens("leaves", 0.001)) client.leave();
+  }
+
+  Rect choose_view() {
+    const auto x = static_cast<float>(random_.between(-24, 24));
+    const auto y = static_cast<float>(random_.between(-24, 24));
+    const auto side = static_cast<float>(random_.between(0, 60));
+    return Rect::around(x, y, side, side);
+  }
+
+  void rejoin(Client& client) {
+    const Reason reason = client.goodbye().reason;
+    if (reason != Reason::left && reason != Reason::session_gone && reason != Reason::unreachable) {
+      throw std::runtime_error("a client was closed: " + client.goodbye().text);
+    }
+    if (client.stats().last_applied > truth_.commands[client.welcome().player])
+      throw std::runtime_error("a command was confirmed that was never applied");
+    ++tally_[reason == Reason::left ? "joins" : "sessions lost"];
+    client.join_anew();
+  }
+
+  void inspect(const Client& client) const {
+    if (!client.replica().whole()) return;
+    for (const Replica::Entity entity : client.replica().entities()) truth_.require(entity, client.replica().tick());
+  }
+
+  void settle() {
+    for (const Actor& actor : actors_) {
+      testing::Path& path = *actor.player.path;
+      tally_["packets lost"] += path.lost;
+      tally_["packets duplicated"] += path.duplicated;
+      tally_["packets reordered"] += path.reordered;
+      path = {};
+      actor.player.frozen = false;
+    }
+    std::string problem;
+    const auto settled = [&](const Actor& actor) {
+      Client& client = *actor.player.client;
+      if (client.state() == State::closed) rejoin(client);
+      problem = client.state() != State::playing || client.pending_commands() != 0 ? "its commands are still waiting"
+                                                                                   : scene_.difference(client);
+      return problem.empty();
+    };
+    if (!scene_.run_until([&] { return std::ranges::all_of(actors_, settled); }, 60s))
+      throw std::runtime_error("a client did not converge: " + problem);
+    for (const Actor& actor : actors_) {
+      const Client& client = *actor.player.client;
+      if (truth_.commands[client.welcome().player] != client.stats().commands_sent)
+        throw std::runtime_error("a command was lost");
+      tally_["resumes"] += client.stats().reconnects;
+    }
+    tally_["ticks over budget"] += scene_.internals().room->traffic().throttled_ticks;
+  }
+
+  Random random_;
+  Tally& tally_;
+  Truth truth_;
+  std::uint32_t scatter_;
+  std::deque<Actor> actors_;
+  testing::Fixture<movers::Types> scene_;
+};
+
+}  // namespace
+
+void run_seed(std::uint64_t seed, Tally& tally) { Scenario(seed, tally).run(); }
+
+}  // namespace tickflock::simulation

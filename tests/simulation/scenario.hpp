@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+namespace tickflock::simulation {
+
+/// How many of each fault and action a run had, by name.
+using Tally = std::map<std::string, std::uint64_t>;
+
+/// Plays the mover game under the faults that this seed chooses. Throws std::runtime_error at the first broken promise.
+void run_seed(std::uint64_t seed, Tally& tally);
+
+}  // namespace tickflock::simulation
