@@ -11,39 +11,46 @@ const viewport = { width: 1280, height: 720 };
 const worldSize = 256;
 const warmUpMs = 2000;
 
-/** Runs in the page, before its own code: times each frame's callback, and each packet's handler. */
-function instrument() {
-  const times = (window.times = { frames: [], draws: [], packetsMs: 0 });
-  const { requestAnimationFrame } = window;
+/** Runs in the page, before its own code: times each packet's handler. */
+function timePackets() {
   const { addEventListener } = WebSocket.prototype;
-  const timed = (work, note) => (value) => {
-    const start = performance.now();
-    work(value);
-    note(performance.now() - start, value);
-  };
-  window.requestAnimationFrame = (callback) =>
-    requestAnimationFrame(timed(callback, (spent, frame) => times.draws.push(spent) && times.frames.push(frame)));
+  window.packetsMs = 0;
   WebSocket.prototype.addEventListener = function (type, listener) {
-    addEventListener.call(
-      this,
-      type,
-      timed(listener, (spent) => (times.packetsMs += spent)),
-    );
+    addEventListener.call(this, type, (event) => {
+      const start = performance.now();
+      listener(event);
+      window.packetsMs += performance.now() - start;
+    });
   };
 }
 
 /** Runs in the page. */
 async function measure(seconds) {
-  const { times, tickflock } = window;
+  const { tickflock } = window;
   const gl = document.getElementById("movers").getContext("webgl2");
   const renderer =
     gl?.getParameter(gl.getExtension("WEBGL_debug_renderer_info").UNMASKED_RENDERER_WEBGL) ?? "a 2D canvas";
   const { replica, stats } = tickflock.client;
   const [firstTick, firstBytes] = [replica.tick, stats.bytesReceived];
-  Object.assign(times, { frames: [], draws: [], packetsMs: 0 });
+  const times = { frames: [], draws: [] };
+  const draw = tickflock.draw.bind(tickflock);
+  window.packetsMs = 0;
+  tickflock.draw = (now) => {
+    const start = performance.now();
+    draw(now);
+    times.frames.push(start);
+    times.draws.push(performance.now() - start);
+  };
   await new Promise((resolve) => setTimeout(resolve, seconds * 1000));
   const moving = [...replica].filter((mover) => mover.tick >= replica.tick - 2).length;
-  return { ...times, renderer, moving, ticks: replica.tick - firstTick, bytes: stats.bytesReceived - firstBytes };
+  return {
+    ...times,
+    packetsMs: window.packetsMs,
+    renderer,
+    moving,
+    ticks: replica.tick - firstTick,
+    bytes: stats.bytesReceived - firstBytes,
+  };
 }
 
 function spread(times) {
@@ -79,7 +86,7 @@ async function run(scope) {
   );
   const browser = await launch();
   scope.after(() => browser.close());
-  const page = await openGame(scope, browser, server, { device: { viewport }, before: instrument });
+  const page = await openGame(scope, browser, server, { device: { viewport }, before: timePackets });
   await page.mouse.move(viewport.width / 2, viewport.height / 2);
   await page.mouse.wheel(0, 5000);
   await until(async () => (await page.evaluate(() => window.tickflock.client.replica.size)) === movers);

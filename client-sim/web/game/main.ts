@@ -4,6 +4,7 @@ import { loadAtlas } from "./art";
 import type { Painter } from "./batch";
 import { CanvasPainter } from "./canvas-painter";
 import { showStatus, toast } from "./feedback";
+import { eachFrame } from "./frames";
 import { Game } from "./game";
 import { GlPainter } from "./gl-painter";
 import { offerNewRoom } from "./rooms";
@@ -25,16 +26,14 @@ async function main(): Promise<void> {
   const game = new Game(makePainter(await loadAtlas()));
   // For the browser's console.
   Object.assign(window, { tickflock: game });
-  const frame = (now: number) => {
+  eachFrame((now) => {
     try {
       game.draw(now);
-      requestAnimationFrame(frame);
     } catch (error) {
       fail(error);
       throw error;
     }
-  };
-  requestAnimationFrame(frame);
+  });
 }
 
 main().catch(fail);

@@ -69,8 +69,7 @@ test("a click in one page is drawn, moved and turned to Sprite2 in another, amon
   await click(first, 4, 2, "left");
   const { x, y } = await arrivalOf(server, await playerOf(first));
   assert.ok(Math.hypot(x - 4, y - 2) < 0.6);
-  const { degrees } = await lookFor(second, "Sprite2", x, y);
-  assert.ok(Math.abs(degrees - 45) < 15, `it points at ${degrees} degrees`);
+  await until(async () => Math.abs((await lookFor(second, "Sprite2", x, y)).degrees - 45) < 15);
   await lookFor(second, "nothing", 0, -2);
 
   await waitForText(first, "#panel", /Players\s+4\s+Entities\s+3\s+Yours\s+1\s+Ping\s+\d+ ms\s+Down\s+[\d.]+ k?B\/s/);
