@@ -15,7 +15,6 @@ const titles: Partial<Record<Reason, string>> = {
   Denied: "You may not join",
   NoRoom: "That room is not available",
   Replaced: "You are playing somewhere else",
-  Stopping: "The server has stopped",
   Unreachable: "The server does not answer",
 };
 
