@@ -7,7 +7,7 @@
 // What both ends must agree on. docs/protocol.md gives the reasons.
 namespace tickflock::protocol {
 
-using namespace std::chrono_literals;  // NOLINT(google-build-using-namespace): an internal header
+using namespace std::chrono_literals;
 
 inline constexpr std::uint16_t version = 1;
 inline constexpr std::uint16_t oldest_version = 1;

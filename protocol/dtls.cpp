@@ -52,7 +52,6 @@ BIO_METHOD* Dtls::bio_method() {
       std::memcpy(out, input.data(), input.size());
       return static_cast<int>(input.size());
     });
-    // NOLINTNEXTLINE(google-runtime-int): OpenSSL's types
     BIO_meth_set_ctrl(made, [](BIO*, int command, long, void*) { return command == BIO_CTRL_FLUSH ? 1L : 0L; });
     return made;
   }();

@@ -26,7 +26,7 @@ SslContext make_ssl_context(bool datagrams) {
 }
 
 std::string ssl_error() {
-  const unsigned long code = ERR_peek_error();  // NOLINT(google-runtime-int): OpenSSL's type
+  const unsigned long code = ERR_peek_error();
   ERR_clear_error();
   if (ERR_SYSTEM_ERROR(code)) return std::generic_category().message(ERR_GET_REASON(code));
   const char* reason = ERR_reason_error_string(code);

@@ -19,7 +19,7 @@ constexpr std::size_t spare_descriptors = 32;
 constexpr double busy_cpu_share = 0.9;
 constexpr double late_milliseconds = 50;
 
-volatile std::sig_atomic_t interrupted = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+volatile std::sig_atomic_t interrupted = 0;
 
 /// The first signal ends the play; a second ends the process.
 void catch_interrupts() {

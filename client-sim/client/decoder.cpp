@@ -105,7 +105,7 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
   const Schema& schema = *data_.schema;
   const ecs::EntityId id{in.get_varying()};
   const std::uint64_t present = in.get_wide(static_cast<unsigned>(schema.component_count()));
-  std::array<Word, Schema::max_replicated_fields> words;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<Word, Schema::max_replicated_fields> words;
   std::fill_n(words.begin(), schema.word_count(), 0);
   bool good = static_cast<bool>(id);
   for_each_bit(present, [&](std::uint32_t number) {
@@ -146,10 +146,31 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
   return true;
 }
 
+bool Decoder::change_field(BitReader& in, const Chunk& chunk, Seats seats, const Type& type, std::size_t at,
+                           std::span<std::uint64_t> changed) {
+  const Field& field = type.fields[at];
+  const auto width =
+      static_cast<unsigned>(protocol::is_varying(field.layout.coding) ? in.get(4) : in.get(1) * protocol::whole_width);
+  bool good = true;
+  for_each_bit(width == 0 ? 0 : seats, [&](std::uint32_t seat) {
+    Word& word = data_.words_of(chunk.rows[seat])[type.first_word + at];
+    const Word before = word;
+    if (width < protocol::whole_width) {
+      word = protocol::nearest_with_low_bits(word, in.get(width), width);
+    } else {
+      good =
+          good && ((data_.rows[chunk.rows[seat]].present >> type.component) & 1U) != 0 && read_whole(in, field, word);
+      if (good && field.type == Scalar::text) data_.texts.release(before);
+    }
+    changed[seat] |= static_cast<std::uint64_t>(word != before) << type.component;
+  });
+  return good;
+}
+
 bool Decoder::apply_changes(BitReader& in, std::uint32_t handle, Seats staying) {
   const Schema& schema = *data_.schema;
   const Chunk& chunk = *chunks_[handle];
-  std::array<std::uint64_t, protocol::seats_per_chunk> changed;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  std::array<std::uint64_t, protocol::seats_per_chunk> changed;
   bool good = true;
   for_each_bit(staying, [&](std::uint32_t seat) {
     changed[seat] = 0;
@@ -160,22 +181,8 @@ bool Decoder::apply_changes(BitReader& in, std::uint32_t handle, Seats staying) 
     if (seats == 0) continue;
     if ((seats & ~staying) != 0) return false;
     const Type& type = schema.component(number);
-    for (std::size_t at = 0; at < type.fields.size(); ++at) {
-      const Field& field = type.fields[at];
-      const auto width = static_cast<unsigned>(
-          protocol::is_varying(field.layout.coding) ? in.get(4) : in.get(1) * protocol::whole_width);
-      for_each_bit(width == 0 ? 0 : seats, [&](std::uint32_t seat) {
-        Word& word = data_.words_of(chunk.rows[seat])[type.first_word + at];
-        const Word before = word;
-        if (width < protocol::whole_width) {
-          word = protocol::nearest_with_low_bits(word, in.get(width), width);
-        } else {
-          good = good && ((data_.rows[chunk.rows[seat]].present >> number) & 1U) != 0 && read_whole(in, field, word);
-          if (good && field.type == Scalar::text) data_.texts.release(before);
-        }
-        changed[seat] |= static_cast<std::uint64_t>(word != before) << number;
-      });
-    }
+    for (std::size_t at = 0; at < type.fields.size() && good; ++at)
+      good = change_field(in, chunk, seats, type, at, changed);
   }
   if (!good || in.failed()) return false;
   for_each_bit(staying, [&](std::uint32_t seat) {

@@ -37,6 +37,8 @@ class Decoder {
   bool apply_block(protocol::BitReader& in, std::uint32_t handle);
   bool place(protocol::BitReader& in, std::uint32_t handle, std::uint32_t seat);
   bool apply_changes(protocol::BitReader& in, std::uint32_t handle, protocol::Seats staying);
+  bool change_field(protocol::BitReader& in, const Chunk& chunk, protocol::Seats seats, const Type& type,
+                    std::size_t at, std::span<std::uint64_t> changed);
   bool read_whole(protocol::BitReader& in, const Field& field, detail::Word& word);
   void vacate(std::uint32_t handle, std::uint32_t seat);
   void unseat(std::uint32_t index);

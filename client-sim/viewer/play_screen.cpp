@@ -122,9 +122,10 @@ void PlayScreen::show_panel(Time now) {
 void PlayScreen::show_messages(Time now) {
   const State state = client_.state();
   const bool is_quiet = state == State::playing;
-  ImGui::SetNextWindowPos({camera_.window.x / 2, is_quiet ? camera_.window.y - 8 : camera_.window.y / 2},
+  ImGui::SetNextWindowPos({camera_.window.x / 2, is_quiet ? camera_.window.y - 2 : camera_.window.y / 2},
                           ImGuiCond_Always, {0.5F, is_quiet ? 1 : 0.5F});
-  ImGui::Begin("messages", nullptr, overlay | (is_quiet ? ImGuiWindowFlags_NoInputs : 0));
+  ImGui::Begin("messages", nullptr,
+               overlay | (is_quiet ? ImGuiWindowFlags_NoInputs | ImGuiWindowFlags_NoBackground : 0));
   if (is_quiet && !refusal_.empty() && now - refused_at_ < refusal_time) {
     ImGui::TextColored({1, 0.7F, 0.4F, 1}, "Refused: %s", refusal_.c_str());
   } else if (is_quiet) {

@@ -120,20 +120,20 @@ void Agones::update_list(const HttpClient& sidecar, const std::set<std::string>&
   const HttpClient::Response list = sidecar.request("GET", list_path);
   has_list_ = !is_absent(list);
   if (list.status != 200) return;
+  bool answering = true;
   const auto tell = [&](const std::string& action, const std::string& player) {
+    if (!answering) return false;
     const HttpClient::Response response =
         sidecar.request("POST", list_path + action, cli::to_text({{"value", player}}));
     if (response.status != 200)
       spdlog::debug("agones: {} gave {}: {}", action, response.status, protocol::printable(response.body));
-    return !is_passing_trouble(response);  // otherwise it was so already, or the list is full
+    answering = !is_passing_trouble(response);  // any other refusal means that it was so already, or the list is full
+    return answering;
   };
-  bool answering = true;
-  std::erase_if(told_players_, [&](const std::string& player) {
-    return !players.contains(player) && (answering = answering && tell(":removeValue", player));
-  });
+  std::erase_if(told_players_,
+                [&](const std::string& player) { return !players.contains(player) && tell(":removeValue", player); });
   for (const std::string& player : players) {
-    if (!told_players_.contains(player) && (answering = answering && tell(":addValue", player)))
-      told_players_.insert(player);
+    if (!told_players_.contains(player) && tell(":addValue", player)) told_players_.insert(player);
   }
 }
 

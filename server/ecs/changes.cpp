@@ -137,6 +137,7 @@ void Core::replaced(Handle entity, std::size_t component, const void* value, con
   pool.collect_replacement(entity.slot);
   for (Watcher* watcher : pool.watchers) watcher->changed(entity.slot);
   // By position, because a handler may make another group. A handler may also take the entity out of this one.
+  // NOLINTNEXTLINE(modernize-loop-convert)
   for (std::size_t at = 0, count = pool.groups.size(); at < count; ++at) {
     const GroupState& group = *pool.groups[at];
     const auto member = [&] { return group.members.test(entity.slot); };

@@ -1,6 +1,7 @@
 """Tokens, certificates, the admin port's guards, limits and resuming, with the real programs."""
 
 import base64
+import contextlib
 import json
 import random
 import signal
@@ -19,7 +20,8 @@ SECRET = "correct-horse-battery-staple-0123456789"
 
 def mint(claims, algorithm="HS256", secret=SECRET):
     """As a backend would, with PyJWT."""
-    script = "import json, sys, jwt; print(jwt.encode(json.loads(sys.argv[1]), sys.argv[2] or None, sys.argv[3]))"
+    script = "import contextlib
+import json, sys, jwt; print(jwt.encode(json.loads(sys.argv[1]), sys.argv[2] or None, sys.argv[3]))"
     return subprocess.check_output(
         ["/usr/bin/python3", "-c", script, json.dumps(claims), secret, algorithm], text=True
     ).strip()
@@ -180,6 +182,16 @@ class Limits(WithFiles):
                 self.assertEqual(connection.recv(1), b"")
             self.assertEqual(server.refusals("connections") + server.refusals("http_time"), 30)
             self.assertEqual(server.refusals("http_headers"), 1)
+
+    def test_headers_that_trickle_in_are_limited_too(self):
+        with Server("--max-http-header-bytes", 512) as server:
+            with socket.create_connection(("127.0.0.1", server.port)) as slow, contextlib.suppress(OSError):
+                slow.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                slow.sendall(b"GET / HTTP/1.1\r\na")
+                for _ in range(40):
+                    slow.sendall(b":\r\na" * 10)
+                    time.sleep(0.01)
+            wait_for(lambda: server.refusals("http_headers") == 1, "the refusal", 5)
 
     def test_a_full_server_says_so_and_entities_are_limited(self):
         with Server("--max-clients", 1, "--max-entities", 4) as server, server.bots(

@@ -12,7 +12,7 @@ namespace tickflock::testing {
 namespace {
 
 using cli::Json;
-using namespace lab;  // NOLINT(google-build-using-namespace)
+using namespace lab;
 
 constexpr const char* golden_path = "golden/session.json";
 

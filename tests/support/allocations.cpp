@@ -6,7 +6,7 @@
 
 namespace {
 
-thread_local std::uint64_t count = 0;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+thread_local std::uint64_t count = 0;
 
 void* allocate(std::size_t size, std::size_t alignment) {
   ++count;
@@ -20,7 +20,7 @@ void* allocate(std::size_t size, std::size_t alignment) {
 
 std::uint64_t tickflock::testing::allocation_count() { return count; }
 
-// NOLINTBEGIN(cppcoreguidelines-no-malloc,readability-inconsistent-declaration-parameter-name)
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 void* operator new(std::size_t size) { return allocate(size, 1); }
 void* operator new(std::size_t size, std::align_val_t alignment) {
   return allocate(size, static_cast<std::size_t>(alignment));
@@ -29,4 +29,4 @@ void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept { std::free(memory); }
 void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept { std::free(memory); }
-// NOLINTEND(cppcoreguidelines-no-malloc,readability-inconsistent-declaration-parameter-name)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -12,7 +12,7 @@
 // What the tests on the virtual network share.
 namespace tickflock::testing {
 
-using namespace std::chrono_literals;  // NOLINT(google-build-using-namespace)
+using namespace std::chrono_literals;
 using ::testing::HasSubstr;
 using State = Client::State;
 

@@ -10,7 +10,7 @@ std::string unescape(std::string_view text) {
   std::string plain;
   for (std::size_t at = 0; at < text.size(); ++at) {
     unsigned char byte = 0;
-    const std::string_view digits = text.substr(at + 1, 2);
+    const std::string digits(text.substr(at + 1, 2));
     if (text[at] == '%' && digits.size() == 2 &&
         std::from_chars(digits.data(), digits.data() + 2, byte, 16).ptr == digits.data() + 2) {
       plain += static_cast<char>(byte);

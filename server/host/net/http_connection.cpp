@@ -51,6 +51,7 @@ class HttpConnection final : public Visitor, public std::enable_shared_from_this
       read();
       return;
     }
+    if (!server_.may_start_tls()) return;
     stream_.use_tls(*server_.options.tls);
     stream_.handshake_as_server([done = then(&HttpConnection::read)](const error_code& error) { done(error, 0); });
   }
@@ -59,10 +60,24 @@ class HttpConnection final : public Visitor, public std::enable_shared_from_this
     auto& parser = parser_.emplace();
     parser.header_limit(static_cast<std::uint32_t>(server_.options.limits.max_http_header_bytes));
     parser.body_limit(max_body_bytes);
-    http::async_read(stream_, buffer_, parser,
-                     protocol::TcpStream::Moved([self = shared_from_this()](const error_code& error, std::size_t) {
-                       self->on_request(error);
-                     }));
+    request_bytes_ = 0;
+    read_more();
+  }
+
+  // Beast's own limit counts only what it has not yet parsed, so headers that trickle in would pass it.
+  void read_more() {
+    http::async_read_some(
+        stream_, buffer_, *parser_,
+        protocol::TcpStream::Moved([self = shared_from_this()](const error_code& error, std::size_t size) {
+          self->request_bytes_ += size;
+          const bool too_long = self->request_bytes_ > self->server_.options.limits.max_http_header_bytes +
+                                                           (self->parser_->is_header_done() ? max_body_bytes : 0);
+          if (error || too_long || self->parser_->is_done()) {
+            self->on_request(too_long ? error_code(http::error::header_limit) : error);
+          } else {
+            self->read_more();
+          }
+        }));
   }
 
   void on_request(const error_code& error) {
@@ -132,6 +147,7 @@ class HttpConnection final : public Visitor, public std::enable_shared_from_this
   boost::beast::flat_buffer buffer_;
   std::optional<http::request_parser<http::string_body>> parser_;
   http::response<http::string_body> response_;
+  std::size_t request_bytes_ = 0;
   std::uint8_t first_byte_ = 0;
   bool from_loopback_ = false, keep_alive_ = false, head_ = false, upgraded_ = false;
 };

@@ -1,3 +1,5 @@
+#include <spdlog/spdlog.h>
+
 #include "server/host/net/http_shared.hpp"
 #include "server/host/net/listening.hpp"
 #include "server/host/net/threads.hpp"
@@ -9,6 +11,7 @@ using namespace std::chrono_literals;
 using boost::system::error_code;
 
 constexpr auto expiry_interval = 250ms;
+constexpr unsigned max_tls_handshakes_per_interval = 75;
 constexpr auto last_words_time = 300ms;
 
 }  // namespace
@@ -46,7 +49,14 @@ void HttpServer::Shared::accept() {
   });
 }
 
+bool HttpServer::Shared::may_start_tls() {
+  if (++recent_tls_handshakes <= max_tls_handshakes_per_interval) return true;
+  counters.count(Refusal::handshake_queue);
+  return false;
+}
+
 void HttpServer::Shared::expire() {
+  recent_tls_handshakes = 0;
   while (!oldest_first.empty() && Clock::now() - oldest_first.front()->since > options.limits.handshake_time)
     evict_oldest(Refusal::http_time);
   if (!accepting) accept();
@@ -69,7 +79,13 @@ void HttpServer::start(Options options) {
   shared_->thread = std::jthread([this] {
     name_thread(shared_->options.thread_name);
     shared_->expire();
-    shared_->io.run();
+    while (!shared_->io.stopped()) {
+      try {
+        shared_->io.run();
+      } catch (const std::exception& error) {
+        spdlog::error("an HTTP connection failed: {}", error.what());
+      }
+    }
   });
 }
 

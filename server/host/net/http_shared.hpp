@@ -45,6 +45,8 @@ struct HttpServer::Shared {
   void accept();
   void expire();
   void evict_oldest(Refusal why);
+  /// Handshakes share this thread with the players' WebSockets, so they get only a part of its time.
+  bool may_start_tls();
 
   Counters& counters;
   Options options{};
@@ -55,6 +57,7 @@ struct HttpServer::Shared {
   boost::asio::ip::tcp::acceptor acceptor{io};
   boost::asio::steady_timer timer{io};
   bool accepting = false;
+  unsigned recent_tls_handshakes = 0;
   std::jthread thread;
 };
 

@@ -11,7 +11,8 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t max_waiting_arrivals = 4096;
 /// A crowd that joins at once is spread over several ticks.
-constexpr std::size_t max_arrivals_per_tick = 64;
+constexpr std::size_t max_admissions_per_tick = 64;
+constexpr std::size_t max_refusals_per_tick = 256;
 constexpr std::size_t max_waiting_tasks = 16;
 
 void add_system_times(const ecs::Feature& feature, std::map<std::string, double>& seconds) {
@@ -26,11 +27,11 @@ void add_system_times(const ecs::Feature& feature, std::map<std::string, double>
 
 }  // namespace
 
-LiveRoom::LiveRoom(std::string name, unsigned tick_rate, Open open, Time now)
+LiveRoom::LiveRoom(std::string name, unsigned tick_rate, Open open, Time last_tick)
     : name_(std::move(name)),
       open_(std::move(open)),
-      schedule_(now, tick_rate),
-      status_{.name = name_, .last_tick = now} {
+      schedule_(last_tick, tick_rate),
+      status_{.name = name_, .last_tick = last_tick} {
   tick_milliseconds_.reserve(remembered_ticks);
 }
 
@@ -86,18 +87,29 @@ void LiveRoom::set_paused(bool paused) {
 }
 
 void LiveRoom::take_inbox(Time now) {
-  {
+  const auto take = [this]<class T>(std::deque<T>& queue) {
     const std::lock_guard lock(mutex_);
-    const auto last =
-        arrivals_.begin() + static_cast<std::ptrdiff_t>(std::min(arrivals_.size(), max_arrivals_per_tick));
-    std::move(arrivals_.begin(), last, std::back_inserter(admitting_));
-    arrivals_.erase(arrivals_.begin(), last);
-    running_.swap(tasks_);
+    std::optional<T> first;
+    if (queue.empty()) return first;
+    first = std::move(queue.front());
+    queue.pop_front();
+    return first;
+  };
+  // A refusal costs little, and must not keep those behind it waiting.
+  for (std::size_t admitted = 0, seen = 0; admitted < max_admissions_per_tick && seen < max_refusals_per_tick; ++seen) {
+    std::optional<Arrival> arrival = take(arrivals_);
+    if (!arrival) break;
+    admitted += room_->admit(arrival->request, std::move(arrival->transport), now) ? 1 : 0;
   }
-  for (Arrival& arrival : admitting_) room_->admit(arrival.request, std::move(arrival.transport), now);
-  admitting_.clear();
-  for (const Task& task : running_) task(this);
-  running_.clear();
+  for (std::size_t count = 0; count < max_waiting_tasks; ++count) {
+    const std::optional<Task> task = take(tasks_);
+    if (!task) break;
+    try {
+      (*task)(this);
+    } catch (const std::exception&) {
+      (*task)(nullptr);
+    }
+  }
 }
 
 void LiveRoom::turn() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -32,7 +33,8 @@ class LiveRoom {
 
   static constexpr std::size_t remembered_ticks = 1024;
 
-  LiveRoom(std::string name, unsigned tick_rate, Open open, Time now);
+  /// `last_tick` is what its health is judged by until it ticks.
+  LiveRoom(std::string name, unsigned tick_rate, Open open, Time last_tick);
   ~LiveRoom();
 
   // From any thread.
@@ -79,12 +81,10 @@ class LiveRoom {
   unsigned steps_ = 0;
   Time next_sample_;
   std::vector<float> tick_milliseconds_;
-  std::vector<Arrival> admitting_;
-  std::vector<Task> running_;
 
   mutable std::mutex mutex_;
-  std::vector<Arrival> arrivals_;
-  std::vector<Task> tasks_;
+  std::deque<Arrival> arrivals_;
+  std::deque<Task> tasks_;
   RoomStatus status_;
   Totals totals_;
   std::vector<std::pair<PlayerId, std::string>> players_;

@@ -13,6 +13,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto stuck_time = 2s;
+/// New worlds are built this far apart, so that other rooms' ticks come between them.
+constexpr auto opening_interval = 5ms;
 /// So that a main room that fails at once does not fill the log.
 constexpr auto reopening_delay = 1s;
 
@@ -37,20 +39,17 @@ void tear_down(LiveRoom& room) {
 
 }  // namespace
 
-Rooms::Rooms(Options options, Counters& counters, const std::vector<std::string>& others)
-    : options_(std::move(options)), counters_(counters) {
+Rooms::Rooms(Options options, Counters& counters) : options_(std::move(options)), counters_(counters) {
   add(std::string(main_room), Clock::now()).open();
-  for (const std::string& name : others) {
-    if (!rooms_.contains(name)) add(name, Clock::now()).open();
-  }
+
   for (unsigned count = 0; count < options_.threads; ++count) threads_.emplace_back([this] { work(); });
 }
 
 Rooms::~Rooms() { stop({Reason::stopping, "the server is stopping"}); }
 
-LiveRoom& Rooms::add(const std::string& name, Time first_turn) {
-  auto& room = rooms_[name] =
-      std::make_unique<LiveRoom>(name, options_.tick_rate, [this, name] { return options_.open(name); }, first_turn);
+LiveRoom& Rooms::add(const std::string& name, Time first_turn, std::optional<Time> last_tick) {
+  auto& room = rooms_[name] = std::make_unique<LiveRoom>(
+      name, options_.tick_rate, [this, name] { return options_.open(name); }, last_tick.value_or(first_turn));
   schedule(*room, first_turn);
   wake_.notify_all();
   return *room;
@@ -72,10 +71,16 @@ void Rooms::admit(JoinRequest request, std::unique_ptr<Transport> transport) {
     refuse(Refusal::stopping, {Reason::stopping, "the server is stopping", request.resume});
   } else if (found == rooms_.end() && request.resume) {
     refuse(Refusal::session_gone, {Reason::session_gone, "the session is gone; join anew"});
+  } else if (found == rooms_.end() && counters_.sessions >= options_.max_clients) {
+    refuse(Refusal::server_full,
+           {Reason::full, fmt::format("the server is full, at {} players", options_.max_clients)});
   } else if (found == rooms_.end() && rooms_.size() >= options_.max_rooms) {
     refuse(Refusal::too_many_rooms,
            {Reason::full, fmt::format("the server is at its limit of {} rooms", options_.max_rooms)});
-  } else if (LiveRoom& room = found != rooms_.end() ? *found->second : add(request.room, Clock::now());
+  } else if (LiveRoom& room =
+                 found != rooms_.end()
+                     ? *found->second
+                     : add(request.room, next_opening_ = std::max(Clock::now(), next_opening_ + opening_interval));
              !room.post(std::move(request), transport)) {
     refuse(Refusal::room_full, {Reason::full, "too many are waiting to enter the room", true});
   }
@@ -115,7 +120,7 @@ std::set<std::string> Rooms::players() const {
 
 std::string Rooms::stuck_room(Time now) const {
   for (const RoomStatus& room : statuses()) {
-    if (now - room.last_tick > stuck_time) return room.name;
+    if (now - room.last_tick > stuck_time && (!room.paused || room.name == main_room)) return room.name;
   }
   return {};
 }
@@ -170,7 +175,7 @@ void Rooms::take_turn(LiveRoom& room, std::unique_lock<std::mutex>& lock) {
 void Rooms::retire(LiveRoom& room, const Goodbye& goodbye, std::unique_lock<std::mutex>& lock) {
   room.add_totals_to(retired_);
   std::unique_ptr<LiveRoom> owned = std::move(rooms_.extract(room.name()).mapped());
-  if (room.name() == main_room) add(room.name(), Clock::now() + reopening_delay);
+  if (room.name() == main_room) add(room.name(), Clock::now() + reopening_delay, room.status().last_tick);
   lock.unlock();
   room.close(goodbye);
   if (goodbye.reason != Reason::room_failed) tear_down(room);

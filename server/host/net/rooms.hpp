@@ -18,14 +18,14 @@ class Rooms {
  public:
   struct Options {
     unsigned tick_rate;
-    std::size_t max_rooms;
+    std::size_t max_rooms, max_clients;
     unsigned threads;
     /// Makes a room's world. It may throw.
     std::function<std::unique_ptr<Room>(const std::string& name)> open;
   };
 
-  /// Opens `main`, and these others, on this thread, so that a failure stops the server from starting.
-  Rooms(Options options, Counters& counters, const std::vector<std::string>& others = {});
+  /// Opens `main` on this thread, so that a failure stops the server from starting.
+  Rooms(Options options, Counters& counters);
   ~Rooms();
 
   // All from any thread.
@@ -39,7 +39,7 @@ class Rooms {
   /// Those of rooms that are gone too.
   [[nodiscard]] Totals totals() const;
   [[nodiscard]] std::set<std::string> players() const;
-  /// The name of a room whose ticks have stopped, or nothing.
+  /// The name of a room whose ticks have stopped, or nothing. Of paused rooms only `main` counts.
   [[nodiscard]] std::string stuck_room(Time now) const;
   [[nodiscard]] bool draining() const;
 
@@ -49,7 +49,7 @@ class Rooms {
   void stop(const Goodbye& goodbye);
 
  private:
-  LiveRoom& add(const std::string& name, Time first_turn);
+  LiveRoom& add(const std::string& name, Time first_turn, std::optional<Time> last_tick = std::nullopt);
   void schedule(LiveRoom& room, Time deadline);
   void work();
   void take_turn(LiveRoom& room, std::unique_lock<std::mutex>& lock);
@@ -64,6 +64,7 @@ class Rooms {
   /// A heap, earliest first, of the rooms that no thread has.
   std::vector<std::pair<Time, LiveRoom*>> due_;
   Totals retired_;
+  Time next_opening_;
   bool draining_ = false, stopping_ = false, timekeeper_ = false;
   std::vector<std::jthread> threads_;
 };

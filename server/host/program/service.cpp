@@ -31,9 +31,10 @@ Service::Service(detail::Program program, Config config) : program_(std::move(pr
 
   if (config_.threads == 0)
     config_.threads = static_cast<unsigned>(std::min<std::size_t>(usable_cores(), config_.max_rooms));
-  rooms_ = std::make_unique<Rooms>(Rooms::Options{config_.room.tick_rate, config_.max_rooms, config_.threads,
-                                                  [this](const std::string& name) { return open_room(name); }},
-                                   counters_);
+  rooms_ = std::make_unique<Rooms>(
+      Rooms::Options{config_.room.tick_rate, config_.max_rooms, config_.room.max_clients, config_.threads,
+                     [this](const std::string& name) { return open_room(name); }},
+      counters_);
   admin_routes_ = std::make_unique<admin::Routes>(*rooms_, counters_, config_.room.max_clients, std::move(admin_token));
 
   lobby_ = std::make_unique<Lobby>(Lobby::About{config_.name.empty() ? host_name() : config_.name,

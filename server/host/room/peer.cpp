@@ -120,7 +120,7 @@ bool Peer::needs_extras() const {
 }
 
 void Peer::send_tick(Tick tick, const std::optional<Checksum>& checksum, Time now) {
-  std::array<std::uint8_t, max_packet_bytes> state;  // NOLINT(cppcoreguidelines-pro-type-member-init): written first
+  std::array<std::uint8_t, max_packet_bytes> state;
   for (std::uint16_t part = 1;; ++part) {
     const std::size_t room = max_packet_bytes - header_bytes - (needs_extras() ? extras_bytes : 0);
     // Events and state take turns, so that neither starves the other.

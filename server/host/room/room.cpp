@@ -33,12 +33,12 @@ Room::~Room() {
   sessions_.clear();
 }
 
-void Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transport, Time now) {
+bool Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transport, Time now) {
   Session* session = nullptr;
   // A join with a known secret is the same join again, whose welcome was lost.
   if (const auto known = players_.find(request.key); known != players_.end()) {
     session = &sessions_.at(known->second);
-    if (request.attempt < session->attempt) return;
+    if (request.attempt < session->attempt) return false;
   } else if (request.resume) {
     counters_.count(Refusal::session_gone);
     say_goodbye(*transport, {Reason::session_gone, "the session is gone; join anew"});
@@ -46,6 +46,7 @@ void Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transpor
     session = begin_session(request, *transport);
   }
   if (session != nullptr) connect(*session, request, std::move(transport), now);
+  return session != nullptr;
 }
 
 Session* Room::begin_session(const JoinRequest& request, Transport& transport) {

@@ -27,8 +27,8 @@ class Room final : private detail::Outbox {
   Room& operator=(const Room&) = delete;
   ~Room() override;
 
-  /// Begins or resumes a session, or tells the client why not.
-  void admit(const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
+  /// Begins or resumes a session, or tells the client why not and returns false.
+  bool admit(const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
 
   /// Receives, simulates and sends. While paused it only keeps the connections going. Passes on a system's exception.
   void tick(Time now, bool paused = false);

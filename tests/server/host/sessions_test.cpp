@@ -55,7 +55,7 @@ TEST_F(Sessions, ACommandKeepsEveryFieldExactly) {
 }
 
 TEST_F(Sessions, ACommandWithABadValueIsRefusedByName) {
-  client.send(Order{.team = static_cast<lab::Team>(3)});  // NOLINT(clang-analyzer-optin.core.EnumCastOutOfRange)
+  client.send(Order{.team = static_cast<lab::Team>(3)});
   client.send(Order{.text = std::string(17, 'x')});
   client.send(Order{.text = "\xC3("});
   scene.tick();
