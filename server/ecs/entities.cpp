@@ -107,8 +107,28 @@ void Core::announce_destroying(Handle entity) {
   announcing_.pop_back();
 }
 
+/// Takes a destroyed entity out of its groups in one go, unless a component has to be removed step by step.
+static bool strip_at_once(std::uint32_t slot, std::uint32_t& components, std::span<Pool> pools,
+                          std::span<const ComponentType> types) {
+  bool plain = true;
+  for_each_bit(components, [&](std::uint32_t at) {
+    plain = plain && !pools[at].observed && !pools[at].keeps_removed && types[at].destruct == nullptr;
+  });
+  if (!plain) return false;
+  for_each_bit(std::exchange(components, 0), [&](std::uint32_t at) {
+    pools[at].unique_holder = no_slot;
+    for (GroupState* group : pools[at].groups) {
+      if (!group->members.test(slot)) continue;
+      group->members.reset(slot);
+      --group->size;  // no collector wants to know, or the pool would keep removed values
+    }
+  });
+  return true;
+}
+
 // A handler that throws must not leave a dead entity in a group, so the first exception waits for the rest.
 void Core::strip_destroyed(Handle entity) {
+  if (stride_ == 2 && strip_at_once(entity.slot, record(entity.slot)[1], pools_, types_)) return;
   for (std::size_t word = 1; word < stride_; ++word) {
     while (const std::uint32_t bits = record(entity.slot)[word]) {
       const std::size_t component = ((word - 1) * 32) + static_cast<std::size_t>(std::countr_zero(bits));

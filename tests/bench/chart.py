@@ -20,7 +20,8 @@ def write_chart(path, results):
             y += ROW
         y += 14
     path.write_text(
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y}" font-family="sans-serif" font-size="13">\n'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{y}"'
+        ' font-family="sans-serif" font-size="13">\n'
         f'<rect width="{WIDTH}" height="{y}" fill="#fff"/>\n'
         '<text x="16" y="26" font-size="15">Server CPU for each tick; each workload has its own scale</text>\n'
         + "\n".join(parts)

@@ -31,7 +31,7 @@ print_table(
 )
 print(f"p99 under attack is {runs['attacked']['p99_ms'] / runs['quiet']['p99_ms']:.2f} x the quiet run's.")
 print(
-    f"Converged: {report['converged']}; {report['updates_delivered']:.2%} of updates; {report['reconnects']} reconnects."
+    f"Converged: {report['converged']}; {report['updates_delivered']:.2%} of updates; {report['reconnects']} resumes."
 )
 for name, count in runs["attacked"]["change"].items():
     if "refusals" in name and count:

@@ -20,8 +20,7 @@ SECRET = "correct-horse-battery-staple-0123456789"
 
 def mint(claims, algorithm="HS256", secret=SECRET):
     """As a backend would, with PyJWT."""
-    script = "import contextlib
-import json, sys, jwt; print(jwt.encode(json.loads(sys.argv[1]), sys.argv[2] or None, sys.argv[3]))"
+    script = "import json, sys, jwt; print(jwt.encode(json.loads(sys.argv[1]), sys.argv[2] or None, sys.argv[3]))"
     return subprocess.check_output(
         ["/usr/bin/python3", "-c", script, json.dumps(claims), secret, algorithm], text=True
     ).strip()
