@@ -70,6 +70,10 @@ function report({ frames, draws, packetsMs, renderer, moving, ticks, bytes }, ve
   console.log(
     `Whole frame:         ${spread(frames.slice(1).map((time, at) => time - frames[at]))}, over ${frames.length} frames`,
   );
+  if (moving < 0.9 * movers) {
+    console.error("The page fell behind and was sent few updates, so these figures are too low. Is the machine busy?");
+    process.exitCode = 1;
+  }
 }
 
 async function run(scope) {
