@@ -13,7 +13,7 @@ build_packages=(
   "${server_packages[@]}" ccache mold pkg-config python3 libsdl2-dev libimgui-dev libstb-dev libgl-dev
   libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
 )
-test_packages=(openssl chromium xvfb xdotool x11-apps libgl1-mesa-dri iproute2 python3-jwt python3-yaml prometheus)
+test_packages=(openssl chromium xvfb xdotool x11-apps libgl1-mesa-dri iproute2 python3-jwt python3-yaml)
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck black flake8 mypy)
 
@@ -40,9 +40,16 @@ install() {
   ((${#missing[@]} > 0)) || return 0
   echo "dev: installing ${missing[*]}" >&2
   as_root apt-get -qq update >&2
-  # Debian starts the services that it installs, and promtool comes with one that nobody asked for.
-  [[ " ${missing[*]} " != *" prometheus "* ]] || as_root systemctl mask prometheus &>/dev/null || true
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends "${missing[@]}" >&2
+}
+
+# Debian's prometheus package would start a service, so only its promtool is unpacked.
+PATH=$PATH:$PWD/build/tools/usr/bin
+install_promtool() {
+  ! command -v promtool >/dev/null || return 0
+  mkdir -p build/tools
+  as_root apt-get -qq update >&2
+  (cd build/tools && apt-get -qq -o APT::Sandbox::User="$(id -un)" download prometheus && dpkg-deb --extract prometheus_*.deb . && rm prometheus_*.deb) >&2
 }
 
 # The ECS benchmark's peer. Debian has none, and the benchmark runs without it.

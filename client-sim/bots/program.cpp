@@ -99,6 +99,12 @@ bots::Report run_swarm(Network& network, Swarm::Options options, bool quiet) {
   return report;
 }
 
+void print_report(const std::string& program, const bots::Report& report, bool json) {
+  for (const std::string& warning : report.warnings) fmt::print(stderr, "{}: warning: {}\n", program, warning);
+  for (const std::string& failure : report.failures) fmt::print(stderr, "{}: {}\n", program, failure);
+  if (json || report.joined != 0) fmt::print("{}", json ? to_json(report) : to_text(report));
+}
+
 }  // namespace
 
 int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behaviour>(std::size_t, Random)>& make) const {
@@ -154,9 +160,7 @@ int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behavio
       };
 
     const bots::Report report = run_swarm(network, std::move(options), quiet);
-    for (const std::string& warning : report.warnings) fmt::print(stderr, "{}: warning: {}\n", name_, warning);
-    for (const std::string& failure : report.failures) fmt::print(stderr, "{}: {}\n", name_, failure);
-    if (json || report.joined != 0) fmt::print("{}", json ? to_json(report) : to_text(report));
+    print_report(name_, report, json);
     return report.failures.empty() ? 0 : 1;
   });
 }

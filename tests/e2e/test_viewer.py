@@ -80,7 +80,8 @@ class Discovery(unittest.TestCase):
             def serve(name, *flags):
                 return Server("--bind", "", "--port", 7777, "--name", name, *flags, prefix=hosts.inside(name))
 
-            with serve("left"), serve("right"), serve("quiet", "--no-discovery"):
+            with serve("left") as left, serve("right"), serve("quiet", "--no-discovery"):
+                left.wait_for_log("play at http://10.77.0.2:7777/")
                 listed = subprocess.check_output(
                     [*hosts.inside("player"), BIN / "tickflock-viewer", "--list"], text=True
                 )

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <filesystem>
 #include <memory>
 
 #include "protocol/cli/text_file.hpp"
@@ -57,11 +56,7 @@ std::string host_name() {
   return name.data();
 }
 
-bool in_container() {
-  std::error_code ignored;
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets variables
-  return std::getenv("container") != nullptr || std::filesystem::exists("/.dockerenv", ignored) ||
-         std::filesystem::exists("/run/.containerenv", ignored);
-}
+// NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets variables
+bool in_container() { return std::getenv("container") != nullptr; }
 
 }  // namespace tickflock::host

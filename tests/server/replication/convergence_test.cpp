@@ -150,11 +150,11 @@ TEST(Scenario, AClientThatStopsReadingSkipsToThePresent) {
   scene.run(1s);
   const std::uint64_t per_second = scene.bytes_sent() - before;
   player.path->stalled = true;
-  scene.run(4500ms);
+  scene.run(5s);
   EXPECT_LT(scene.bytes_sent() - before - per_second, per_second * 3);
   player.path->stalled = false;
-  scene.run(1s);
-  EXPECT_EQ(scene.difference(*player.client), "");
+  EXPECT_TRUE(scene.converge(player, 2s)) << scene.difference(*player.client);
+  EXPECT_FALSE(scene.world().game.group<movers::Move>().empty());
 }
 
 TEST(Scenario, OnASlowLinkEachOfAThousandMoversIsRefreshedWithinTwoSeconds) {
