@@ -18,6 +18,7 @@ constexpr auto period = 200ms;
 constexpr auto queue_delay = 60ms;
 /// The path's own delay is the lowest seen in the last one to two of these.
 constexpr auto path_memory = 15s;
+constexpr unsigned max_futile_cuts = 2;
 constexpr double heavy_loss = 1.0 / 3;
 constexpr unsigned sustained_periods = 5;
 constexpr auto stall_time = 1s;
@@ -93,6 +94,18 @@ void Budget::end_period(const Mark& now) {
   loss_ += (1 - arrived - loss_) / 8;
   lossy_periods_ = loss_ > heavy_loss ? lossy_periods_ + 1 : 0;
   delayed_periods_ = period_lowest_ - std::min(lowest_, previous_lowest_) > queue_delay ? delayed_periods_ + 1 : 0;
+
+  if (delayed_periods_ == 0) futile_cuts_ = 0;
+  if (delayed_periods_ >= 2) {
+    const bool helped = period_lowest_ + (queue_delay / 4) < std::exchange(delay_at_cut_, period_lowest_);
+    futile_cuts_ = helped ? 0 : futile_cuts_ + 1;
+  }
+  if (futile_cuts_ > max_futile_cuts) {
+    // Sending less does not shorten it, so it is no queue of ours: the route has changed, or the client is slow.
+    lowest_ = previous_lowest_ = period_lowest_;
+    futile_cuts_ = delayed_periods_ = 0;
+    starting_ = true;
+  }
 
   if (delayed_periods_ >= 2 || lossy_periods_ >= sustained_periods) {
     // Aim just under what gets through. A link that loses at any rate is not talked down faster than by half.

@@ -62,7 +62,8 @@ class Budget {
   Duration round_trip_, period_lowest_ = Duration::max(), lowest_ = Duration::max(), previous_lowest_ = Duration::max();
   Time lowest_since_, ignore_sent_before_;
   double loss_ = 0;
-  unsigned lossy_periods_ = 0, delayed_periods_ = 0;
+  unsigned lossy_periods_ = 0, delayed_periods_ = 0, futile_cuts_ = 0;
+  Duration delay_at_cut_{};
 };
 
 }  // namespace tickflock::replication

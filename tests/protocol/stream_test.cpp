@@ -64,9 +64,8 @@ TEST(Block, SetsOfSeatsAndVaryingNumbersReadBackAsWritten) {
   Random random(1);
   for (int round = 0; round < 2000; ++round) {
     const Seats candidates = round % 5 == 0 ? all_seats : random() >> random.below(64);
-    const Seats seats = candidates & (round % 3 == 0   ? random() & random() & random() & random()
-                                      : round % 3 == 1 ? random()
-                                                       : all_seats);
+    Seats seats = candidates;
+    for (int halvings = round % 7; halvings > 0; --halvings) seats &= random();
     const std::uint64_t number = random() >> random.below(64);
     std::array<std::uint8_t, 96> bytes{};
     BitWriter out(bytes.data());

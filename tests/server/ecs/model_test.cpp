@@ -125,11 +125,8 @@ class Pair {
  private:
   void watch() {
     const unsigned events = 1 + pick(3);
-    Model::Watch watch{{pick(16) & pick(16), pick(16) & pick(16), pick(16) & pick(16) & pick(16)},
-                       (events & 1U) != 0,
-                       (events & 2U) != 0,
-                       {},
-                       {}};
+    const auto few = [](unsigned among) { return among & pick(16); };
+    Model::Watch watch{{few(few(15)), few(few(15)), few(few(few(15)))}, (events & 1U) != 0, (events & 2U) != 0, {}, {}};
     if (watch.mask.all == 0 && watch.mask.any == 0) watch.mask.all = 1;
     for (const auto& [id, values] : model_.values) {
       if (model_.matches(id, watch.mask)) watch.members.insert(id);

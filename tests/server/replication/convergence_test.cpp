@@ -14,6 +14,7 @@ void send_all_to(MoversScene& scene, float x, float y, std::size_t every = 1) {
 TEST(Convergence, PlayersOnABadLinkAndALateJoinerAllMatch) {
   MoversScene scene;
   std::vector<Player*> players;
+  players.reserve(7);
   Random random(7);
   const auto anywhere = [&] { return static_cast<float>(random.between(-32, 32)); };
   for (int count = 0; count < 6; ++count) players.push_back(&scene.connect({}, bad_link));
@@ -188,6 +189,18 @@ TEST(Budget, RandomLossDoesNotLowerItButSustainedHeavyLossDoes) {
   scene.run(12s);
   EXPECT_GE(budget(wireless), first);
   EXPECT_LT(budget(broken), first / 2);
+}
+
+TEST(Budget, ALongerRouteIsNotMistakenForAQueue) {
+  MoversScene scene({.scatter = 1500}, world_of(2048));
+  const Player& player = scene.join({}, {.latency = 5ms});
+  send_all_to(scene, 1024, 1024);
+  scene.run(3s);
+  player.path->conditions.latency = 100ms;
+  scene.run(5s);
+  const std::uint64_t before = player.client->stats().updates;
+  scene.run(1s);
+  EXPECT_GT(player.client->stats().updates - before, 1500 * 28);
 }
 
 TEST(Budget, WhatIsNearGoesFirstAndNothingStarves) {

@@ -5,6 +5,12 @@
 #include <vector>
 
 namespace tickflock {
+namespace detail {
+
+template <class C>
+concept Replicated = Declared<C> && Reflect<C>::replicated;
+
+}  // namespace detail
 
 /// Keeps an ECS context in step with a replica, so that a client can draw it with reactive systems.
 ///
@@ -40,7 +46,7 @@ class Mirror {
   void copy(Replica::Entity source) {
     const auto entity = entity_for(source);
     Game::for_each_type([&]<class C>() {
-      if constexpr (requires { requires detail::Reflect<C>::replicated; }) {
+      if constexpr (detail::Replicated<C>) {
         if (!entity.alive()) return;
         if (!source.has<C>()) {
           if (entity.template has<C>()) entity.template remove<C>();

@@ -92,6 +92,7 @@ class Machine {
 template <class Entities>
 std::vector<Entity> sorted(const Entities& entities) {
   std::vector<Entity> all;
+  all.reserve(entities.size());
   for (const Entity entity : entities) all.push_back(entity);
   std::ranges::sort(all, {}, &Entity::creation_index);
   return all;

@@ -40,7 +40,8 @@ class Feature : public System {
     if constexpr (std::is_base_of_v<Feature, S>) {
       add(result.name(), std::move(system));
     } else {
-      add(std::string(detail::type_name<S>()), std::move(system));
+      constexpr std::string_view name = detail::type_name<S>();
+      add(std::string(name.substr(0, name.find('<'))), std::move(system));
     }
     return result;
   }

@@ -20,7 +20,7 @@ class ReactiveSystem : public System {
 
   /// Takes triggers such as `added<Position>()`, or a vector of them.
   template <class... Triggers>
-  explicit ReactiveSystem(Ctx& context, Triggers... triggers) : collector_(context, std::move(triggers)...) {}
+  explicit ReactiveSystem(Ctx& context, const Triggers&... triggers) : collector_(context, triggers...) {}
 
   void execute() final {
     const auto consume = [this](Batch batch) { execute(batch); };
