@@ -15,7 +15,8 @@ if (out === resolve(here)) {
   console.error("OUTDIR must not be the source folder: its game/ and inspector/ are replaced");
   process.exit(2);
 }
-const common = { absWorkingDir: here, bundle: true, format: "esm", target: "es2020", logLevel: "warning" };
+const banner = { js: "/*! Tickflock, MIT licence. Includes the FlatBuffers runtime, Apache License 2.0. */" };
+const common = { absWorkingDir: here, bundle: true, format: "esm", target: "es2020", logLevel: "warning", banner };
 
 function copyAssets(from, to) {
   for (const name of readdirSync(from)) {
