@@ -214,7 +214,10 @@ class Limits(WithFiles):
                 wait_for(lambda: server.metrics()["tickflock_clients"] == 0, "the time-outs")
                 for bots in (tcp, udp):
                     bots.process.send_signal(signal.SIGCONT)
-                wait_for(lambda: server.metrics()["tickflock_clients"] == 4, "the resumes")
+                try:
+                    wait_for(lambda: server.metrics()["tickflock_clients"] == 4, "the resumes")
+                except TimeoutError:
+                    self.fail(tcp.log() + udp.log() + server.log())
                 self.assertEqual(server.metrics()["tickflock_entities"], 4000)
                 for bots in (tcp, udp):
                     self.assertEqual(bots.stop(signal.SIGINT), 0, bots.log())
