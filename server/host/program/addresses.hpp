@@ -22,7 +22,8 @@ std::vector<HostAndPort> reachable_addresses(const std::string& bind, std::uint1
 
 std::string host_name();
 
-/// Our image says so in its environment. Then the machine's own addresses, and perhaps the port, are not those that players use.
+/// Our image says so in its environment. Then the machine's own addresses, and perhaps the port, are not those that
+/// players use.
 bool in_container();
 
 }  // namespace tickflock::host
