@@ -20,7 +20,7 @@ RUN apt-get update \
 COPY --from=build /build/bin/tickflock-server /build/bin/tickflock-bots /usr/local/bin/
 
 # From outside the container only /healthz and /metrics answer on the admin port, unless there is an admin token.
-ENV TICKFLOCK_ADMIN_BIND=0.0.0.0 container=oci
+ENV TICKFLOCK_ADMIN_BIND=0.0.0.0 TICKFLOCK_IN_IMAGE=1
 USER 10001:10001
 EXPOSE 7777/tcp 7777/udp 7778/tcp
 HEALTHCHECK --interval=10s --timeout=5s --start-period=10s CMD ["tickflock-server", "health"]

@@ -21,7 +21,6 @@ class Dtls {
   Dtls(const Dtls&) = delete;
   Dtls& operator=(const Dtls&) = delete;
 
-  void set_send(Send send) { send_ = std::move(send); }
   [[nodiscard]] SSL* ssl() const { return ssl_.get(); }
 
   /// The stateless start of a server's handshake. True if this is a ClientHello with a good cookie.

@@ -1,14 +1,12 @@
 #include "protocol/discovery.hpp"
 
-#include <ifaddrs.h>
-#include <net/if.h>
-
 #include <algorithm>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/udp.hpp>
 #include <map>
 #include <tickflock/discovery.hpp>
 
+#include "protocol/interfaces.hpp"
 #include "protocol/text.hpp"
 
 namespace tickflock {
@@ -25,15 +23,8 @@ constexpr int max_answers_per_update = 64;
 // 255.255.255.255 would leave by one interface only, so each network is asked by its own broadcast address.
 std::vector<ip::address_v4> networks() {
   std::vector<ip::address_v4> all{ip::address_v4::loopback()};
-  ifaddrs* first = nullptr;
-  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> list(getifaddrs(&first) == 0 ? first : nullptr, freeifaddrs);
-  const auto bits = [](const sockaddr* address) {
-    return ntohl(reinterpret_cast<const sockaddr_in*>(address)->sin_addr.s_addr);
-  };
-  for (const ifaddrs* entry = list.get(); entry != nullptr; entry = entry->ifa_next) {
-    if (entry->ifa_addr == nullptr || entry->ifa_addr->sa_family != AF_INET || (entry->ifa_flags & IFF_BROADCAST) == 0)
-      continue;
-    all.emplace_back(bits(entry->ifa_addr) | ~bits(entry->ifa_netmask));
+  for (const protocol::Interface& interface : protocol::live_interfaces()) {
+    if (interface.broadcast) all.push_back(*interface.broadcast);
   }
   return all;
 }

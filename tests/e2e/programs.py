@@ -71,7 +71,10 @@ class Process:
                 raise RuntimeError(f"it ended with {self.process.returncode} before {pattern!r}:\n{self.log()}")
             return match
 
-        return wait_for(found, pattern, seconds)
+        try:
+            return wait_for(found, pattern, seconds)
+        except TimeoutError as error:
+            raise TimeoutError(f"{error} in:\n{self.log()}") from None
 
     def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)

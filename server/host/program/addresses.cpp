@@ -1,16 +1,13 @@
 #include "server/host/program/addresses.hpp"
 
-#include <arpa/inet.h>
-#include <ifaddrs.h>
-#include <net/if.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <memory>
 
 #include "protocol/cli/text_file.hpp"
+#include "protocol/interfaces.hpp"
 
 namespace tickflock::host {
 
@@ -32,18 +29,9 @@ std::vector<HostAndPort> reachable_addresses(const std::string& bind, std::uint1
     return {{bind.find(':') == std::string::npos ? bind : "[" + bind + "]", port}};
   std::vector<HostAndPort> real;
   std::vector<HostAndPort> bridges;
-  ifaddrs* first = nullptr;
-  const std::unique_ptr<ifaddrs, void (*)(ifaddrs*)> list(getifaddrs(&first) == 0 ? first : nullptr, freeifaddrs);
-  for (const ifaddrs* entry = list.get(); entry != nullptr; entry = entry->ifa_next) {
-    if (entry->ifa_addr == nullptr || entry->ifa_addr->sa_family != AF_INET ||
-        (entry->ifa_flags & (IFF_RUNNING | IFF_LOOPBACK)) != IFF_RUNNING)
-      continue;
-    std::array<char, INET_ADDRSTRLEN> text{};
-    inet_ntop(AF_INET, &reinterpret_cast<const sockaddr_in*>(entry->ifa_addr)->sin_addr, text.data(), text.size());
-    const std::string_view name = entry->ifa_name;
-    const bool is_bridge = name.starts_with("docker") || name.starts_with("br-") || name.starts_with("virbr") ||
-                           (entry->ifa_flags & IFF_POINTOPOINT) != 0;
-    (is_bridge ? bridges : real).push_back({text.data(), port});
+  for (const auto& [name, address, broadcast] : protocol::live_interfaces()) {
+    const bool is_bridge = !broadcast || name.starts_with("docker") || name.starts_with("br-") || name.starts_with("virbr");
+    (is_bridge ? bridges : real).push_back({address.to_string(), port});
   }
   real.insert(real.end(), bridges.begin(), bridges.end());
   if (real.empty()) real.push_back({"localhost", port});
@@ -57,6 +45,6 @@ std::string host_name() {
 }
 
 // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing sets variables
-bool in_container() { return std::getenv("container") != nullptr; }
+bool in_container() { return std::getenv("TICKFLOCK_IN_IMAGE") != nullptr; }
 
 }  // namespace tickflock::host
