@@ -4,7 +4,7 @@
 server_packages=(
   g++ cmake ninja-build
   libboost1.81-dev libflatbuffers-dev flatbuffers-compiler flatbuffers-compiler-dev libssl-dev libspdlog-dev
-  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libcpp-jwt-dev prometheus-cpp-dev libqrencode-dev
+  libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libcpp-jwt-dev prometheus-cpp-dev libqrencode-dev libxxhash-dev
 )
 # Node from elsewhere, such as nvm, is as good.
 command -v npm >/dev/null || server_packages+=(nodejs npm ca-certificates)

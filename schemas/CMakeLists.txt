@@ -3,7 +3,7 @@ find_program(TICKFLOCK_FLATC flatc REQUIRED)
 
 # The engine's own messages and files. Only its sources include these headers.
 set(generated "")
-foreach(name schema wire)
+foreach(name schema stored wire)
   set(header "${CMAKE_CURRENT_BINARY_DIR}/generated/${name}_generated.h")
   set(extra "")
   if(name STREQUAL "schema")

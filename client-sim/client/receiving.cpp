@@ -123,7 +123,7 @@ void Client::Session::read_event(const wire::Record& event) {
   const Bytes table = protocol::bytes_of(event.bytes());
   for (std::size_t own = 0; own < data.bindings.size(); ++own) {
     const Type* theirs = data.bindings[own].type;
-    if (theirs == nullptr || theirs - data.schema->types().data() != event.type()) continue;
+    if (theirs == nullptr || data.schema->index_of(*theirs) != event.type()) continue;
     const Type& type = options.schema->types()[own];
     if (!detail::verify_table(type, table)) {
       fail(Reason::bad_message, "the server sent a damaged " + type.name);

@@ -166,7 +166,7 @@ void Client::Session::send_join(Time now) {
   const auto room = text(resume ? welcome.room : endpoint_.room);
   const auto token = text(resume ? "" : options.token);
   const auto join = wire::CreateJoin(builder_, protocol::version, room, protocol::put(builder_, secret_), resume, token,
-                                     options.view ? &view : nullptr, last_notice_, attempt_);
+                                     options.view ? &view : nullptr, last_notice_, attempt_, welcome.epoch);
   wire::ClientPacketBuilder packet(builder_);
   packet.add_join(join);
   const Bytes bytes = protocol::finish(builder_, packet.Finish());
@@ -190,9 +190,8 @@ void Client::Session::fill_stream(Time now) {
     builder_.Clear();
     std::vector<flatbuffers::Offset<wire::Record>> records;
     for (const auto& [type, table] : command.tables) {
-      const Type* theirs = data.bindings[static_cast<std::size_t>(type - options.schema->types().data())].type;
-      records.push_back(
-          protocol::put_record(builder_, static_cast<std::size_t>(theirs - data.schema->types().data()), table));
+      const Type* theirs = data.bindings[options.schema->index_of(*type)].type;
+      records.push_back(protocol::put_record(builder_, data.schema->index_of(*theirs), table));
     }
     const auto message = [&] {
       return protocol::finish(

@@ -92,6 +92,20 @@ void CommandLine::read_environment() {
   }
 }
 
+void CommandLine::read_values(const std::map<std::string, std::string>& values, const std::string& origin) {
+  // A default need not be a value that could be given.
+  for (const Flag& flag : flags_.flags_) {
+    if (const auto value = values.find(flag.name); value != values.end() && value->second != flag.get())
+      set(flag, value->second, origin + ": --" + flag.name + " ");
+  }
+}
+
+std::map<std::string, std::string> CommandLine::values(const Flags& flags) {
+  std::map<std::string, std::string> all;
+  for (const Flag& flag : flags.flags_) all[flag.name] = flag.get();
+  return all;
+}
+
 void CommandLine::set(const Flag& flag, const std::string& value, const std::string& spelling) {
   if (!given_.insert(flag.name).second) return;
   if (const std::string rule = flag.set(value); !rule.empty())
@@ -107,7 +121,8 @@ std::string CommandLine::suggest(const std::string& name, const std::string& pre
 }
 
 int run_program(const std::string& name, const std::function<int()>& body) {
-  static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+  for (const int signal : {SIGPIPE, SIGXFSZ})
+    static_cast<void>(std::signal(signal, SIG_IGN));  // the write fails instead
   try {
     return body();
   } catch (const std::exception& error) {

@@ -34,6 +34,11 @@ class CommandLine {
   /// Fills the flags not yet given from a TOML text, whose keys are their names. `origin` is for messages.
   void read_toml(const std::string& text, const std::string& origin, const std::set<std::string>& not_allowed = {});
 
+  /// Fills the flags not yet given from what values() returned.
+  void read_values(const std::map<std::string, std::string>& values, const std::string& origin);
+  /// Each flag's present value, by its name.
+  [[nodiscard]] static std::map<std::string, std::string> values(const Flags& flags);
+
   [[nodiscard]] bool given(const std::string& name) const { return given_.contains(name); }
   /// The present values as TOML that read_toml() takes.
   [[nodiscard]] std::string to_toml(const std::function<bool(const detail::Flag&)>& include) const;

@@ -103,6 +103,12 @@ std::string metrics_text(const host::Rooms& rooms, const host::Counters& counter
   out.histogram("tickflock_client_loss_ratio",
                 "The share of each client's packets that is lost, sampled once a second.", totals.loss);
 
+  out.counter("tickflock_saves_total", "Saves of a room that reached the disk.", counters.saves.load());
+  out.counter("tickflock_saves_late_total", "Those that took over 0.45 s.", counters.late_saves.load());
+  out.counter("tickflock_save_failures_total", "Saves that could not be written.", counters.save_failures.load());
+  out.counter("tickflock_recording_failures_total", "1 once the recording has had to stop.",
+              counters.recording_failures.load());
+
   out.add("tickflock_refusals_total", "What was turned away, slowed or dropped.", MetricType::Counter);
   for (std::size_t at = 0; at < host::refusal_names.size(); ++at)
     out.labelled_counter("reason", host::refusal_names.at(at), counters.refusals.at(at).load());

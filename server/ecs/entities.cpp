@@ -13,6 +13,10 @@ Core::~Core() {
   lifetime_.reset();
   for (CollectorState* collector : collectors_) collector->core = nullptr;
   for (Watcher* watcher : watchers_) watcher->core = nullptr;
+  destruct_values();
+}
+
+void Core::destruct_values() {
   for (std::size_t component = 0; component < types_.size(); ++component) {
     Pool& pool = pools_[component];
     const auto destruct = types_[component].destruct;

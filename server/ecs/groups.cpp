@@ -56,16 +56,20 @@ GroupState& Core::group(Pattern pattern) {
   for (const std::size_t at : pattern.none) mask(at).none |= 1U << (at % 32);
   group.pattern = std::move(pattern);
   group.members.grow(capacity_);
-  everything_.members.for_each([&](std::uint32_t slot) {
-    if (!group.matches(record(slot) + 1)) return;
-    group.members.set(slot);
-    ++group.size;
-  });
+  find_members(group);
   for (std::size_t component = 0; component < pools_.size(); ++component) {
     if (mentions(group.pattern, component)) pools_[component].groups.push_back(&group);
   }
   on_group_created.emit(group);
   return group;
+}
+
+void Core::find_members(GroupState& group) {
+  everything_.members.for_each([&](std::uint32_t slot) {
+    if (!group.matches(record(slot) + 1)) return;
+    group.members.set(slot);
+    ++group.size;
+  });
 }
 
 bool Core::matches(Handle entity, const Pattern& pattern) const {

@@ -230,9 +230,9 @@ export class Client extends Emitter<ClientEvents> {
   private sendJoin(link: Link, now: number): void {
     const { welcome, view, attempt } = this;
     const { secret, lastNotice } = this.session;
-    const { room, token } = welcome ? { room: welcome.room, token: "" } : this.settings;
+    const { room, token, epoch } = welcome ? { ...welcome, token: "" } : { ...this.settings, epoch: 0n };
     link.joinSentAt = now;
-    link.send(joinPacket({ room, token, secret, resume: welcome !== undefined, view, lastNotice, attempt }));
+    link.send(joinPacket({ room, token, secret, resume: welcome !== undefined, view, lastNotice, attempt, epoch }));
   }
 
   private flush(link: Link, now: number): void {

@@ -31,6 +31,7 @@ export interface Join {
   view: Rect | undefined;
   lastNotice: number;
   attempt: number;
+  epoch: bigint;
 }
 
 export interface Acknowledgement {
@@ -75,6 +76,7 @@ export function joinPacket(join: Join): Uint8Array {
   const secret = putBytes(join.secret);
   wire.Join.startJoin(builder);
   wire.Join.addLastNotice(builder, BigInt(join.lastNotice));
+  wire.Join.addEpoch(builder, join.epoch);
   wire.Join.addRoom(builder, room);
   wire.Join.addToken(builder, token);
   wire.Join.addSecret(builder, secret);

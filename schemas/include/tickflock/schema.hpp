@@ -77,6 +77,8 @@ class Schema {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<Type>& types() const { return types_; }
   [[nodiscard]] const Type* find(std::string_view name) const;
+  /// The place in types() of one of them.
+  [[nodiscard]] std::size_t index_of(const Type& type) const { return static_cast<std::size_t>(&type - types_.data()); }
   [[nodiscard]] Bytes bytes() const { return bytes_; }
 
   [[nodiscard]] std::size_t component_count() const { return components_.size(); }

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "protocol/text.hpp"
 #include "server/host/net/threads.hpp"
+#include "server/host/room/failure.hpp"
 
 namespace tickflock::host {
 namespace {
@@ -18,19 +18,6 @@ constexpr auto opening_interval = 5ms;
 /// So that a main room that fails at once does not fill the log.
 constexpr auto reopening_delay = 1s;
 
-/// Runs a game's code, and returns what it threw.
-template <class Action>
-std::optional<std::string> failure_of(Action&& action) {
-  try {
-    std::forward<Action>(action)();
-    return std::nullopt;
-  } catch (const std::exception& error) {
-    return protocol::printable(error.what(), 1024);
-  } catch (...) {
-    return "it threw something that is not a std::exception";
-  }
-}
-
 void tear_down(LiveRoom& room) {
   if (room.room() == nullptr) return;
   if (const auto failure = failure_of([&] { room.room()->simulation().tear_down(); }))
@@ -41,6 +28,9 @@ void tear_down(LiveRoom& room) {
 
 Rooms::Rooms(Options options, Counters& counters) : options_(std::move(options)), counters_(counters) {
   add(std::string(main_room), Clock::now()).open();
+  for (const std::string& name : options_.first_rooms) {
+    if (name != main_room) add(name, Clock::now()).open();
+  }
 
   for (unsigned count = 0; count < options_.threads; ++count) threads_.emplace_back([this] { work(); });
 }
@@ -72,8 +62,7 @@ void Rooms::admit(JoinRequest request, std::unique_ptr<Transport> transport) {
   } else if (found == rooms_.end() && request.resume) {
     refuse(Refusal::session_gone, {Reason::session_gone, "the session is gone; join anew"});
   } else if (found == rooms_.end() && counters_.sessions >= options_.max_clients) {
-    refuse(Refusal::server_full,
-           {Reason::full, fmt::format("the server is full, at {} players", options_.max_clients)});
+    refuse(Refusal::server_full, server_full(options_.max_clients));
   } else if (found == rooms_.end() && rooms_.size() >= options_.max_rooms) {
     refuse(Refusal::too_many_rooms,
            {Reason::full, fmt::format("the server is at its limit of {} rooms", options_.max_rooms)});

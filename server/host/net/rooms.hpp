@@ -22,9 +22,11 @@ class Rooms {
     unsigned threads;
     /// Makes a room's world. It may throw.
     std::function<std::unique_ptr<Room>(const std::string& name)> open;
+    /// Those that are open from the start, besides `main`.
+    std::vector<std::string> first_rooms;
   };
 
-  /// Opens `main` on this thread, so that a failure stops the server from starting.
+  /// Opens the first rooms on this thread, so that a failure stops the server from starting.
   Rooms(Options options, Counters& counters);
   ~Rooms();
 

@@ -1,5 +1,7 @@
 #include "server/host/program/commands.hpp"
 
+#include <fmt/core.h>
+
 #include <iostream>
 
 #include "protocol/cli/command_line.hpp"
@@ -7,6 +9,7 @@
 #include "server/admin/http_client.hpp"
 #include "server/host/program/config.hpp"
 #include "server/host/program/tokens.hpp"
+#include "server/host/storage/replay.hpp"
 
 namespace tickflock {
 
@@ -46,10 +49,39 @@ int host::health_command(const detail::Program& program, std::span<char*> argume
   return 0;
 }
 
+int host::replay_command(const detail::Program& program, std::span<char*> arguments) {
+  Flags flags;
+  CommandLine command_line(flags, program.name + " replay",
+                           "Runs a recording again as fast as it can, and exits 0 if every checksum matches. "
+                           "The game's flags are as recorded, unless they are given here.");
+  command_line.adopt(program.game_flags);
+  command_line.operand_name = "FILE";
+  if (!command_line.parse(arguments)) return 0;
+  const std::string& file = command_line.operand;
+
+  const Time start = Clock::now();
+  const storage::ReplayResult result = storage::read_file(file, [&](std::istream& in) {
+    return storage::replay(in, program.game, [&](const auto& values) { command_line.read_values(values, file); });
+  });
+  for (const std::string& failure : result.failures) fmt::print("{}\n", failure);
+  if (result.difference) {
+    fmt::print("{}\n", *result.difference);
+    if (result.build != storage::describe_build())
+      fmt::print("It was recorded by {}, and this is {}.\n", result.build, storage::describe_build());
+    return 1;
+  }
+  fmt::print("All {} checksums match: {} ticks and {} commands in {} {}. {:.1f} s of play took {:.2f} s.\n",
+             result.checksums, result.ticks, result.commands, result.rooms, result.rooms == 1 ? "room" : "rooms",
+             result.seconds, to_seconds(Clock::now() - start));
+  if (result.cut_off) fmt::print("The recording is cut off: it ends before its server stopped.\n");
+  return 0;
+}
+
 int detail::run_server(const Program& program, std::span<char*> arguments) {
   return run_program(program.name, [&] {
     const std::string_view command = arguments.size() > 1 ? arguments[1] : "";
     if (command == "health") return host::health_command(program, arguments.subspan(2));
+    if (command == "replay") return host::replay_command(program, arguments.subspan(2));
     if (command == "token") return host::token_command(program, arguments.subspan(2));
     return host::serve_command(program, arguments.subspan(1));
   });

@@ -8,6 +8,7 @@ namespace tickflock::host {
 
 int serve_command(const detail::Program& program, std::span<char*> arguments);
 int health_command(const detail::Program& program, std::span<char*> arguments);
+int replay_command(const detail::Program& program, std::span<char*> arguments);
 int token_command(const detail::Program& program, std::span<char*> arguments);
 
 }  // namespace tickflock::host

@@ -72,6 +72,18 @@ void add_limit_flags(Flags& flags, Config& config) {
   flags.number("--max-http-header-bytes", config.gate.max_http_header_bytes, 512, 65536, "Of one request");
 }
 
+void add_storage_flags(Flags& flags, Config& config) {
+  flags.section("Saving and recording");
+  flags.text("--data-dir", config.saving.folder, "DIR",
+             "Keep rooms, sessions and the certificate here, and carry on from it");
+  flags.seconds("--save-seconds", config.saving.interval, 0.1, 86400, "Between a room's saves");
+  flags.toggle("--discard-unknown", config.saving.discard_unknown,
+               "Open saves without the components and fields that the game no longer has");
+  flags.text("--record", config.recording.file, "FILE", "Record every room, for the replay command");
+  flags.number("--max-record-bytes", config.recording.max_bytes, 4096, std::uint64_t{1} << 50U,
+               "Where the recording stops");
+}
+
 void add_operation_flags(Flags& flags, Config& config) {
   flags.section("Security");
   flags.text("--join-secret-file", config.join_secret_file, "FILE",
@@ -106,11 +118,13 @@ std::optional<Config> read_config(const detail::Program& program, std::span<char
   CommandLine command_line(flags, program.name, description);
   command_line.adopt(program.game_flags);
   add_limit_flags(flags, config);
+  add_storage_flags(flags, config);
   add_operation_flags(flags, config);
   command_line.hide_default("seed");
   command_line.footer = fmt::format(
       "Each flag can also be set as TICKFLOCK_TICK_RATE and so on. A flag beats a variable, which beats the file.\n\n"
       "Commands, each with its own --help:\n"
+      "  {0} replay FILE    Run a recording again, and compare it\n"
       "  {0} token          Make a join token\n"
       "  {0} health         Exit 0 if the server on this machine is healthy",
       program.name);
@@ -127,6 +141,7 @@ std::optional<Config> read_config(const detail::Program& program, std::span<char
         [&](const detail::Flag& flag) { return flag.section != "Options" && (has_seed || flag.name != "seed"); });
     return std::nullopt;
   }
+  config.game_flags = CommandLine::values(program.game_flags);
   if (!has_seed) config.room.seed = protocol::secure_random() >> 16U;
   return config;
 }

@@ -10,6 +10,8 @@
 #include "server/host/net/limits.hpp"
 #include "server/host/net/udp_socket.hpp"
 #include "server/host/program/logging.hpp"
+#include "server/host/storage/recorder.hpp"
+#include "server/host/storage/saver.hpp"
 
 namespace tickflock::host {
 
@@ -32,6 +34,11 @@ struct Config {
   Duration agones_idle = std::chrono::minutes(5);
 
   std::string join_secret_file, cert, key, admin_token_file;
+
+  storage::Saver::Options saving;
+  storage::Recorder::Options recording;
+  /// The values of the game's own flags.
+  storage::FlagValues game_flags;
 
   std::string ready_file;
   LogLevel log_level = LogLevel::info;

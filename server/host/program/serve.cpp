@@ -85,11 +85,13 @@ int serve_command(const detail::Program& program, std::span<char*> arguments) {
   spdlog::info("stopping");
   drain(*service, signals);
   agones.reset();
-  const auto stopped = std::async(std::launch::async, [&] { service.reset(); });
+  auto stopped = std::async(std::launch::async, [&] { std::exchange(service, nullptr)->stop(); });
   if (stopped.wait_for(max_stopping_time) == std::future_status::timeout) {
-    fmt::print(stderr, "{}: a room did not finish its tick, so the server stops without it\n", program.name);
+    fmt::print(stderr, "{}: a room did not finish its tick or its save, so the server stops without it\n",
+               program.name);
     _exit(1);
   }
+  stopped.get();
   spdlog::info("stopped");
   return 0;
 }

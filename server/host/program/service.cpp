@@ -26,14 +26,21 @@ Service::Service(detail::Program program, Config config) : program_(std::move(pr
   }
   std::string admin_token =
       config_.admin_token_file.empty() ? "" : cli::read_secret_file("--admin-token-file", config_.admin_token_file);
+  if (!config_.saving.folder.empty())
+    saver_ = std::make_unique<storage::Saver>(config_.saving, *program_.game.schema, counters_);
   load_identity();
   listen();
+  if (!config_.recording.file.empty()) {
+    recorder_ = std::make_unique<storage::Recorder>(config_.recording, *program_.game.schema, config_.room,
+                                                    config_.game_flags, counters_);
+  }
 
   if (config_.threads == 0)
     config_.threads = static_cast<unsigned>(std::min<std::size_t>(usable_cores(), config_.max_rooms));
   rooms_ = std::make_unique<Rooms>(
       Rooms::Options{config_.room.tick_rate, config_.max_rooms, config_.room.max_clients, config_.threads,
-                     [this](const std::string& name) { return open_room(name); }},
+                     [this](const std::string& name) { return open_room(name); },
+                     saver_ ? saver_->saved_rooms() : std::vector<std::string>()},
       counters_);
   admin_routes_ = std::make_unique<admin::Routes>(*rooms_, counters_, config_.room.max_clients, std::move(admin_token));
 
@@ -57,8 +64,15 @@ Service::Service(detail::Program program, Config config) : program_(std::move(pr
        &identity_->tls()});
 }
 
+void Service::close_rooms() { rooms_->stop({Reason::stopping, "the server is stopping", saver_ != nullptr}); }
+
+void Service::stop() {
+  close_rooms();
+  if (saver_) saver_->finish();
+}
+
 Service::~Service() {
-  rooms_->stop({Reason::stopping, "the server is stopping"});
+  close_rooms();
   listener_.reset();
   web_server_->stop();
   admin_server_->stop();
@@ -66,7 +80,7 @@ Service::~Service() {
 
 void Service::load_identity() {
   if (config_.cert.empty()) {
-    const std::string pem = Identity::generate_pem();
+    const std::string pem = saver_ ? saver_->identity(Identity::generate_pem) : Identity::generate_pem();
     identity_ = std::make_unique<Identity>(pem, pem);
     return;
   }
@@ -107,7 +121,23 @@ void Service::admit(std::unique_ptr<Transport> transport, Bytes first_packet) {
 }
 
 std::unique_ptr<Room> Service::open_room(const std::string& name) {
-  return std::make_unique<Room>(program_.game, config_.room, Room::Start{name, protocol::secure_random()}, counters_);
+  const std::unique_ptr<RoomState> saved = saver_ ? saver_->load(name) : nullptr;
+  std::unique_ptr<Room> room;
+  try {
+    room = std::make_unique<Room>(program_.game, config_.room,
+                                  Room::Start{name, protocol::secure_random(), 0, saved.get()}, counters_);
+  } catch (const std::exception& error) {
+    if (!saved) throw;
+    throw std::runtime_error(saver_->file_of(name) + ": the game cannot load it: " + error.what());
+  }
+  if (saved) {
+    spdlog::info("room {}: restored at tick {}, with {} entities, {} sessions and its own seed {}", name,
+                 room->current_tick(), room->simulation().world().entity_count(), room->sessions().size(),
+                 saved->simulation.seed);
+  }
+  if (saver_) room->watch(saver_->watcher(name));
+  if (recorder_) room->watch(recorder_->watcher(*room, saved.get()));
+  return room;
 }
 
 }  // namespace tickflock::host

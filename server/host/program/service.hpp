@@ -16,11 +16,14 @@ namespace tickflock::host {
 /// A running server: its sockets, threads and rooms, wired together. Destroying it stops it.
 class Service {
  public:
-  /// Throws cli::UsageError for a bad file, and std::runtime_error for a port in use.
+  /// Throws cli::UsageError for a bad file, and std::runtime_error for a port in use or an unfit save.
   Service(detail::Program program, Config config);
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
   ~Service();
+
+  /// Closes the rooms. Throws if one of them could not be saved.
+  void stop();
 
   [[nodiscard]] std::uint16_t port() const { return udp_->port(); }
   [[nodiscard]] std::uint16_t admin_port() const { return admin_server_->port(); }
@@ -32,6 +35,7 @@ class Service {
 
  private:
   void listen();
+  void close_rooms();
   void load_identity();
   void admit(std::unique_ptr<Transport> transport, Bytes first_packet);
   std::unique_ptr<Room> open_room(const std::string& name);
@@ -41,6 +45,8 @@ class Service {
   Config config_;
   Counters counters_;
   CheckToken check_token_;
+  std::unique_ptr<storage::Saver> saver_;
+  std::unique_ptr<storage::Recorder> recorder_;
   std::unique_ptr<Identity> identity_;
   std::unique_ptr<UdpSocket> udp_;
   Routes routes_;

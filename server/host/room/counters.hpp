@@ -75,6 +75,7 @@ struct Counters {
   /// Those waiting to be resumed too.
   std::atomic<std::size_t> sessions = 0;
   std::atomic<std::uint64_t> sessions_begun = 0;
+  std::atomic<std::uint64_t> saves = 0, late_saves = 0, save_failures = 0, recording_failures = 0;
   std::array<std::atomic<std::uint64_t>, refusal_names.size()> refusals{};
 };
 

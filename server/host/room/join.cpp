@@ -9,6 +9,10 @@
 
 namespace tickflock::host {
 
+Goodbye server_full(std::size_t max_clients) {
+  return {Reason::full, fmt::format("the server is full, at {} players", max_clients)};
+}
+
 std::variant<JoinRequest, Goodbye> read_join(Bytes packet, const CheckToken& check_token, Counters& counters) {
   const auto refuse = [&](Refusal refusal, Reason reason, std::string text) {
     counters.count(refusal);
@@ -36,7 +40,8 @@ std::variant<JoinRequest, Goodbye> read_join(Bytes packet, const CheckToken& che
                       join.resume(),
                       std::nullopt,
                       join.last_notice(),
-                      join.attempt()};
+                      join.attempt(),
+                      join.epoch()};
   if (join.view() != nullptr) request.view = protocol::from_wire(*join.view());
   if (request.view && !request.view->valid())
     return refuse(Refusal::bad_message, Reason::bad_message, "a view must be finite, with min no more than max");

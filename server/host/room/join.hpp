@@ -27,6 +27,7 @@ struct JoinRequest {
   std::optional<Rect> view;
   std::uint64_t last_notice = 0;
   std::uint32_t attempt = 0;
+  std::uint64_t epoch = 0;
 };
 
 /// What a join token allows, or why it allows nothing.
@@ -38,6 +39,8 @@ struct Grant {
 };
 /// Empty on an open server.
 using CheckToken = std::function<Grant(std::string_view token)>;
+
+Goodbye server_full(std::size_t max_clients);
 
 /// Reads and checks a connection's first packet.
 std::variant<JoinRequest, Goodbye> read_join(Bytes packet, const CheckToken& check_token, Counters& counters);

@@ -24,8 +24,11 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
     : settings_(settings),
       counters_(counters),
       epoch_(start.epoch),
-      simulation_(game, start.name, settings, *this, start.first_count),
-      shared_{settings_, simulation_.replicator(), start.first_count + 1} {}
+      simulation_(game, start.name, settings, *this, start.first_count,
+                  start.saved != nullptr ? &start.saved->simulation : nullptr),
+      shared_{settings_, simulation_.replicator(), start.first_count + 1} {
+  if (start.saved != nullptr) restore(*start.saved);
+}
 
 // The sessions are declared before the simulation, whose systems may broadcast, but their viewers must go first.
 Room::~Room() {
@@ -55,7 +58,7 @@ Session* Room::begin_session(const JoinRequest& request, Transport& transport) {
   if (counters_.sessions++ >= settings_.max_clients) {
     --counters_.sessions;
     counters_.count(Refusal::server_full);
-    say_goodbye(transport, {Reason::full, fmt::format("the server is full, at {} players", settings_.max_clients)});
+    say_goodbye(transport, server_full(settings_.max_clients));
     return nullptr;
   }
   if (room_full) {
@@ -66,16 +69,21 @@ Session* Room::begin_session(const JoinRequest& request, Transport& transport) {
   }
   ++counters_.sessions_begun;
   const PlayerId player = ++last_player_;
-  Session& session = sessions_[player];
-  session.player = player;
-  session.key = request.key;
-  session.account = request.account;
-  players_[request.key] = player;
-  roster_.push_back(&session);
+  Session& session = add_session(player, request.key, request.account);
   detail::InputQueue& inputs = simulation_.stage().inputs;
   inputs.add(Kind::joined, {player, ++last_arrival_, 0});
   inputs.add_part(0, {reinterpret_cast<const std::uint8_t*>(request.account.data()), request.account.size()});
   return &session;
+}
+
+Session& Room::add_session(PlayerId player, const SessionKey& key, const std::string& account) {
+  Session& session = sessions_[player];
+  session.player = player;
+  session.key = key;
+  session.account = account;
+  players_[key] = player;
+  roster_.push_back(&session);
+  return session;
 }
 
 void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now) {
@@ -90,7 +98,8 @@ void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr
                                         request.view.value_or(Rect::everything()).capped(settings_.max_view), now);
   ++connected_;
   session.attempt = request.attempt;
-  session.notices.restart(request.last_notice);
+  session.notices.restart(request.epoch == epoch_ ? request.last_notice
+                                                  : std::min(request.last_notice, session.last_restored_notice));
   send_welcome(session);
 }
 
@@ -120,7 +129,8 @@ void Room::receive(Session& session, Time now, bool paused) {
       disconnect(session, now);
     }
   }
-  if (!session.peer && !session.ending && now - session.dropped_at >= settings_.resume_time) {
+  if (!session.peer && !session.dropped_at) session.dropped_at = now;
+  if (!session.peer && !session.ending && now - *session.dropped_at >= settings_.resume_time) {
     session.ending = Goodbye{Reason::session_gone, "it did not resume in time"};
     some_ending_ = true;
   }
@@ -166,7 +176,10 @@ void Room::for_each_session(Visit visit) {
 void Room::tick(Time now, bool paused) {
   for_each_session([&](Session& session) { receive(session, now, paused); });
   end_sessions();
-  if (!paused) simulation_.step();
+  if (!paused) {
+    for (const auto& watcher : watchers_) watcher->stepping(simulation_);
+    simulation_.step();
+  }
   if (const Field* field = simulation_.replicator().clipped_field();
       field != nullptr && !std::exchange(warned_of_clipping_, true)) {
     spdlog::warn("room {}: the field {} was cut to {} bytes for clients; raise its max_bytes", name(), field->name,
@@ -179,6 +192,7 @@ void Room::tick(Time now, bool paused) {
     session.peer->send(current_tick(), session.last_command, session.checksum, now);
     session.checksum.reset();
   });
+  for (const auto& watcher : watchers_) watcher->ticked(*this, now);
 }
 
 // Clients take turns, starting after the last one that was served.
@@ -205,6 +219,7 @@ void Room::answer_checksums(Time now) {
 }
 
 void Room::close(const Goodbye& goodbye) {
+  for (const auto& watcher : std::exchange(watchers_, {})) watcher->closing(*this, goodbye.reason);
   for (auto& [player, session] : sessions_) {
     if (session.peer) say_goodbye(session.peer->transport(), goodbye);
     session.peer.reset();

@@ -20,6 +20,21 @@ class Room final : private detail::Outbox {
     std::uint64_t epoch = 1;
     /// Where ticks, packets and versions begin to count, for tests of wrapping.
     std::uint64_t first_count = 0;
+    /// To carry on from. Its sessions wait to be resumed.
+    const RoomState* saved = nullptr;
+  };
+
+  /// Follows a room on the thread that ticks it, to save or record it.
+  class Watcher {
+   public:
+    virtual ~Watcher() = default;
+
+    /// The simulation is about to run on the inputs that it holds.
+    virtual void stepping(const Simulation& /*simulation*/) {}
+    /// At the end of every tick, also while paused.
+    virtual void ticked(const Room& room, Time now) = 0;
+    /// The sessions are still there. After Reason::room_failed the world may be halfway through a tick.
+    virtual void closing(const Room& room, Reason reason) = 0;
   };
 
   Room(const detail::GameDefinition& game, const RoomSettings& settings, const Start& start, Counters& counters);
@@ -36,9 +51,14 @@ class Room final : private detail::Outbox {
   /// Ends every connection. Unless the goodbye is resumable, the sessions end too.
   void close(const Goodbye& goodbye);
 
+  void watch(std::unique_ptr<Watcher> watcher) { watchers_.push_back(std::move(watcher)); }
+  /// Reuses the state's memory.
+  void capture(RoomState& state) const;
+
   [[nodiscard]] const std::string& name() const { return simulation_.stage().room; }
   [[nodiscard]] Tick current_tick() const { return simulation_.stage().tick; }
   [[nodiscard]] Simulation& simulation() { return simulation_; }
+  [[nodiscard]] const Simulation& simulation() const { return simulation_; }
   [[nodiscard]] const std::map<PlayerId, Session>& sessions() const { return sessions_; }
   [[nodiscard]] std::size_t connected() const { return connected_; }
   [[nodiscard]] const Traffic& traffic() const { return shared_.traffic; }
@@ -47,6 +67,7 @@ class Room final : private detail::Outbox {
  private:
   // room.cpp: sessions and the tick
   Session* begin_session(const JoinRequest& request, Transport& transport);
+  Session& add_session(PlayerId player, const SessionKey& key, const std::string& account);
   void connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
   void disconnect(Session& session, Time now);
   void receive(Session& session, Time now, bool paused);
@@ -55,6 +76,9 @@ class Room final : private detail::Outbox {
   void end_sessions();
   void answer_checksums(Time now);
   void end(Session& session, Refusal refusal, Reason reason, std::string text);
+
+  // state.cpp: saving
+  void restore(const RoomState& state);
 
   // messages.cpp: the reliable streams
   void read_messages(Session& session);
@@ -85,6 +109,7 @@ class Room final : private detail::Outbox {
   Time next_checksums_;
   PlayerId last_checksummed_ = 0;
   std::vector<detail::ChecksumRequest> checksum_requests_;
+  std::vector<std::unique_ptr<Watcher>> watchers_;
 };
 
 }  // namespace tickflock::host

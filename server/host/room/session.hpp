@@ -51,7 +51,11 @@ struct Session {
   /// Set when the session has to end, which it does between ticks.
   std::optional<Goodbye> ending;
   Notices notices;
-  Time dropped_at;
+  /// A client from an earlier epoch may have had later ones, which were lost with that server and whose numbers are
+  /// reused.
+  std::uint64_t last_restored_notice = 0;
+  /// Since when it has had no connection, as the ticks see it.
+  std::optional<Time> dropped_at;
   std::uint32_t attempt = 0;
   SessionKey key{};
   std::string account;

@@ -12,14 +12,33 @@ Random random_for(std::uint64_t seed, std::string_view room) {
 }  // namespace
 
 Simulation::Simulation(const detail::GameDefinition& game, const std::string& room, const RoomSettings& settings,
-                       detail::Outbox& outbox, Tick first_tick)
+                       detail::Outbox& outbox, Tick first_tick, const SimulationState* saved)
     : schema_(*game.schema),
       replicator_(schema_, {settings.world_size, settings.cell_size, settings.tick_rate,
                             static_cast<std::uint32_t>(first_tick)}),
-      stage_{room, settings, first_tick, random_for(settings.seed, room), {}, replicator_, outbox},
-      world_(game.make_world(stage_)) {
+      stage_{room, settings, first_tick, Random(0), {}, replicator_, outbox, {}} {
+  if (saved != nullptr) stage_.settings.seed = saved->seed;
+  stage_.random = random_for(stage_.settings.seed, room);
+  world_ = game.make_world(stage_);
   world_->systems().initialize();
+  if (saved != nullptr) {
+    stage_.tick = saved->tick;
+    stage_.random = Random(saved->random);
+    world_->load(saved->world);
+  }
   world_->replication().execute();
+}
+
+void Simulation::announce_restore() const {
+  for (const auto& handler : std::vector(stage_.restored_handlers)) handler();
+  world_->replication().execute();
+}
+
+void Simulation::capture(SimulationState& state) const {
+  state.seed = stage_.settings.seed;
+  state.tick = stage_.tick;
+  state.random = stage_.random.state();
+  world_->capture(state.world);
 }
 
 void Simulation::step() {

@@ -4,6 +4,7 @@
 #include <string>
 #include <tickflock/detail/any_world.hpp>
 
+#include "server/host/room/state.hpp"
 #include "server/replication/replicator.hpp"
 
 namespace tickflock::host {
@@ -12,8 +13,13 @@ namespace tickflock::host {
 class Simulation {
  public:
   /// Builds the game's systems and runs their initialize phase. Counters begin at `first_tick`.
+  /// If there is a `saved` state, that then replaces the world.
   Simulation(const detail::GameDefinition& game, const std::string& room, const RoomSettings& settings,
-             detail::Outbox& outbox, Tick first_tick);
+             detail::Outbox& outbox, Tick first_tick, const SimulationState* saved = nullptr);
+
+  /// Lets the game know that it was loaded from a save.
+  void announce_restore() const;
+  void capture(SimulationState& state) const;
 
   /// Runs one tick on the inputs queued so far.
   void step();

@@ -51,10 +51,7 @@ class KeyedEntities : private Watcher {
     if (core != nullptr) return;
     Access::core(context_).attach(*this);
     try {
-      group->members.for_each([&](std::uint32_t slot) {
-        check(slot, Ctx::component_count, nullptr);
-        changed(slot);
-      });
+      add_members(Ctx::component_count);
     } catch (...) {
       deactivate();
       throw;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <functional>
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <tickflock/detail/any_world.hpp>
@@ -62,6 +62,10 @@ class World {
     stage_.outbox.refuse_for_entity_limit(command.template get<Sender>());
     return true;
   }
+
+  /// Runs when the room has been loaded from a save, before its first tick. By then initialize() has run, and the saved
+  /// entities have replaced those that it made. Rebuild here what a system keeps outside components.
+  void on_restored(std::function<void()> handler) { stage_.restored_handlers.push_back(std::move(handler)); }
 
  private:
   template <class Event>

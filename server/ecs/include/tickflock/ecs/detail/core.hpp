@@ -9,6 +9,7 @@
 #include <string_view>
 #include <tickflock/ecs/detail/bitset.hpp>
 #include <tickflock/ecs/detail/column.hpp>
+#include <tickflock/ecs/detail/slots.hpp>
 #include <tickflock/ecs/entity_id.hpp>
 #include <tickflock/ecs/error.hpp>
 #include <tickflock/ecs/signal.hpp>
@@ -88,6 +89,14 @@ class Watcher {
   /// Throws to refuse a change that would leave `slot` a member. `value` is the new value of `component`, if any.
   virtual void check(std::uint32_t slot, std::size_t component, const void* value) const = 0;
   virtual void changed(std::uint32_t slot) = 0;
+
+  /// Takes in those that the group already has. `no_component` is any number that is not a component's index.
+  void add_members(std::size_t no_component) {
+    group->members.for_each([&](std::uint32_t slot) {
+      check(slot, no_component, nullptr);
+      changed(slot);
+    });
+  }
 
   Core* core = nullptr;  // null once the context is gone
   GroupState* group = nullptr;
@@ -248,6 +257,18 @@ class Core {
   /// Expires with the context.
   [[nodiscard]] std::weak_ptr<void> lifetime() const { return lifetime_; }
 
+  // Saving and loading, between ticks. The first `mirrors` collectors copy the context elsewhere: they are not saved,
+  // and after a load they hold every member of their groups.
+  void save(Slots& slots, std::size_t mirrors) const;
+  /// The entities that have a component, and those whose last removed value of it is kept.
+  void save(std::size_t component, SlotSet& present, SlotSet& removed) const;
+  /// Replaces every entity with bare ones. From here to end_load() no handler runs.
+  void begin_load(const Slots& slots);
+  /// The caller has constructed these values in the pool's columns.
+  void load(std::size_t component, const SlotSet& present, const SlotSet& removed);
+  /// Throws if a primary index finds a key twice.
+  void end_load(const Slots& slots, std::size_t mirrors);
+
   // Text
   [[nodiscard]] std::string describe(Handle entity) const;
   [[nodiscard]] std::string describe(const Pattern& pattern) const;
@@ -266,8 +287,10 @@ class Core {
   [[noreturn]] void fail_destroyed(std::string_view action, Handle entity) const;
 
   void search_all_of(const GroupState& group, std::size_t component, std::string_view action) const;
+  void find_members(GroupState& group);
   void find_sole_collectors();
   void grow();
+  void destruct_values();
   void announce_destroying(Handle entity);
   void strip_destroyed(Handle entity);
   void bury(std::uint32_t slot);

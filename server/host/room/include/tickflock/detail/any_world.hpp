@@ -11,6 +11,7 @@
 #include <tickflock/detail/checksums.hpp>
 #include <tickflock/detail/input_queue.hpp>
 #include <tickflock/detail/table.hpp>
+#include <tickflock/detail/world_image.hpp>
 #include <tickflock/ecs/context.hpp>
 #include <tickflock/ecs/feature.hpp>
 #include <tickflock/random.hpp>
@@ -40,6 +41,7 @@ struct Stage {
   InputQueue inputs;
   Changes& changes;
   Outbox& outbox;
+  std::vector<std::function<void()>> restored_handlers;
 };
 
 struct ContextInfo {
@@ -60,6 +62,10 @@ class AnyWorld {
 
   [[nodiscard]] virtual std::size_t entity_count() const = 0;
   virtual void checksums(std::span<ChecksumRequest> requests) = 0;
+
+  // For saves and recordings.
+  virtual void capture(WorldImage& image) = 0;
+  virtual void load(const WorldImage& image) = 0;
 
   // For the inspector.
   [[nodiscard]] virtual std::vector<ContextInfo> contexts() const = 0;

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <tickflock/detail/imaging.hpp>
 #include <tickflock/detail/replication_systems.hpp>
 #include <tickflock/world.hpp>
 #include <utility>
@@ -19,14 +20,15 @@ class TypedWorld final : public AnyWorld {
     world_.systems.template add<ecs::CleanupSystem<Game>>(world_.game);
   }
 
-  [[nodiscard]] World<Types>& world() { return world_; }
-
   ecs::Feature& systems() override { return world_.systems; }
   ecs::Feature& replication() override { return replication_; }
   [[nodiscard]] std::size_t entity_count() const override { return world_.game.size(); }
   void checksums(std::span<ChecksumRequest> requests) override {
     compute_checksums(world_.game, Types::schema(), requests);
   }
+
+  void capture(WorldImage& image) override { capture_image<Types>(world_.game, mirrors_, image); }
+  void load(const WorldImage& image) override { load_image<Types>(world_.game, mirrors_, image); }
 
   [[nodiscard]] std::vector<ContextInfo> contexts() const override {
     const auto describe = [](const auto& context) {
@@ -52,6 +54,7 @@ class TypedWorld final : public AnyWorld {
  private:
   World<Types> world_;
   ReplicationFeature<Game> replication_;
+  std::size_t mirrors_ = world_.game.collectors().size();
 };
 
 template <class Types>

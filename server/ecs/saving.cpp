@@ -1,0 +1,122 @@
+// Copying a context's slots out, and putting them back exactly.
+#include <algorithm>
+#include <tickflock/ecs/detail/core.hpp>
+
+namespace tickflock::ecs::detail {
+namespace {
+
+void copy(const Bitset& from, SlotSet& to) {
+  to.clear();
+  from.for_each_word([&](std::uint32_t index, std::uint64_t bits) {
+    to.resize(index);
+    to.push_back(bits);
+  });
+}
+
+}  // namespace
+
+void Core::save(Slots& slots, std::size_t mirrors) const {
+  std::uint32_t used = capacity_;
+  while (used > 0 && record(used - 1)[0] == dead_bit && !zombies_.test(used - 1)) --used;
+  slots.generations.resize(used);
+  slots.creation_indices.resize(used);
+  for (std::uint32_t slot = 0; slot < used; ++slot) {
+    slots.generations[slot] = record(slot)[0];
+    const bool named = (record(slot)[0] & dead_bit) == 0 || zombies_.test(slot);
+    slots.creation_indices[slot] = named ? creation_indices_.at<std::uint64_t>(slot) : 0;
+  }
+  slots.next_creation_index = next_creation_index_;
+  copy(zombies_, slots.zombies);
+  slots.collected.resize(collectors_.size() - mirrors);
+  for (std::size_t at = 0; at < slots.collected.size(); ++at) {
+    slots.collected[at].collector = collectors_[mirrors + at]->name;
+    copy(collectors_[mirrors + at]->collected, slots.collected[at].slots);
+  }
+}
+
+void Core::save(std::size_t component, SlotSet& present, SlotSet& removed) const {
+  present.clear();
+  everything_.members.for_each_word([&](std::uint32_t index, std::uint64_t alive) {
+    const std::uint32_t* masks = record(index * 64) + 1 + (component / 32);
+    std::uint64_t bits = 0;
+    for (std::uint32_t low = 0, count = std::bit_width(alive); low < count; ++low)
+      bits |= std::uint64_t{(masks[low * stride_] >> (component % 32)) & 1U} << low;
+    if (bits == 0) return;
+    present.resize(index);
+    present.push_back(bits);
+  });
+  copy(pools_[component].has_removed_value, removed);
+}
+
+void Core::begin_load(const Slots& slots) {
+  destruct_values();
+  for (Pool& pool : pools_) {
+    pool.has_removed_value.clear();
+    pool.unique_holder = no_slot;
+  }
+  for (const auto& group : groups_) {
+    group->members.clear();
+    group->size = 0;
+  }
+  for (Watcher* watcher : watchers_) everything_.members.for_each([&](std::uint32_t slot) { watcher->changed(slot); });
+  for (CollectorState* collector : collectors_) collector->collected.clear();
+
+  // What was tied to an entity stays only if the same entity is loaded.
+  const auto is_gone = [&](const auto& entry) {
+    const std::uint32_t now = record(entry.first)[0];
+    return (now & dead_bit) != 0 || entry.first >= slots.generations.size() || slots.generations[entry.first] != now;
+  };
+  std::erase_if(owners_, is_gone);
+  std::erase_if(entity_signals_, is_gone);
+
+  while (capacity_ < slots.generations.size()) grow();
+  for (Bitset* set : {&everything_.members, &free_, &zombies_}) set->clear();
+  for_each_slot(slots.zombies, [&](std::uint32_t slot) { zombies_.set(slot); });
+  std::ranges::fill(records_, 0);
+  for (std::uint32_t slot = 0; slot < capacity_; ++slot) {
+    const bool used = slot < slots.generations.size();
+    record(slot)[0] = used ? slots.generations[slot] : dead_bit;
+    if (used) *creation_indices_.reserve<std::uint64_t>(slot) = slots.creation_indices[slot];
+    if ((record(slot)[0] & dead_bit) == 0) {
+      everything_.members.set(slot);
+    } else if (!zombies_.test(slot) && handle(slot).generation <= EntityId::max_generation) {
+      free_.set(slot);
+    }
+  }
+  everything_.size = everything_.members.count();
+  free_count_ = static_cast<std::uint32_t>(free_.count());
+  zombie_count_ = static_cast<std::uint32_t>(zombies_.count());
+  lowest_free_ = 0;
+  next_creation_index_ = slots.next_creation_index;
+}
+
+void Core::load(std::size_t component, const SlotSet& present, const SlotSet& removed) {
+  Pool& pool = pools_[component];
+  for_each_slot(present, [&](std::uint32_t slot) {
+    record(slot)[1 + (component / 32)] |= 1U << (component % 32);
+    if (types_[component].unique) pool.unique_holder = slot;
+  });
+  for_each_slot(removed, [&](std::uint32_t slot) { pool.has_removed_value.set(slot); });
+  keeps_removed_ = keeps_removed_ || !removed.empty();
+}
+
+void Core::end_load(const Slots& slots, std::size_t mirrors) {
+  for (const auto& group : groups_) find_members(*group);
+  for (Watcher* watcher : watchers_) watcher->add_members(types_.size());
+  for (CollectorState* mirror : std::span(collectors_).first(mirrors)) {
+    for (const GroupTrigger& trigger : mirror->triggers)
+      trigger.group->members.for_each([&](std::uint32_t slot) { mirror->collected.set(slot); });
+  }
+  // Collectors are known by their triggers, and equal ones by their order. One that is new starts empty.
+  std::vector<CollectorState*> unmatched(collectors_.begin() + static_cast<std::ptrdiff_t>(mirrors), collectors_.end());
+  for (const Slots::Collected& saved : slots.collected) {
+    const auto match = std::ranges::find(unmatched, saved.collector, &CollectorState::name);
+    if (match == unmatched.end()) continue;
+    if ((*match)->active) for_each_slot(saved.slots, [&](std::uint32_t slot) { (*match)->collected.set(slot); });
+    unmatched.erase(match);
+  }
+  replan();
+  sweep();
+}
+
+}  // namespace tickflock::ecs::detail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <tickflock/detail/input_queue.hpp>
+#include <tickflock/detail/world_image.hpp>
+#include <vector>
+
+#include "server/host/room/join.hpp"
+
+// What it takes to carry on from a moment between two ticks.
+namespace tickflock::host {
+
+struct SimulationState {
+  /// What the room began with, so that initialize() draws the same numbers every time.
+  std::uint64_t seed = 0;
+  Tick tick = 0;
+  std::uint64_t random = 0;
+  detail::WorldImage world;
+};
+
+struct SessionState {
+  PlayerId player = 0;
+  SessionKey key{};
+  std::string account;
+  std::uint64_t last_command = 0, notices_delivered = 0;
+  /// The ServerMessages that follow those delivered.
+  std::vector<std::vector<std::uint8_t>> notices;
+};
+
+struct RoomState {
+  SimulationState simulation;
+  PlayerId last_player = 0;
+  std::uint64_t last_arrival = 0;
+  std::vector<SessionState> sessions;
+  /// Joins and leaves that the game has not seen yet.
+  detail::InputQueue inputs;
+};
+
+}  // namespace tickflock::host

@@ -1,0 +1,89 @@
+#include "server/host/storage/data_dir.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "protocol/text.hpp"
+
+namespace tickflock::storage {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view save_extension = ".save";
+constexpr std::string_view unfinished_extension = ".unfinished";
+constexpr char to_small = 'a' - 'A';
+
+const fs::path& made(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) throw std::system_error(error, "cannot make the folder " + path.string());
+  return path;
+}
+
+std::string room_of(const std::string& stem) {
+  std::string room;
+  for (const char letter : stem) {
+    if (room.ends_with('+') && letter >= 'a' && letter <= 'z') {
+      room.back() = static_cast<char>(letter - to_small);
+    } else {
+      room += letter;
+    }
+  }
+  return room;
+}
+
+}  // namespace
+
+DataDir::DataDir(fs::path path) : path_(std::move(path)), folder_(made(path_), O_RDONLY | O_DIRECTORY) {
+  if (!folder_.lock()) throw std::runtime_error(path_.string() + ": the folder is in use by another server");
+  if (access(path_.c_str(), W_OK | X_OK) != 0) fail_on("cannot write in", path_);
+}
+
+fs::path DataDir::save_file(const std::string& room) const {
+  std::string name;
+  for (const char letter : room) {
+    const bool capital = letter >= 'A' && letter <= 'Z';
+    if (capital) name += '+';
+    name += capital ? static_cast<char>(letter + to_small) : letter;
+  }
+  return path_ / name.append(save_extension);
+}
+
+std::vector<std::string> DataDir::rooms() const {
+  std::vector<std::string> names;
+  for (const fs::path& file : fs::directory_iterator(path_)) {
+    if (file.extension() != save_extension || file.filename().string().starts_with('.')) continue;
+    const std::string& room = names.emplace_back(room_of(file.stem()));
+    if (!protocol::is_room_name(room) || save_file(room).filename() != file.filename()) {
+      throw std::runtime_error(
+          protocol::printable(file.string(), 4096) +
+          ": a save's name is its room's, in small letters, digits, - and _; rename it or move it away");
+    }
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+void DataDir::replace(const fs::path& file, const Contents& contents) {
+  const fs::path unfinished = file.string().append(unfinished_extension);
+  try {
+    const File out(unfinished, O_WRONLY | O_CREAT | O_TRUNC);
+    for (const Bytes piece : contents.pieces()) out.write(piece);
+    out.sync();
+    if (std::rename(unfinished.c_str(), file.c_str()) != 0) fail_on("cannot replace", file);
+  } catch (...) {
+    unlink(unfinished.c_str());
+    throw;
+  }
+}
+
+void DataDir::remove_leftovers() const {
+  for (const fs::path& file : fs::directory_iterator(path_)) {
+    if (file.extension() == unfinished_extension && file.stem().extension() == save_extension) unlink(file.c_str());
+  }
+}
+
+}  // namespace tickflock::storage

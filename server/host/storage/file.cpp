@@ -1,0 +1,41 @@
+#include "server/host/storage/file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <system_error>
+
+namespace tickflock::storage {
+
+void fail_on(std::string_view what, const std::filesystem::path& path) {
+  const int code = errno;
+  throw std::system_error(code, std::generic_category(), std::string(what) + " " + path.string());
+}
+
+File::File(std::filesystem::path path, int flags)
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
+  if (descriptor_ < 0) fail_on((flags & O_CREAT) != 0 ? "cannot create" : "cannot open", path_);
+}
+
+File::~File() { close(descriptor_); }
+
+void File::write(Bytes bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail_on("cannot write", path_);
+    if (written > 0) bytes = bytes.subspan(static_cast<std::size_t>(written));
+  }
+}
+
+void File::sync() const {
+  if (fdatasync(descriptor_) != 0 && errno != EINVAL) fail_on("cannot write", path_);
+}
+
+bool File::lock() const {
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
+  if (errno != EWOULDBLOCK) fail_on("cannot lock", path_);
+  return false;
+}
+
+}  // namespace tickflock::storage

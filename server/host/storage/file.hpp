@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <tickflock/basics.hpp>
+
+#include "server/host/storage/frames.hpp"
+
+namespace tickflock::storage {
+
+/// Throws std::system_error from errno, which reads "<what> <path>: <reason>".
+[[noreturn]] void fail_on(std::string_view what, const std::filesystem::path& path);
+
+/// An open file or folder. Everything here throws through fail_on().
+class File {
+ public:
+  /// `flags` are those of open(2). A new file is for its owner alone.
+  File(std::filesystem::path path, int flags);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  void write(Bytes bytes) const;
+  /// Waits until the disk has it. Does nothing for a pipe.
+  void sync() const;
+  /// False if another process has it. It lasts until the file is closed, however the process ends.
+  [[nodiscard]] bool lock() const;
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+/// Returns `read(stream)`, and puts the file's name in front of a BadFile's message.
+template <class Read>
+auto read_file(const std::filesystem::path& path, Read&& read) {
+  std::ifstream in(path, std::ios::binary);
+  if (!in) fail_on("cannot open", path);
+  try {
+    return std::forward<Read>(read)(in);
+  } catch (const BadFile& error) {
+    throw BadFile(path.string() + ": " + error.what());
+  }
+}
+
+}  // namespace tickflock::storage

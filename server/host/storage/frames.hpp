@@ -1,0 +1,80 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <istream>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "protocol/messages.hpp"
+
+// The envelope of every stored file. All numbers are little-endian.
+//
+//   file:  magic (8 bytes)  version (u32)  ~version (u32)  frame...
+//   frame: size (u32)  ~size (u32)  checksum (u64)  a FlatBuffer of that size
+//
+// A checksum is XXH3 seeded with the one before, or with 0, so a frame that is missing or out of place shows too.
+// The inverted size tells a damaged length from a file that was cut off.
+namespace tickflock::storage {
+
+struct Format {
+  std::string_view magic, noun;
+  /// What is written. Every earlier one is still read.
+  std::uint32_t version;
+};
+
+inline constexpr Format save_format{"TFLKSAVE", "save", 1};
+inline constexpr Format identity_format{"TFLKIDEN", "server identity", 1};
+inline constexpr Format recording_format{"TFLKRECD", "recording", 1};
+
+/// Under FlatBuffers' own limit of 2 GiB.
+inline constexpr std::size_t max_frame_bytes = std::size_t{2000} << 20U;
+
+using Buffer = std::vector<std::uint8_t>;
+using Header = std::array<std::uint8_t, 16>;
+
+/// Says what is wrong with a file's contents. Whoever knows its name puts that in front.
+class BadFile : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Throws "it is damaged: <what>" unless `sound`.
+void require(bool sound, std::string_view what);
+
+template <class T>
+const T& root_of(const Buffer& frame) {
+  const T* root = protocol::verified<T>(frame);
+  require(root != nullptr, "a frame is not what it should be");
+  return *root;
+}
+
+/// Throws std::length_error above max_frame_bytes.
+void check_frame_size(std::size_t bytes);
+
+Header file_header(const Format& format);
+/// `chain` starts at 0 and is carried from frame to frame.
+Header frame_header(Bytes frame, std::uint64_t& chain);
+
+/// Everything here throws BadFile.
+class FrameReader {
+ public:
+  FrameReader(std::istream& in, const Format& format);
+
+  /// Nothing at the end, also when that is in the middle of a frame.
+  std::optional<Buffer> next();
+  /// The frame of a file that has exactly one.
+  Buffer only();
+  void require_end();
+
+ private:
+  bool read(std::span<std::uint8_t> bytes);
+
+  std::istream& in_;
+  std::uint64_t chain_ = 0, offset_ = 0;
+};
+
+}  // namespace tickflock::storage

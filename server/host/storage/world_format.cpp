@@ -1,0 +1,193 @@
+#include "server/host/storage/world_format.hpp"
+
+#include <cstring>
+#include <tickflock/detail/table.hpp>
+#include <tickflock/ecs/detail/core.hpp>
+
+namespace tickflock::storage {
+namespace {
+
+using detail::InputQueue;
+using ecs::detail::Core;
+using ecs::detail::SlotSet;
+using Column = detail::WorldImage::Column;
+
+constexpr std::size_t table_overhead_bytes = 64;
+
+static_assert(static_cast<int>(InputQueue::Kind::joined) == static_cast<int>(stored::InputKind::Joined) &&
+              static_cast<int>(InputQueue::Kind::left) == static_cast<int>(stored::InputKind::Left));
+
+template <class T>
+std::vector<T> copy(const flatbuffers::Vector<T>* from) {
+  std::vector<T> values(from->size());
+  if (!values.empty()) std::memcpy(values.data(), from->Data(), values.size() * sizeof(T));
+  return values;
+}
+
+template <class Allowed>
+SlotSet read_slots(const flatbuffers::Vector<std::uint64_t>* from, std::size_t slot_count, Allowed allowed) {
+  require(from->size() <= (slot_count + 63) / 64, "a set of entities is too long");
+  SlotSet slots = copy(from);
+  bool sound = true;
+  ecs::detail::for_each_slot(slots, [&](std::uint32_t slot) { sound = sound && slot < slot_count && allowed(slot); });
+  require(sound, "it refers to an entity that it does not have");
+  return slots;
+}
+
+void check_values(const Field& field, Bytes bytes, std::size_t count) {
+  std::size_t end = field.type == Scalar::text ? 0 : count * detail::scalar_bytes(field.type);
+  for (std::size_t seen = 0; field.type == Scalar::text && seen < count; ++seen) {
+    std::uint32_t length = 0;
+    require(end + sizeof length <= bytes.size(), "a field has too few values");
+    std::memcpy(&length, &bytes[end], sizeof length);
+    end += sizeof length + length;
+  }
+  require(end == bytes.size(), "a field does not have one value for each entity");
+}
+
+// A text's default is the empty one, whose length takes its scalar_bytes().
+Buffer defaults(const Field& field, std::size_t count) {
+  const std::size_t width = detail::scalar_bytes(field.type);
+  Buffer bytes(count * width);
+  for (std::size_t at = 0; at < bytes.size(); at += width) std::memcpy(&bytes[at], &field.layout.default_bits, width);
+  return bytes;
+}
+
+Column read_column(const stored::Column& from, SlotSet slots, const Type& stored, const Type& own) {
+  require(from.fields()->size() == stored.fields.size(), "a component does not have its type's fields");
+  const std::size_t count = ecs::detail::count_slots(slots);
+  Column column{std::move(slots), {}};
+  for (const Field& field : own.fields) {
+    const std::optional<std::size_t> source = Translation::source(stored, field);
+    column.fields.push_back(source ? copy(from.fields()->Get(static_cast<flatbuffers::uoffset_t>(*source))->bytes())
+                                   : defaults(field, count));
+    check_values(field, column.fields.back(), count);
+  }
+  return column;
+}
+
+flatbuffers::Offset<stored::Column> write_column(Builder& builder, const Column& column) {
+  std::vector<flatbuffers::Offset<stored::Values>> fields;
+  fields.reserve(column.fields.size());
+  for (const Buffer& bytes : column.fields) fields.push_back(stored::CreateValuesDirect(builder, &bytes));
+  return stored::CreateColumnDirect(builder, &column.slots, &fields);
+}
+
+}  // namespace
+
+std::size_t stored_size(const host::SimulationState& state) {
+  const ecs::detail::Slots& slots = state.world.slots;
+  std::size_t bytes = 0;
+  const auto add = [&](const auto& values) { bytes += table_overhead_bytes + (values.size() * sizeof values[0]); };
+  add(slots.generations);
+  add(slots.creation_indices);
+  add(slots.zombies);
+  for (const auto& collected : slots.collected) {
+    add(collected.collector);
+    add(collected.slots);
+  }
+  for (const auto& component : state.world.components) {
+    for (const Column* column : {&component.present, &component.removed}) {
+      add(column->slots);
+      for (const Buffer& field : column->fields) add(field);
+    }
+  }
+  check_frame_size(bytes);
+  return bytes;
+}
+
+flatbuffers::Offset<stored::World> write_world(Builder& builder, const host::SimulationState& state) {
+  const ecs::detail::Slots& slots = state.world.slots;
+  std::vector<flatbuffers::Offset<stored::Collected>> collected;
+  collected.reserve(slots.collected.size());
+  for (const auto& entry : slots.collected)
+    collected.push_back(stored::CreateCollectedDirect(builder, entry.collector.c_str(), &entry.slots));
+  std::vector<flatbuffers::Offset<stored::Component>> components;
+  for (std::size_t type = 0; type < state.world.components.size(); ++type) {
+    const auto& component = state.world.components[type];
+    if (!component.known) continue;
+    const auto present = write_column(builder, component.present);
+    const auto removed = write_column(builder, component.removed);
+    components.push_back(stored::CreateComponent(builder, static_cast<std::uint16_t>(type), present, removed));
+  }
+  return stored::CreateWorldDirect(builder, state.seed, state.tick, state.random, &slots.generations,
+                                   &slots.creation_indices, slots.next_creation_index, &slots.zombies, &collected,
+                                   &components);
+}
+
+host::SimulationState read_world(const stored::World& world, const Translation& translation) {
+  host::SimulationState state{world.seed(), world.tick(), world.random(), {}};
+  ecs::detail::Slots& slots = state.world.slots;
+  slots.generations = copy(world.generations());
+  slots.creation_indices = copy(world.creation_indices());
+  slots.next_creation_index = world.next_creation_index();
+  const std::size_t count = slots.generations.size();
+  require(count <= ecs::max_entities && slots.creation_indices.size() == count, "its lists of entities disagree");
+  for (const std::uint32_t generation : slots.generations) {
+    require(generation <= ecs::EntityId::max_generation ||
+                (generation ^ Core::dead_bit) <= ecs::EntityId::max_generation + 1,
+            "an entity has an impossible id");
+  }
+
+  const auto alive = [&](std::uint32_t slot) { return (slots.generations[slot] & Core::dead_bit) == 0; };
+  slots.zombies = read_slots(world.zombies(), count, [&](std::uint32_t slot) { return !alive(slot); });
+  const auto exists = [&](std::uint32_t slot) {
+    return alive(slot) || (slot / 64 < slots.zombies.size() && ((slots.zombies[slot / 64] >> (slot % 64)) & 1U) != 0);
+  };
+  for (const stored::Collected* entry : *world.collected())
+    slots.collected.push_back({entry->collector()->str(), read_slots(entry->slots(), count, exists)});
+
+  state.world.components.resize(translation.own().types().size());
+  for (const stored::Component* component : *world.components()) {
+    const Type& stored = translation.stored_type(component->type(), Role::component);
+    SlotSet present = read_slots(component->present()->slots(), count, alive);
+    SlotSet removed = read_slots(component->removed()->slots(), count, exists);
+    const Type* own = present.empty() ? translation.find(stored) : translation.place(stored);
+    if (own == nullptr) continue;
+    auto& target = state.world.components[translation.own().index_of(*own)];
+    require(!target.known, "it has a component twice");
+    target = {true, read_column(*component->present(), std::move(present), stored, *own),
+              read_column(*component->removed(), std::move(removed), stored, *own)};
+  }
+  return state;
+}
+
+flatbuffers::Offset<StoredInputs> write_inputs(Builder& builder, const InputQueue& inputs) {
+  if (inputs.entries().empty()) return 0;
+  std::vector<flatbuffers::Offset<stored::Input>> all;
+  std::vector<flatbuffers::Offset<stored::Part>> parts;
+  for (const InputQueue::Entry& entry : inputs.entries()) {
+    parts.clear();
+    for (const InputQueue::Part& part : inputs.parts(entry)) {
+      parts.push_back(
+          stored::CreatePart(builder, static_cast<std::uint16_t>(part.type), put_bytes(builder, inputs.bytes(part))));
+    }
+    all.push_back(stored::CreateInputDirect(builder, static_cast<stored::InputKind>(entry.kind), entry.sender.player,
+                                            entry.sender.arrival, entry.sender.command, &parts));
+  }
+  return builder.CreateVector(all);
+}
+
+void read_inputs(const StoredInputs* inputs, const Translation& translation, InputQueue& queue) {
+  if (inputs == nullptr) return;
+  for (const stored::Input* input : *inputs) {
+    require(input->kind() <= stored::InputKind::MAX, "an input is of no known kind");
+    queue.add(static_cast<InputQueue::Kind>(input->kind()), {input->player(), input->arrival(), input->command()});
+    for (const stored::Part* part : *input->parts()) {
+      const Bytes bytes = protocol::bytes_of(part->bytes());
+      if (input->kind() == stored::InputKind::Joined) {
+        queue.add_part(0, bytes);
+        continue;
+      }
+      const Type& stored = translation.stored_type(part->type(), Role::command);
+      const Type* own = translation.place(stored);
+      if (own == nullptr) continue;
+      const Buffer table = Translation::table(stored, *own, bytes);
+      if (const std::string problem = detail::check_values(*own, table); !problem.empty())
+        throw BadFile("it has a command that this game would refuse: " + problem);
+      queue.add_part(translation.own().index_of(*own), table);
+    }
+  }
+}
+
+}  // namespace tickflock::storage
