@@ -25,6 +25,7 @@ inline constexpr std::size_t min_secret_bytes = 16;
 inline constexpr std::size_t max_secret_bytes = 64;
 inline constexpr std::size_t max_token_bytes = 896;
 inline constexpr std::size_t max_room_name_bytes = 32;
+inline constexpr std::size_t max_reason_bytes = 512;
 
 inline constexpr std::uint32_t seats_per_chunk = 64;
 inline constexpr std::uint32_t max_chunks_per_client = 1U << 20U;

@@ -11,6 +11,10 @@ namespace tickflock {
 namespace {
 
 using detail::Coding;
+using detail::max_entity_bytes;
+using detail::max_fields;
+using detail::max_replicated_components;
+using detail::max_replicated_fields;
 
 constexpr std::uint32_t length_bits = 6;
 constexpr std::size_t max_slot_bytes = 4096;
@@ -95,8 +99,8 @@ std::string read_type(const wire::TypeInfo& info, Type& type) {
   if (type.role > Role::event || type.audience > Audience::server || type.restriction > Audience::server) {
     return type.name + " is of a kind that this version does not know";
   }
-  if (info.fields()->size() > Schema::max_fields)
-    return type.name + " has more than " + std::to_string(Schema::max_fields) + " fields";
+  if (info.fields()->size() > max_fields)
+    return type.name + " has more than " + std::to_string(max_fields) + " fields";
   for (const wire::FieldInfo* field_info : *info.fields()) {
     Field field = read_field(*field_info);
     std::string_view problem = check_field(field);
@@ -125,15 +129,15 @@ std::size_t detail::scalar_bytes(Scalar type) {
   return sizes.at(static_cast<std::size_t>(type));
 }
 
-std::optional<Schema> Schema::parse(Bytes bytes, std::string& error) {
+std::optional<Schema> detail::parse_schema(Bytes bytes, std::string& error) {
   Schema schema;
-  schema.bytes_.assign(bytes.begin(), bytes.end());  // also aligns them
-  flatbuffers::Verifier verifier(schema.bytes_.data(), schema.bytes_.size(), 8, max_schema_tables);
+  schema.layout_.bytes.assign(bytes.begin(), bytes.end());  // also aligns them
+  flatbuffers::Verifier verifier(schema.layout_.bytes.data(), schema.layout_.bytes.size(), 8, max_schema_tables);
   if (bytes.empty() || !wire::VerifyGameSchemaBuffer(verifier)) {
     error = "the schema is damaged or too large";
     return std::nullopt;
   }
-  const wire::GameSchema& root = *wire::GetGameSchema(schema.bytes_.data());
+  const wire::GameSchema& root = *wire::GetGameSchema(schema.layout_.bytes.data());
   schema.name_ = name_of(*root.name());
   error = root.types()->size() > max_types ? "it has more than " + std::to_string(max_types) + " types" : "";
   for (const wire::TypeInfo* info : *root.types()) {
@@ -151,11 +155,11 @@ std::string Schema::number_components() {
     if (!type.replicated()) continue;
     if (type.position && position_) return type.name + " and " + types_[*position_].name + " are both the position";
     if (type.position) position_ = index;
-    type.component = components_.size();
-    type.first_word = word_count_;
-    components_.push_back(index);
-    word_count_ += type.fields.size();
-    if (components_.size() > max_replicated_components || word_count_ > max_replicated_fields) {
+    type.layout.component = layout_.components.size();
+    type.layout.first_word = layout_.word_count;
+    layout_.components.push_back(index);
+    layout_.word_count += type.fields.size();
+    if (layout_.components.size() > max_replicated_components || layout_.word_count > max_replicated_fields) {
       return type.name + " passes the limit of " + std::to_string(max_replicated_components) +
              " replicated components or " + std::to_string(max_replicated_fields) + " replicated fields";
     }
@@ -177,7 +181,7 @@ const Type* Schema::find(std::string_view name) const {
 
 Schema detail::trusted_schema(Bytes bytes) {
   std::string error;
-  std::optional<Schema> schema = Schema::parse(bytes, error);
+  std::optional<Schema> schema = parse_schema(bytes, error);
   if (!schema) throw std::logic_error("a generated schema does not parse, so build it again: " + error);
   return std::move(*schema);
 }

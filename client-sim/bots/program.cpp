@@ -56,7 +56,7 @@ class Progress {
 Bots::Row describe_fields(const Client& client, Replica::Entity entity) {
   Bots::Row row{{"id", entity.id().value}};
   for (const Type& type : client.schema()->types()) {
-    if (entity.has(type) && type.fields.empty()) row.emplace_back(type.name, std::uint64_t{1});
+    if (entity.has(type) && type.fields.empty()) row.emplace_back(type.name, true);
     for (std::size_t at = 0; entity.has(type) && at < type.fields.size(); ++at) {
       auto& [name, value] = row.emplace_back(type.name + "." + type.fields[at].name, nullptr);
       if (type.fields[at].type == Scalar::text) {
@@ -114,6 +114,7 @@ int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behavio
     client::ConnectFlags connect;
     std::string url = "udp://127.0.0.1:7777";
     std::size_t rooms = 1;
+    Duration resume_timeout = 30s;
     bool json = false;
     bool dump = false;
     bool quiet = false;
@@ -130,6 +131,7 @@ int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behavio
     all.number("--ramp", options.joins_per_second, 0.1, 1e6, "Joins a second");
     all.number("--rooms", rooms, 1, 100'000, "Spread the bots over this many rooms, ROOM-1 and so on");
     all.seconds("--check-seconds", options.check_timeout, 0.1, 3600, "How long the last commands and checks may take");
+    all.seconds("--resume-seconds", resume_timeout, 0, 86400, "How long a bot tries to get its server back");
     command_line.adopt(flags);
     connect.add_to(all);
     all.section("Output");
@@ -140,14 +142,19 @@ int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behavio
         "Exits 0 only if every bot joined, every command was applied or refused, and every check matched.";
     if (!command_line.parse(std::span(argv, static_cast<std::size_t>(argc)).subspan(1))) return 0;
 
-    if (prepare) prepare(plan, [&](const std::string& flag) { return command_line.given(flag.substr(2)); });
+    const auto given = [&](const std::string& flag) {
+      if (!flag.starts_with("--") || !CommandLine::values(all).contains(flag.substr(2)))
+        throw std::logic_error("there is no flag " + flag + " to ask about");
+      return command_line.given(flag.substr(2));
+    };
+    if (prepare) prepare(plan, given);
     if (const std::size_t limit = raise_open_file_limit(); limit < plan.bots + spare_descriptors) {
       throw std::runtime_error(fmt::format("{} bots need {} open files, and the limit is {}; raise it with ulimit -n",
                                            plan.bots, plan.bots + spare_descriptors, limit));
     }
     connect.settle();
     connect.endpoint.link_seed = plan.seed;
-    options.client = {.schema = &schema_, .token = connect.token};
+    options.client = {.schema = &schema_, .token = connect.token, .resume_timeout = resume_timeout};
     Network network;
     options.endpoint = [rooms, shared = network.endpoint(url, connect.endpoint)](std::size_t bot) {
       Endpoint own = shared;

@@ -63,6 +63,7 @@ std::string to_json(const Report& report) {
       {"latency_ms",
        {{"p50", percentile(50)}, {"p90", percentile(90)}, {"p99", percentile(99)}, {"max", percentile(100)}}},
       {"reconnects", report.reconnects},
+      {"commands_lost", report.commands_lost},
       {"bots_cpu_share", rounded(report.cpu_share)},
       {"failures", report.failures},
       {"warnings", report.warnings},

@@ -32,7 +32,7 @@ struct Report {
   double seconds = 0, join_seconds = 0, cpu_share = 0;
   std::uint64_t commands_sent = 0, commands_applied = 0, commands_refused = 0;
   std::map<std::string, std::uint64_t> refusals;
-  std::uint64_t checks = 0, checks_differed = 0, reconnects = 0;
+  std::uint64_t checks = 0, checks_differed = 0, reconnects = 0, commands_lost = 0;
 
   // During the measured seconds. Only verifying bots can count updates.
   std::uint64_t bytes = 0, packets = 0, verifying_bytes = 0, updates = 0;

@@ -14,13 +14,10 @@ using State = Client::State;
 constexpr std::size_t max_joining_at_once = 200;
 constexpr std::size_t max_listed_failures = 5;
 constexpr std::size_t max_listed_refusals = 16;
-/// Bots that have lost their server fail the run after this long.
-constexpr auto resume_timeout = 30s;
 
 }  // namespace
 
 Swarm::Swarm(Options options, Time now) : options_(std::move(options)), phase_start_(now) {
-  options_.client.resume_timeout = resume_timeout;
   bots_.reserve(options_.plan.bots);
   report_.bots = options_.plan.bots;
 }
@@ -210,12 +207,15 @@ void Swarm::sum_up() {
     const Client::Stats stats = bot.client->stats();
     report_.commands_sent += stats.commands_sent;
     report_.reconnects += stats.reconnects;
+    report_.commands_lost += stats.commands_lost;
     answered += stats.last_applied;
     if (!bot.first_check || !bot.last_check) continue;
     report_.updates_arrived += bot.last_check->updates - bot.first_check->updates;
     report_.updates_due += bot.last_check->server_updates - bot.first_check->server_updates;
   }
   report_.commands_applied = answered - std::min(answered, report_.commands_refused);
+  if (report_.commands_lost != 0)
+    report_.warnings.push_back(fmt::format("the server restarted without {} commands that it had applied", report_.commands_lost));
   if (!options_.dump || bots_.empty()) return;
   std::vector<Bots::Row>& rows = report_.entities.emplace();
   for (const Replica::Entity entity : bots_[0].client->replica().entities())

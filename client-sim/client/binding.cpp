@@ -14,6 +14,10 @@ std::string bind_fields(const Type& own, detail::Binding& binding) {
     const std::string name = own.name + "." + field.name;
     if (found == theirs.end()) return "it has no " + name;
     if (found->type != field.type) return "its " + name + " has another type";
+    for (const auto& value : field.values) {
+      if (std::ranges::count(found->values, value) == 0)
+        return "its " + name + " has no " + value.first + ", or gives it another number";
+    }
     // Commands and events travel as the game's own tables.
     if (own.role != Role::component &&
         (found->layout.slot != field.layout.slot || found->layout.offset != field.layout.offset ||

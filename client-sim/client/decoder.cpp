@@ -42,7 +42,7 @@ void Decoder::clear() {
 }
 
 bool Decoder::add_symbol(std::string_view text) {
-  if (symbols_.size() == protocol::max_symbols || text.size() > Schema::max_entity_bytes) return false;
+  if (symbols_.size() == protocol::max_symbols || text.size() > detail::max_entity_bytes) return false;
   symbols_.push_back(data_.texts.acquire(text));
   return true;
 }
@@ -104,14 +104,14 @@ bool Decoder::read_whole(BitReader& in, const Field& field, Word& word) {
 bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
   const Schema& schema = *data_.schema;
   const ecs::EntityId id{in.get_varying()};
-  const std::uint64_t present = in.get_wide(static_cast<unsigned>(schema.component_count()));
-  std::array<Word, Schema::max_replicated_fields> words;
-  std::fill_n(words.begin(), schema.word_count(), 0);
+  const std::uint64_t present = in.get_wide(static_cast<unsigned>(schema.layout().components.size()));
+  std::array<Word, detail::max_replicated_fields> words;
+  std::fill_n(words.begin(), schema.layout().word_count, 0);
   bool good = static_cast<bool>(id);
   for_each_bit(present, [&](std::uint32_t number) {
-    const Type& type = schema.component(number);
+    const Type& type = detail::component_of(schema, number);
     for (std::size_t at = 0; at < type.fields.size(); ++at)
-      good = good && read_whole(in, type.fields[at], words[type.first_word + at]);
+      good = good && read_whole(in, type.fields[at], words[type.layout.first_word + at]);
   });
   const auto known = data_.indices.find(id);
   const bool is_new = known == data_.indices.end();
@@ -125,13 +125,13 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
   Word* stored = data_.words_of(index);
   std::uint64_t changed = row.present ^ present;
   for_each_bit(row.present & present, [&](std::uint32_t number) {
-    const Type& type = schema.component(number);
-    const Word* first = stored + type.first_word;
-    if (!std::equal(first, first + type.fields.size(), words.data() + type.first_word))
+    const Type& type = detail::component_of(schema, number);
+    const Word* first = stored + type.layout.first_word;
+    if (!std::equal(first, first + type.fields.size(), words.data() + type.layout.first_word))
       changed |= std::uint64_t{1} << number;
   });
   release_texts(row.present, stored);
-  std::copy_n(words.begin(), schema.word_count(), stored);
+  std::copy_n(words.begin(), schema.layout().word_count, stored);
   row.present = present;
   row.seat = place_of(handle, seat);
   chunks_[handle]->occupied |= protocol::seat_bit(seat);
@@ -153,16 +153,16 @@ bool Decoder::change_field(BitReader& in, const Chunk& chunk, Seats seats, const
       static_cast<unsigned>(protocol::is_varying(field.layout.coding) ? in.get(4) : in.get(1) * protocol::whole_width);
   bool good = true;
   for_each_bit(width == 0 ? 0 : seats, [&](std::uint32_t seat) {
-    Word& word = data_.words_of(chunk.rows[seat])[type.first_word + at];
+    Word& word = data_.words_of(chunk.rows[seat])[type.layout.first_word + at];
     const Word before = word;
     if (width < protocol::whole_width) {
       word = protocol::nearest_with_low_bits(word, in.get(width), width);
     } else {
       good =
-          good && ((data_.rows[chunk.rows[seat]].present >> type.component) & 1U) != 0 && read_whole(in, field, word);
+          good && ((data_.rows[chunk.rows[seat]].present >> type.layout.component) & 1U) != 0 && read_whole(in, field, word);
       if (good && field.type == Scalar::text) data_.texts.release(before);
     }
-    changed[seat] |= static_cast<std::uint64_t>(word != before) << type.component;
+    changed[seat] |= static_cast<std::uint64_t>(word != before) << type.layout.component;
   });
   return good;
 }
@@ -176,11 +176,11 @@ bool Decoder::apply_changes(BitReader& in, std::uint32_t handle, Seats staying) 
     changed[seat] = 0;
     good = good && data_.rows[chunk.rows[seat]].seat == place_of(handle, seat);
   });
-  for (std::size_t number = 0; number < schema.component_count() && good; ++number) {
+  for (std::size_t number = 0; number < schema.layout().components.size() && good; ++number) {
     const Seats seats = protocol::get_seats(in, staying);
     if (seats == 0) continue;
     if ((seats & ~staying) != 0) return false;
-    const Type& type = schema.component(number);
+    const Type& type = detail::component_of(schema, number);
     for (std::size_t at = 0; at < type.fields.size() && good; ++at)
       good = change_field(in, chunk, seats, type, at, changed);
   }
@@ -194,9 +194,7 @@ bool Decoder::apply_changes(BitReader& in, std::uint32_t handle, Seats staying) 
 void Decoder::announce(std::uint32_t index, std::uint64_t components) {
   data_.rows[index].tick = data_.tick;
   ++data_.updates;
-  if (data_.changed.empty()) return;
-  const Replica::Entity entity(data_, index);
-  data_.changed.emit(entity, {entity, components});
+  if (!data_.changed.empty()) data_.emit_change(index, components);
 }
 
 void Decoder::remove_departed(Tick patience) {
@@ -213,7 +211,7 @@ std::uint32_t Decoder::add_row(ecs::EntityId id) {
   if (spare_rows_.empty()) {
     spare_rows_.push_back(static_cast<std::uint32_t>(data_.rows.size()));
     data_.rows.emplace_back();
-    data_.words.resize(data_.rows.size() * data_.schema->word_count());
+    data_.words.resize(data_.rows.size() * data_.schema->layout().word_count);
   }
   const std::uint32_t index = spare_rows_.back();
   spare_rows_.pop_back();
@@ -233,9 +231,9 @@ void Decoder::remove_row(std::uint32_t index) {
 
 void Decoder::release_texts(std::uint64_t components, Word* words) {
   for_each_bit(components, [&](std::uint32_t number) {
-    const Type& type = data_.schema->component(number);
+    const Type& type = detail::component_of(*data_.schema, number);
     for (std::size_t at = 0; at < type.fields.size(); ++at) {
-      if (type.fields[at].type == Scalar::text) data_.texts.release(std::exchange(words[type.first_word + at], 0));
+      if (type.fields[at].type == Scalar::text) data_.texts.release(std::exchange(words[type.layout.first_word + at], 0));
     }
   });
 }

@@ -30,7 +30,7 @@ void Interpolator::begin_track(Replica::Entity entity) {
     smooth_words_.clear();
     for (const Type& type : data_.schema->types()) {
       for (std::size_t at = 0; type.replicated() && at < type.fields.size(); ++at) {
-        if (is_smooth(type.fields[at])) smooth_words_.push_back(type.first_word + at);
+        if (is_smooth(type.fields[at])) smooth_words_.push_back(type.layout.first_word + at);
       }
     }
   }
@@ -46,7 +46,7 @@ void Interpolator::extend_track(Replica::Entity entity) {
   // A component that is new has no past to come from.
   const std::uint64_t present = data_.rows[index].present;
   ecs::detail::for_each_bit(present & ~std::exchange(track.components, present), [&](std::uint32_t number) {
-    if (std::ranges::any_of(data_.schema->component(number).fields, is_smooth)) track.count = 0;
+    if (std::ranges::any_of(detail::component_of(*data_.schema, number).fields, is_smooth)) track.count = 0;
   });
   const auto newest_tick = [&] { return track.ticks[(track.count - 1) % kept_samples]; };
   if (track.count != 0 && newest_tick() == data_.tick) --track.count;
@@ -63,7 +63,7 @@ void Interpolator::extend_track(Replica::Entity entity) {
 }
 
 void Interpolator::update(Time now) {
-  tick_ = data_.clock.tick_to_draw(now);
+  tick_ = data_.clock.tick_to_draw(now).value_or(static_cast<double>(data_.tick));
   moving_.clear();
   std::erase_if(listed_, [&](std::uint32_t index) {
     Track& track = tracks_[index];
@@ -76,10 +76,11 @@ void Interpolator::update(Time now) {
 double Interpolator::number(Replica::Entity entity, const Type& type, std::size_t field) const {
   const double newest = entity.number(type, field);
   const Field& info = type.fields[field];
-  if (!is_smooth(info)) return newest;
+  // In a replica's handlers the track may not have begun, or may have ended.
+  if (!is_smooth(info) || entity.index() >= tracks_.size() || tracks_[entity.index()].count == 0) return newest;
   const Track& track = tracks_[entity.index()];
   const auto column =
-      static_cast<std::size_t>(std::ranges::find(smooth_words_, type.first_word + field) - smooth_words_.begin());
+      static_cast<std::size_t>(std::ranges::find(smooth_words_, type.layout.first_word + field) - smooth_words_.begin());
   const auto tick_of = [&](std::size_t sample) { return static_cast<double>(track.ticks[sample % kept_samples]); };
   const auto value_of = [&](std::size_t sample) {
     return detail::from_word<double>(info, samples_[place(entity.index(), sample) + column]);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <tickflock/connection.hpp>
+#include <utility>
 
 #include "protocol/constants.hpp"
 #include "protocol/messages.hpp"
@@ -28,6 +29,10 @@ class Link {
   /// Sends the acknowledgements, and whatever of the stream is due. Returns how many bytes that was.
   std::size_t send(flatbuffers::FlatBufferBuilder& builder, bool wants_checksum, Time now);
 
+  /// The handshake's round trips do not count against the wait for the first packet.
+  void note_open(Time now) {
+    if (!std::exchange(open_, true)) last_heard_ = now;
+  }
   [[nodiscard]] bool heard() const { return received_count_ != 0; }
   [[nodiscard]] Time last_heard() const { return last_heard_; }
   /// How many packets were skipped by the newest.
@@ -46,7 +51,7 @@ class Link {
   /// The newest packet that has left the window without being applied.
   std::uint64_t last_missed_ = 0;
   std::uint32_t unacknowledged_ = 0;
-  bool hurried_ = false;
+  bool hurried_ = false, open_ = false;
   Time last_heard_, newest_arrival_, last_sent_;
 };
 

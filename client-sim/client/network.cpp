@@ -72,7 +72,7 @@ struct Network::Sockets {
 Network::Network() : sockets_(std::make_unique<Sockets>()) {}
 Network::~Network() = default;
 
-Endpoint Network::endpoint(const std::string& url, const EndpointOptions& options) {
+Endpoint Network::endpoint(const std::string& url, const EndpointOptions& options) & {
   const client::Url parsed = client::Url::parse(url);
   auto route = std::make_shared<client::Route>(
       client::Route{sockets_->io, parsed, options, make_context(parsed, options), {}, 0, Random(options.link_seed)});

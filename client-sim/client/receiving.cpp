@@ -14,7 +14,6 @@ namespace {
 constexpr Tick departure_seconds = 2;
 /// After a resume the whole view is sent again, which on a slow link takes a while.
 constexpr Tick resending_seconds = 20;
-constexpr std::size_t max_reason_bytes = 512;
 
 }  // namespace
 
@@ -33,7 +32,7 @@ void Client::Session::receive(Bytes bytes, Time arrival) {
   }
   if (const wire::Goodbye* last = packet->goodbye()) {
     failure_ = Goodbye{static_cast<Reason>(last->reason()),
-                       protocol::printable(protocol::text_of(last->text()), max_reason_bytes), last->resumable()};
+                       protocol::printable(protocol::text_of(last->text()), protocol::max_reason_bytes), last->resumable()};
     return;
   }
   if (!link_->heard()) stats.round_trip = arrival - link_->join_sent;
@@ -67,7 +66,7 @@ void Client::Session::read_message(Bytes bytes, Time arrival) {
     }
   } else if (const wire::Refusal* refusal = message->refusal()) {
     ++last_notice_;
-    refused.emit(refusal->command(), protocol::printable(protocol::text_of(refusal->reason()), max_reason_bytes));
+    refused.emit(refusal->command(), protocol::printable(protocol::text_of(refusal->reason()), protocol::max_reason_bytes));
   } else if (message->event() != nullptr) {
     ++last_notice_;
     read_event(*message->event());
@@ -87,7 +86,7 @@ void Client::Session::read_welcome(const wire::Welcome& message, Time arrival) {
   }
   if (welcome.player == 0 || message.epoch() != welcome.epoch) {
     std::string problem;
-    std::optional<Schema> schema = Schema::parse(protocol::bytes_of(message.schema()), problem);
+    std::optional<Schema> schema = detail::parse_schema(protocol::bytes_of(message.schema()), problem);
     std::vector<detail::Binding> bindings;
     if (schema && options.schema != nullptr) problem = client::bind(*options.schema, *schema, bindings);
     if (!problem.empty()) {
@@ -115,6 +114,9 @@ void Client::Session::read_welcome(const wire::Welcome& message, Time arrival) {
   view_due_ = options.view.has_value();  // it may have moved since the join was sent
   trying_since_.reset();
   failed_dials_ = 0;
+  // A server that was killed may have lost commands that it had confirmed.
+  stats.commands_lost += stats.last_applied - std::clamp(message.last_command(), counted_as_lost_, stats.last_applied);
+  counted_as_lost_ = stats.last_applied;
   confirm_commands(message.last_command(), arrival);
   if (state != State::leaving) set_state(State::playing);
 }

@@ -9,8 +9,13 @@ namespace tickflock {
 ecs::EntityId Replica::Entity::id() const { return data_->rows[index_].id; }
 Tick Replica::Entity::tick() const { return data_->rows[index_].tick; }
 
-bool Replica::Entity::has(const Type& type) const {
-  return type.replicated() && ((data_->rows[index_].present >> type.component) & 1U) != 0;
+bool Replica::Entity::has(const Type& type) const { return is_among(type, data_->rows[index_].present); }
+
+bool Replica::Entity::is_among(const Type& type, std::uint64_t components) const {
+  const std::vector<Type>& types = data_->schema->types();
+  if (std::less()(&type, types.data()) || !std::less()(&type, types.data() + types.size()))
+    throw std::logic_error("cannot read a type of another schema; take it from Client::schema()");
+  return type.replicated() && ((components >> type.layout.component) & 1U) != 0;
 }
 
 void Replica::Entity::require(const Type& type) const {
@@ -26,7 +31,7 @@ const detail::Binding& Replica::Entity::binding(const Schema& own, std::size_t t
 }
 
 detail::Word Replica::Entity::word(const Type& type, std::size_t field) const {
-  return data_->words_of(index_)[type.first_word + field];
+  return data_->words_of(index_)[type.layout.first_word + field];
 }
 
 double Replica::Entity::number(const Type& type, std::size_t field) const {
@@ -92,19 +97,19 @@ detail::Checksum detail::ReplicaData::checksum(const Rect& view) const {
     if (!row.id) continue;
     const Word* own = words_of(index);
     const auto axis = [&](std::size_t at) {
-      return from_word<double>(position->fields[at], own[position->first_word + at]);
+      return from_word<double>(position->fields[at], own[position->layout.first_word + at]);
     };
-    if (position != nullptr && ((row.present >> position->component) & 1U) != 0 && !view.contains(axis(0), axis(1)))
+    if (position != nullptr && ((row.present >> position->layout.component) & 1U) != 0 && !view.contains(axis(0), axis(1)))
       continue;
     ++result.entities;
     protocol::for_each_bit(row.present, [&](std::uint32_t number) {
-      const Type& type = schema->component(number);
+      const Type& type = detail::component_of(*schema, number);
       ComponentHash hash(row.id, number);
       for (std::size_t at = 0; at < type.fields.size(); ++at) {
         if (type.fields[at].type == Scalar::text) {
-          hash.add(texts.text(own[type.first_word + at]));
+          hash.add(texts.text(own[type.layout.first_word + at]));
         } else {
-          hash.add(own[type.first_word + at]);
+          hash.add(own[type.layout.first_word + at]);
         }
       }
       result.sum += hash.value();

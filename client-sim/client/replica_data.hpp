@@ -25,13 +25,18 @@ struct ReplicaData {
     Tick unseated_at = 0;
   };
 
-  [[nodiscard]] Word* words_of(std::uint32_t index) { return words.data() + (index * schema->word_count()); }
+  [[nodiscard]] Word* words_of(std::uint32_t index) { return words.data() + (index * schema->layout().word_count); }
   [[nodiscard]] const Word* words_of(std::uint32_t index) const {
-    return words.data() + (index * schema->word_count());
+    return words.data() + (index * schema->layout().word_count);
   }
 
   /// Of the entities in a rectangle, to compare with the server's.
   [[nodiscard]] Checksum checksum(const Rect& view) const;
+
+  void emit_change(std::uint32_t index, std::uint64_t components) {
+    const Replica::Entity entity(*this, index);
+    changed.emit(entity, {entity, components});
+  }
 
   /// The server's, once it has arrived.
   std::optional<Schema> schema;

@@ -27,8 +27,8 @@ void ServerClock::observe(Tick tick, std::uint64_t lost, Time arrival) {
   offsets_[count_++ % window] = offset;
 }
 
-double ServerClock::tick_to_draw(Time now) {
-  if (count_ == 0) return 0;
+std::optional<double> ServerClock::tick_to_draw(Time now) {
+  if (count_ == 0) return std::nullopt;
   std::array<double, window> copy = offsets_;
   const std::span recent = std::span(copy).first(std::min(count_, window));
   const auto rank = recent.begin() + static_cast<std::ptrdiff_t>(static_cast<double>(recent.size()) * share_in_time);

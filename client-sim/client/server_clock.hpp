@@ -16,7 +16,7 @@ class ServerClock {
   /// The first packet of `tick` arrived, after `lost` packets that did not.
   void observe(Tick tick, std::uint64_t lost, Time arrival);
   /// In ticks and their fractions. It speeds up or slows down by at most a tenth, unless it is far off.
-  double tick_to_draw(Time now);
+  std::optional<double> tick_to_draw(Time now);
 
   /// Nothing changed between the previous packet and this tick, as far as can be told.
   [[nodiscard]] Tick quiet_until() const { return quiet_until_; }

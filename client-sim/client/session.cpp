@@ -45,7 +45,7 @@ void Client::Session::begin() {
   decoder_.clear();
   welcome = {};
   commands_.clear();
-  stats.commands_sent = stats.last_applied = last_notice_ = 0;
+  stats.commands_sent = stats.last_applied = stats.commands_lost = counted_as_lost_ = last_notice_ = 0;
   trying_since_.reset();
   failed_dials_ = 0;
   next_dial_ = {};
@@ -62,6 +62,8 @@ std::uint64_t Client::Session::queue_command(std::vector<Table> tables) {
       throw std::logic_error("cannot send " + table.first->name + ": set ClientOptions::schema to its game's");
     }
   }
+  if (state == State::leaving || state == State::closed)
+    throw std::logic_error("cannot send a command: the client is leaving or closed; check state() first");
   if (commands_.size() >= max_pending_commands) {
     throw std::length_error(
         fmt::format("cannot send a command: {} are waiting; check pending_commands() first", commands_.size()));
@@ -122,6 +124,7 @@ void Client::Session::keep_connected(Time now) {
   }
   const Connection::Status& status = link_->connection->update(now);
   if (!failure_) failure_ = status.failure;
+  if (status.open) link_->note_open(now);
   if (!failure_ && now - link_->last_heard() > protocol::connection_timeout)
     failure_ = Goodbye{Reason::unreachable, "no answer", true};
   const bool sends_token = !options.token.empty() && welcome.player == 0;

@@ -85,6 +85,8 @@ class Client::Session {
   std::size_t streamed_ = 0;
   bool view_due_ = false, leave_streamed_ = false;
   std::uint64_t last_notice_ = 0;
+  /// Commands up to this one are kept, or are in Stats::commands_lost already.
+  std::uint64_t counted_as_lost_ = 0;
 
   struct ServerChecksum {
     Rect view;

@@ -35,6 +35,7 @@ Url Url::parse(const std::string& text) {
   if (const std::size_t slash = rest.find('/'); slash != std::string_view::npos) {
     url.room = rest.substr(slash + 1);
     if (url.room.ends_with('/')) url.room.pop_back();
+    if (url.scheme != Scheme::udp && url.room == "ws") url.room.clear();  // the WebSocket's own path
     if (!url.room.empty() && !protocol::is_room_name(url.room)) {
       throw wrong(fmt::format("a room's name is 1 to {} letters, digits, - and _", protocol::max_room_name_bytes));
     }

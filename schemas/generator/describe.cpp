@@ -6,6 +6,7 @@
 #include <charconv>
 #include <initializer_list>
 #include <memory>
+#include <sstream>
 
 #include "attributes.hpp"
 #include "schema_generated.h"
@@ -21,7 +22,9 @@ constexpr std::string_view cpp_keywords =
     "decltype default delete do double else enum explicit export extern false float for friend goto if inline int "
     "long mutable namespace new noexcept not nullptr operator or private protected public register requires return "
     "short signed sizeof static struct switch template this throw true try typedef typeid typename union unsigned "
-    "using virtual void volatile while xor ";
+    "using virtual void volatile while xor and_eq bitand bitor char8_t char16_t char32_t co_await co_return co_yield "
+    "compl const_cast constinit dynamic_cast not_eq or_eq reinterpret_cast static_assert static_cast thread_local "
+    "wchar_t xor_eq std tickflock ";
 
 void check_name(const std::string& where, const std::string& name, std::string_view also_reserved) {
   const std::string word = " " + name + " ";
@@ -35,6 +38,14 @@ void forbid(const std::string& where, const Definition& definition, std::initial
             const char* reason) {
   for (const char* key : keys) {
     if (attribute(definition, key)) throw SchemaError(where, std::string("(") + key + ") " + reason);
+  }
+}
+
+template <class Definition>
+void forbid_values(const std::string& where, const Definition& definition, std::initializer_list<const char*> keys) {
+  for (const char* key : keys) {
+    if (attribute(definition, key).value_or("0") != "0")
+      throw SchemaError(where, std::string("(") + key + ") takes no value");
   }
 }
 
@@ -84,6 +95,9 @@ class Flattener {
     forbid(where, field,
            {"component", "command", "event", "replicate", "position", "owner", "restrict", "unique", "cleanup"},
            "belongs on the table, not on a field");
+    forbid_values(where, field, {"symbol", "entity"});
+    if (outermost && type_.role != wire::Role::Component)
+      forbid(where, field, {"steps", "angle", "symbol"}, "does not apply to a command or an event, which is sent exactly");
     (outermost ? leaf.slot : leaf.offset) += field.offset();
     read_precision(where, field, leaf);
     if (field.type()->base_type() == reflection::Obj) {
@@ -144,7 +158,6 @@ class Flattener {
     if (const reflection::Enum* values = enum_of(source_, field);
         values != nullptr && !attribute(*values, "bit_flags")) {
       for (const reflection::EnumVal* value : *values->values()) {
-        check_name(where, value->name()->str(), "");
         auto& entry = *leaf.values.emplace_back(std::make_unique<wire::EnumValueT>());
         entry.name = value->name()->str();
         entry.value = value->value();
@@ -179,7 +192,8 @@ void read_component_attributes(const reflection::Object& table, wire::TypeInfoT&
     type.audience = to == "all" ? wire::Audience::All : wire::Audience::Owner;
   if (const auto to = one_of("restrict", "owner", "server"))
     type.restriction = to == "owner" ? wire::Audience::Owner : wire::Audience::Server;
-  one_of("cleanup", "component", "entity");
+  if (one_of("cleanup", "component", "entity"))
+    forbid(type.name, table, {"replicate"}, "cannot go with (cleanup), which ends it before anything is sent; use an event");
   type.position = attribute(table, "position").has_value();
   type.owner = attribute(table, "owner").has_value();
 }
@@ -189,6 +203,7 @@ std::unique_ptr<wire::TypeInfoT> describe_table(const reflection::Schema& source
   type->name = short_name(table);
   type->role = role_of(type->name, table);
   type->audience = wire::Audience::Server;
+  forbid_values(type->name, table, {"component", "command", "event", "position", "owner", "unique"});
   forbid(type->name, table, {"steps", "angle", "symbol", "max_bytes", "entity"},
          "belongs on a field, not on the table");
   if (type->role == wire::Role::Component) {
@@ -225,14 +240,24 @@ Schema describe(const reflection::Schema& source) {
     const std::string name = short_name(definition);
     if (game.name.empty() || namespace_of(definition) != game.name)
       throw SchemaError(name, "put every type in one namespace, which names the game");
-    check_name(name, name, " Game GameWith Input Types World Entity Sender PlayerJoined PlayerLeft ");
+    check_name(name, name, " Extra Game GameWith Input Types World Entity Sender PlayerJoined PlayerLeft ");
   };
-  for (const reflection::Enum* values : *source.enums()) check_definition(*values);
+  std::istringstream parts(game.name);
+  for (std::string part; std::getline(parts, part, '.');) check_name("namespace " + game.name, part, "");
+  for (const reflection::Enum* values : *source.enums()) {
+    check_definition(*values);
+    if (values->is_union()) continue;
+    for (const reflection::EnumVal* value : *values->values())
+      check_name(short_name(*values) + "." + value->name()->str(), value->name()->str(), "");
+  }
   for (const reflection::Object* object : *source.objects()) {
     check_definition(*object);
     if (object->is_struct()) {
       forbid(short_name(*object), *object, {"component", "command", "event"},
              "needs a table, which can grow; change struct to table");
+      forbid(short_name(*object), *object,
+             {"replicate", "position", "owner", "restrict", "unique", "cleanup", "steps", "angle", "symbol", "max_bytes", "entity"},
+             "does nothing on a struct; put it on the table or the field that holds the struct");
     } else {
       game.types.push_back(describe_table(source, *object));
     }
@@ -242,7 +267,7 @@ Schema describe(const reflection::Schema& source) {
   flatbuffers::FlatBufferBuilder builder;
   builder.Finish(wire::GameSchema::Pack(builder, &game));
   std::string error;
-  std::optional<Schema> schema = Schema::parse({builder.GetBufferPointer(), builder.GetSize()}, error);
+  std::optional<Schema> schema = detail::parse_schema({builder.GetBufferPointer(), builder.GetSize()}, error);
   if (!schema) throw SchemaError(game.name, error);
   return std::move(*schema);
 }

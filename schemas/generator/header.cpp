@@ -59,6 +59,12 @@ class HeaderWriter {
       out_ << "  " << value->name()->str() << " = " << integer(type, value->value()) << ",\n";
     }
     out_ << "};\n\n";
+    if (!attribute(values, "bit_flags")) return;
+    const std::string name = short_name(values);
+    for (const char* sign : {"|", "&", "^"}) {
+      out_ << "constexpr " << name << " operator" << sign << "(" << name << " a, " << name << " b) { return static_cast<"
+           << name << ">(static_cast<" << type << ">(a) " << sign << " static_cast<" << type << ">(b)); }\n";
+    }
   }
 
   static std::string integer(const std::string& type, std::int64_t value) {
@@ -113,7 +119,7 @@ class HeaderWriter {
   }
 
   void write_contexts() {
-    out_ << "/// The Game context with more components, which are neither sent nor saved.\ntemplate <class... Extra>\n"
+    out_ << "/// The Game context with more components, for a client's Mirror.\ntemplate <class... Extra>\n"
          << "using GameWith = ::tickflock::ecs::Context<\"Game\"" << names(Role::component) << ", Extra...>;\n"
          << "using Game = GameWith<>;\n"
          << "using Input = ::tickflock::ecs::Context<\"Input\", ::tickflock::Sender, ::tickflock::PlayerJoined, "
@@ -123,7 +129,7 @@ class HeaderWriter {
          << "  using Game = ::" << namespace_ << "::Game;\n  using Input = ::" << namespace_ << "::Input;\n"
          << "  static const ::tickflock::Schema& schema() {\n    static constexpr std::uint8_t bytes[] = {";
     std::size_t count = 0;
-    for (const std::uint8_t byte : schema_.bytes())
+    for (const std::uint8_t byte : schema_.layout().bytes)
       out_ << (count++ % 28 == 0 ? "\n        " : "") << unsigned{byte} << ",";
     out_ << "};\n    static const ::tickflock::Schema parsed = ::tickflock::detail::trusted_schema(bytes);\n"
             "    return parsed;\n  }\n};\n\n";

@@ -39,7 +39,7 @@ void Core::save(std::size_t component, SlotSet& present, SlotSet& removed) const
   everything_.members.for_each_word([&](std::uint32_t index, std::uint64_t alive) {
     const std::uint32_t* masks = record(index * 64) + 1 + (component / 32);
     std::uint64_t bits = 0;
-    for (std::uint32_t low = 0, count = std::bit_width(alive); low < count; ++low)
+    for (std::uint32_t low = 0, count = static_cast<std::uint32_t>(std::bit_width(alive)); low < count; ++low)
       bits |= std::uint64_t{(masks[low * stride_] >> (component % 32)) & 1U} << low;
     if (bits == 0) return;
     present.resize(index);

@@ -48,8 +48,8 @@ class History {
   /// `depth` is a power of two.
   History(const Schema& schema, std::uint32_t depth)
       : depth_(depth),
-        seat_stride_(1 + schema.component_count()),
-        travel_stride_(schema.word_count()),
+        seat_stride_(1 + schema.layout().components.size()),
+        travel_stride_(schema.layout().word_count),
         seats_(depth * seat_stride_),
         travel_(depth * travel_stride_) {}
 

@@ -45,7 +45,7 @@ std::size_t Encoder::write_full(const Chunk& chunk, Seats own) {
 }
 
 std::size_t Encoder::write_delta(Chunk& chunk, std::uint32_t age, Seats own) {
-  const std::size_t components = schema_.component_count();
+  const std::size_t components = schema_.layout().components.size();
   std::ranges::copy(chunk.history.seats(chunk.version), seats_.begin());
   std::ranges::copy(chunk.history.travel(chunk.version), travel_.begin());
   for (std::uint32_t back = 1; back < age; ++back) {
@@ -68,8 +68,8 @@ std::size_t Encoder::write_delta(Chunk& chunk, std::uint32_t age, Seats own) {
     put_seats(out, changed, staying);
     if (changed == 0) continue;
     mentioned |= changed;
-    const Type& type = schema_.component(number);
-    std::size_t word = type.first_word;
+    const Type& type = detail::component_of(schema_, number);
+    std::size_t word = type.layout.first_word;
     for (const Field& field : type.fields) {
       // Travel is over all seats, so for a secret it would tell of other players' values.
       write_changed(out, chunk, changed, field, word, is_public ? travel_[word] : ~0U);
@@ -87,11 +87,11 @@ void Encoder::write_placed(BitWriter& out, const Chunk& chunk, Seats placed, Sea
     const std::uint64_t shown =
         (own & protocol::seat_bit(seat)) != 0 ? row.present : row.present & rows_.public_components;
     out.put_varying(row.id.value);
-    out.put_wide(shown, static_cast<unsigned>(schema_.component_count()));
+    out.put_wide(shown, static_cast<unsigned>(schema_.layout().components.size()));
     for_each_bit(shown, [&](std::uint32_t number) {
-      const Type& type = schema_.component(number);
+      const Type& type = detail::component_of(schema_, number);
       for (std::size_t at = 0; at < type.fields.size(); ++at)
-        write_whole(out, type.fields[at], words[type.first_word + at]);
+        write_whole(out, type.fields[at], words[type.layout.first_word + at]);
     });
   });
 }

@@ -13,7 +13,7 @@ namespace tickflock::replication {
 class Encoder {
  public:
   /// A chunk's entities, and the set of seats in front of them.
-  static constexpr std::size_t max_block_bytes = Schema::max_entity_bytes + 16;
+  static constexpr std::size_t max_block_bytes = detail::max_entity_bytes + 16;
 
   Encoder(const Schema& schema, const Rows& rows, std::uint32_t history_depth)
       : schema_(schema), rows_(rows), history_depth_(history_depth) {}
@@ -89,8 +89,8 @@ class Encoder {
   std::size_t used_ = 0;
   std::uint64_t blocks_encoded_ = 0;
   // What changed since the baseline of the block being written.
-  std::array<Seats, 1 + Schema::max_replicated_components> seats_{};
-  std::array<std::uint32_t, Schema::max_replicated_fields> travel_{};
+  std::array<Seats, 1 + detail::max_replicated_components> seats_{};
+  std::array<std::uint32_t, detail::max_replicated_fields> travel_{};
 };
 
 }  // namespace tickflock::replication

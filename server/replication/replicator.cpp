@@ -11,8 +11,8 @@ Replicator::Replicator(const Schema& schema, const Settings& settings)
       rows_(schema),
       grid_(schema, settings.world_size, settings.cell_size),
       encoder_(schema, rows_, history_depth()) {
-  for (std::size_t number = 0; number < schema.component_count(); ++number) {
-    if (std::ranges::count(schema.component(number).fields, Scalar::text, &Field::type) != 0)
+  for (std::size_t number = 0; number < schema.layout().components.size(); ++number) {
+    if (std::ranges::count(detail::component_of(schema, number).fields, Scalar::text, &Field::type) != 0)
       text_components_ |= std::uint64_t{1} << number;
   }
 }
@@ -44,9 +44,9 @@ void Replicator::open_version(Chunk& chunk) {
 
 void Replicator::set(ecs::EntityId id, const Type& type, const Word* words) {
   Row& row = row_of(id);
-  Word* stored = rows_.words_of(id.slot()) + type.first_word;
+  Word* stored = rows_.words_of(id.slot()) + type.layout.first_word;
   const std::size_t count = type.fields.size();
-  const std::uint64_t bit = std::uint64_t{1} << type.component;
+  const std::uint64_t bit = std::uint64_t{1} << type.layout.component;
   if ((row.present & bit) == 0) {
     row.present |= bit;
     row.reshaped = true;
@@ -80,8 +80,8 @@ inline void Replicator::record_change(Row& row, const Type& type, Word* stored, 
   }
   Chunk& chunk = *row.chunk;
   if (!chunk.changing) open_version(chunk);
-  chunk.history.seats(chunk.version)[1 + type.component] |= protocol::seat_bit(row.seat);
-  std::uint16_t* travel = chunk.history.travel(chunk.version).data() + type.first_word;
+  chunk.history.seats(chunk.version)[1 + type.layout.component] |= protocol::seat_bit(row.seat);
+  std::uint16_t* travel = chunk.history.travel(chunk.version).data() + type.layout.first_word;
   for (std::size_t at = 0, count = type.fields.size(); at < count; ++at) {
     const auto step = static_cast<std::uint64_t>(std::max(words[at], stored[at])) -
                       static_cast<std::uint64_t>(std::min(words[at], stored[at]));
@@ -93,9 +93,9 @@ inline void Replicator::record_change(Row& row, const Type& type, Word* stored, 
 
 void Replicator::unset(ecs::EntityId id, const Type& type) {
   Row& row = row_of(id);
-  const std::uint64_t bit = std::uint64_t{1} << type.component;
+  const std::uint64_t bit = std::uint64_t{1} << type.layout.component;
   if ((row.present & bit) == 0) return;
-  release_texts(type, rows_.words_of(id.slot()) + type.first_word);
+  release_texts(type, rows_.words_of(id.slot()) + type.layout.first_word);
   row.present &= ~bit;
   row.reshaped = true;
   unsettle(row);

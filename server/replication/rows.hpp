@@ -28,9 +28,9 @@ struct Row {
 
 /// The quantised copy of the replicated state, by ECS slot. A text's word is its place in `texts`.
 struct Rows {
-  explicit Rows(const Schema& schema) : stride(schema.word_count()) {
-    for (std::size_t number = 0; number < schema.component_count(); ++number) {
-      if (schema.component(number).audience == Audience::all) public_components |= std::uint64_t{1} << number;
+  explicit Rows(const Schema& schema) : stride(schema.layout().word_count) {
+    for (std::size_t number = 0; number < schema.layout().components.size(); ++number) {
+      if (detail::component_of(schema, number).audience == Audience::all) public_components |= std::uint64_t{1} << number;
     }
   }
 

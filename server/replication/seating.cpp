@@ -9,7 +9,7 @@ namespace {
 
 using protocol::seat_bit;
 
-constexpr std::uint32_t chunk_bits = Schema::max_entity_bytes * 8;
+constexpr std::uint32_t chunk_bits = detail::max_entity_bytes * 8;
 constexpr std::uint32_t id_bits = 6 + 53;
 
 }  // namespace
@@ -57,23 +57,23 @@ Cell* Replicator::cell_for(const Row& row, const Word* words) {
     return row.owner == 0 ? nullptr : &grid_.hidden(row.owner);
   }
   const Type* position = schema_.position();
-  if (position == nullptr || ((row.present >> position->component) & 1U) == 0) return &grid_.nowhere();
-  const Word x = words[position->first_word];
-  const Word y = words[position->first_word + 1];
+  if (position == nullptr || ((row.present >> position->layout.component) & 1U) == 0) return &grid_.nowhere();
+  const Word x = words[position->layout.first_word];
+  const Word y = words[position->layout.first_word + 1];
   if (row.chunk != nullptr && row.chunk->cell->placed && row.chunk->bounds.contains(x, y)) return row.chunk->cell;
   return &grid_.containing(x, y);
 }
 
 // Also makes symbols, which go to every client, so only of texts that every client may see.
 std::uint16_t Replicator::measure(const Row& row, const Word* words, bool is_public) {
-  std::size_t bits = id_bits + schema_.component_count();
+  std::size_t bits = id_bits + schema_.layout().components.size();
   protocol::for_each_bit(row.present, [&](std::uint32_t number) {
-    const Type& type = schema_.component(number);
+    const Type& type = detail::component_of(schema_, number);
     for (std::size_t at = 0; at < type.fields.size(); ++at) {
       const Field& field = type.fields[at];
       bits += field.layout.max_bits;
       if (field.type != Scalar::text) continue;
-      const Word word = words[type.first_word + at];
+      const Word word = words[type.layout.first_word + at];
       protocol::TextPool& texts = rows_.texts;
       const auto has_symbol = [&] { return texts.symbol(word) != protocol::TextPool::no_symbol; };
       if (field.symbol && is_public && type.audience == Audience::all && word != 0 && !has_symbol() &&

@@ -22,8 +22,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def watch(self):
         updates = queue.Queue()
-        updates.put(self.server.state)
-        self.server.watchers.append(updates)
+        with self.server.lock:
+            updates.put(self.server.state)
+            self.server.watchers.append(updates)
         self.send_response(200)
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
@@ -52,6 +53,7 @@ class Sidecar(ThreadingHTTPServer):
         self.server_bind()
         self.state, self.counter, self.players = "Scheduled", counter, players
         self.calls, self.watchers, self.thread = [], [], threading.Thread(target=self.serve_forever)
+        self.lock = threading.Lock()
         self.env = {"AGONES_SDK_HTTP_PORT": str(self.server_address[1])}
 
     def start(self):
@@ -68,9 +70,10 @@ class Sidecar(ThreadingHTTPServer):
         """A server that stops leaves its watch broken."""
 
     def move_to(self, state):
-        self.state = state
-        for watcher in self.watchers:
-            watcher.put(state)
+        with self.lock:
+            self.state = state
+            for watcher in self.watchers:
+                watcher.put(state)
 
     def break_watches(self):
         while self.watchers:

@@ -13,6 +13,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("TICKFLOCK_BIN", ROOT / "build" / "bin"))
+# The programs would take these as their settings.
+for inherited in [name for name in os.environ if name.startswith(("TICKFLOCK_", "AGONES_"))]:
+    del os.environ[inherited]
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 

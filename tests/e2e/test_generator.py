@@ -17,6 +17,11 @@ MISTAKES = {
     'table A (component, replicate: "owner") { n: int; }': "A: it depends on an entity's owner",
     "table A (component, replicate) { s: string (max_bytes: 2000); }": "A.s lets an entity grow past 1000 bytes",
     "table A (component) { class: int; }": "A.class: the name class is reserved",
+    "struct P (steps: 8) { x: float; } table A (component) { p: P; }": "P: (steps) does nothing on a struct",
+    'table A (component, unique: "false") {}': "A: (unique) takes no value",
+    "table A (command) { x: float (steps: 8); }": "A.x: (steps) does not apply to a command",
+    'table A (component, replicate, cleanup: "entity") {}': "A: (replicate) cannot go with (cleanup)",
+    "enum E : byte { co_await } table A (component) {}": "E.co_await: the name co_await is reserved",
     "struct P { e: int (entity); } table A (event) { p: P; }": "A.p.e: (entity) applies only to a ulong",
 }
 

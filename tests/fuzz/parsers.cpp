@@ -56,7 +56,7 @@ void read_datagram(const std::string& text) {
 
 void read_schema(const std::string& text) {
   std::string error;
-  const std::optional<Schema> schema = Schema::parse(protocol::as_bytes(text), error);
+  const std::optional<Schema> schema = detail::parse_schema(protocol::as_bytes(text), error);
   fuzz::require(schema.has_value() == error.empty(), "a schema is read or refused with a reason");
   if (!schema) return;
   for (const Type& type : schema->types()) {

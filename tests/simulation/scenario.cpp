@@ -168,7 +168,7 @@ class Scenario {
         throw std::runtime_error("a command was lost");
       tally_["resumes"] += client.stats().reconnects;
     }
-    tally_["ticks over budget"] += scene_.internals().room->traffic().throttled_ticks;
+    tally_["ticks over budget"] += internals(scene_).room->traffic().throttled_ticks;
   }
 
   Random random_;

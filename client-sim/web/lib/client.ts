@@ -71,6 +71,11 @@ export class Client extends Emitter<ClientEvents> {
     return this.session.commands.size;
   }
 
+  /** Applied, and then undone because the server was killed before it had saved them. */
+  get lostCommands(): number {
+    return this.session.commands.lost;
+  }
+
   /** Waits until it is playing. Fails with the goodbye as its cause if it closes first. */
   async ready(): Promise<void> {
     while (this.state !== "playing") {
@@ -100,7 +105,7 @@ export class Client extends Emitter<ClientEvents> {
 
   /** The server's time to draw at `now`, in ticks and their fractions. */
   tickToDraw(now = performance.now()): number {
-    return this.session.joined?.clock.tickToDraw(now) ?? 0;
+    return this.session.joined?.clock.tickToDraw(now) ?? this.replica.tick;
   }
 
   /** Ends the session once its commands are applied. */
@@ -185,7 +190,7 @@ export class Client extends Emitter<ClientEvents> {
     this.attempt++;
     let link: Link;
     try {
-      link = this.link = new Link(new this.settings.WebSocket(this.url), this.stats, now);
+      link = this.link = new Link(new this.settings.WebSocket(this.settings.socketUrl), this.stats, now);
     } catch (error) {
       this.drop({ reason: "Unreachable", text: `cannot connect to ${this.url}: ${String(error)}`, resumable: false });
       return;
@@ -194,7 +199,10 @@ export class Client extends Emitter<ClientEvents> {
       if (this.link === link) this.drop(unreachable(link.heard ? "the connection was lost" : "no connection"));
     };
     link.socket.binaryType = "arraybuffer";
-    link.socket.addEventListener("open", () => this.update());
+    link.socket.addEventListener("open", () => {
+      link.heardAt = performance.now(); // the handshake's round trips do not count against the first packet
+      this.update();
+    });
     link.socket.addEventListener("error", lost);
     link.socket.addEventListener("close", lost);
     link.socket.addEventListener("message", ({ data }) => {
@@ -215,6 +223,8 @@ export class Client extends Emitter<ClientEvents> {
     }
     // Spread out, so that a server that comes back is not met by everyone at once.
     this.dialAt = now + Math.min(maxBackoffMs, firstBackoffMs * 2 ** this.failedDials++) * (0.5 + Math.random() / 2);
+    // In a hidden tab the interval may run only once a minute, which a timer set from a socket's event is spared.
+    setTimeout(() => this.update(), this.dialAt - now + 1);
     if (this.state === "playing") this.setState("resuming");
   }
 

@@ -14,6 +14,9 @@ export class CommandQueue {
   private readonly waiting = new Map<number, Components>();
   private lastQueued = 0;
   private lastStreamed = 0;
+  private countedAsLost = 0;
+  /** Commands that were confirmed, and that the server lost when it crashed. */
+  lost = 0;
 
   get size(): number {
     return this.waiting.size;
@@ -36,8 +39,11 @@ export class CommandQueue {
     return confirmed;
   }
 
-  /** For a new connection, whose stream has none of them. */
-  rewind(): void {
+  /** For a new connection, whose stream has none of them, to a server that has applied them up to `last`. */
+  rewind(last: number): void {
+    const confirmed = this.firstWaiting - 1;
+    this.lost += confirmed - Math.min(Math.max(last, this.countedAsLost), confirmed);
+    this.countedAsLost = confirmed;
     this.lastStreamed = 0;
   }
 

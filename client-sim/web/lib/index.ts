@@ -7,6 +7,5 @@ export type { Rect, Welcome } from "./messages";
 export type { ClientOptions } from "./options";
 export type { Replica, ReplicaEvents } from "./replica";
 export type { Field, Schema, Type } from "./schema";
-export { ServerClock } from "./server-clock";
-export type { Socket, Traffic } from "./link";
+export type { Socket } from "./link";
 export type { Fields, Value } from "./values";

@@ -3,7 +3,7 @@ import type { Socket } from "./link";
 import type { Rect } from "./messages";
 
 export interface ClientOptions {
-  /** By default the token's room, or else main. */
+  /** By default the address's, or the token's room, or else main. */
   room?: string;
   token?: string;
   /** By default the whole world. */
@@ -16,13 +16,16 @@ export interface ClientOptions {
   crypto?: { getRandomValues(bytes: Uint8Array): Uint8Array };
 }
 
-export type Settings = Required<Omit<ClientOptions, "view">>;
+export type Settings = Required<Omit<ClientOptions, "view">> & { socketUrl: string };
 
 export function settingsOf(url: string, options: ClientOptions): Settings {
   const platform = globalThis as Pick<ClientOptions, "WebSocket" | "crypto">;
-  const { room = "", token = "", resumeSeconds = 60 } = options;
   const { WebSocket = platform.WebSocket, crypto = platform.crypto } = options;
-  if (!/^wss?:\/\//.test(url)) throw new TypeError(`cannot connect to ${url}: use ws://HOST:PORT/ws or wss://`);
+  // The path's last part is the room, unless it is the WebSocket's own. Those before it are a proxy's.
+  const parts = /^(wss?:\/\/[^/?#]+(?:\/[^?#]*?)??)(?:\/([^/?#]*))?\/?(\?[^#]*)?$/.exec(url);
+  if (!parts) throw new TypeError(`cannot connect to ${url}: use ws://HOST:PORT[/ROOM] or wss://`);
+  const [, base, last = "", query = ""] = parts;
+  const { room = last === "ws" ? "" : last, token = "", resumeSeconds = 60 } = options;
   if (!WebSocket) throw new TypeError("there is no WebSocket here: pass the one from the package ws as an option");
   if (!crypto) throw new TypeError("there is no crypto here: pass webcrypto from node:crypto as an option");
   if (room !== "" && !roomName.test(room)) throw new RangeError("a room's name is 1 to 32 letters, digits, - and _");
@@ -30,7 +33,7 @@ export function settingsOf(url: string, options: ClientOptions): Settings {
   if (tokenBytes > maxTokenBytes) {
     throw new RangeError(`the token has ${tokenBytes} bytes, and at most ${maxTokenBytes} fit a join`);
   }
-  return { room, token, resumeSeconds, WebSocket, crypto };
+  return { room, token, resumeSeconds, WebSocket, crypto, socketUrl: `${base}/ws${query}` };
 }
 
 export function checkedView({ minX, minY, maxX, maxY }: Rect): Rect {

@@ -15,7 +15,7 @@ export class Replica extends Emitter<ReplicaEvents> {
   tick = 0;
   /** It holds exactly what the server had at `tick`. */
   whole = false;
-  /** The newest tick before `tick` at which it is known to have been exact. */
+  /** @internal The newest tick before `tick` at which it is known to have been exact. */
   exactAt = 0;
   /** @internal */
   readonly byId = new Map<number, Entity>();

@@ -37,18 +37,19 @@ export interface Field {
   readonly maxBytes: number;
   /** An enum's names and numbers; empty for other fields. */
   readonly values: ReadonlyMap<string, bigint>;
-  /** Its place in the game's own FlatBuffers table. */
+  /** @internal Its place in the game's own FlatBuffers table. */
   readonly layout: { slot: number; slotBytes: number; alignment: number; offset: number; defaultBits: bigint };
-  /** Its place among an entity's words, or -1 if it is not replicated. */
+  /** @internal Its place among an entity's words, or -1 if it is not replicated. */
   readonly word: number;
 }
 
 export interface Type {
   readonly name: string;
+  /** @internal */
   readonly index: number;
   readonly role: keyof typeof wire.Role;
   readonly fields: readonly Field[];
-  /** Its place among the replicated components, or -1. */
+  /** @internal Its place among the replicated components, or -1. */
   readonly component: number;
 }
 
@@ -58,6 +59,7 @@ export class Schema {
   readonly types: Type[] = [];
   /** The types that are replicated. */
   readonly components: Type[] = [];
+  /** @internal */
   wordCount = 0;
 
   private readonly byName = new Map<string, Type>();

@@ -25,8 +25,8 @@ export class ServerClock {
   }
 
   /** In ticks and their fractions. It speeds up or slows down by at most a tenth, unless it is far off. */
-  tickToDraw(now: number): number {
-    if (this.offsets.length === 0) return 0;
+  tickToDraw(now: number): number | undefined {
+    if (this.offsets.length === 0) return undefined;
     const sorted = Float64Array.from(this.offsets).sort();
     const wanted = sorted[Math.floor(sorted.length * shareInTime)] + spareSeconds * this.tickRate;
     const step = this.inTicks(Math.max(0, now - this.drawnAt)) * maxDrift;

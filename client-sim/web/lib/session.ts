@@ -87,7 +87,7 @@ export class Session {
     this.replica.whole = false;
     this.decoder = new Decoder(this.replica, schema, welcome.tickRate);
     this.lastNotice = Number(message.lastNotice());
-    this.commands.rewind();
+    this.commands.rewind(Number(message.lastCommand()));
     this.confirm(message.lastCommand());
     this.listeners.emit("welcome", welcome, schema);
   }

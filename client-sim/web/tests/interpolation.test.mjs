@@ -1,7 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Interpolator, ServerClock } from "../dist/tickflock.mjs";
+import { buildSync } from "esbuild";
+import { Interpolator } from "../dist/tickflock.mjs";
 import { goldenClient } from "./support/golden.mjs";
+
+// The library does not export its clock.
+const clockModule = buildSync({ entryPoints: ["lib/server-clock.ts"], write: false, format: "esm" }).outputFiles[0];
+const { ServerClock } = await import(`data:text/javascript,${encodeURIComponent(clockModule.text)}`);
 
 const tickMs = 1000 / 30;
 

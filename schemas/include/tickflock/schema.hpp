@@ -15,6 +15,8 @@ enum class Scalar : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, i64, u64
 enum class Role : std::uint8_t { component, command, event };
 enum class Audience : std::uint8_t { all, owner, server };
 
+class Schema;
+
 namespace detail {
 
 /// How a field's quantised word is written in a block.
@@ -28,6 +30,30 @@ struct FieldLayout {
   Coding coding = Coding::fixed;
   std::uint32_t max_bits = 0;
 };
+
+/// If it is replicated: its number among the replicated components, and its first field's among all of theirs.
+struct TypeLayout {
+  std::size_t component = 0, first_word = 0;
+};
+
+struct SchemaLayout {
+  /// As a GameSchema of schema.fbs.
+  std::vector<std::uint8_t> bytes;
+  /// Where the replicated components are among the types.
+  std::vector<std::size_t> components;
+  std::size_t word_count = 0;
+};
+
+inline constexpr std::size_t max_types = 1024;
+inline constexpr std::size_t max_fields = 256;
+inline constexpr std::size_t max_replicated_components = 64;
+inline constexpr std::size_t max_replicated_fields = 256;
+/// An entity with every replicated component, each at its largest, has to fit one packet.
+inline constexpr std::size_t max_entity_bytes = 1000;
+inline constexpr std::size_t max_components_per_command = 16;
+
+/// Reads a GameSchema from any source. On failure sets `error`.
+std::optional<Schema> parse_schema(Bytes bytes, std::string& error);
 
 }  // namespace detail
 
@@ -54,9 +80,7 @@ struct Type {
   bool position = false;
   bool owner = false;
   std::vector<Field> fields;
-
-  /// If replicated: its number among the replicated components, and its first field's among all of theirs.
-  std::size_t component = 0, first_word = 0;
+  detail::TypeLayout layout;
 
   [[nodiscard]] bool replicated() const { return role == Role::component && audience != Audience::server; }
 };
@@ -64,39 +88,24 @@ struct Type {
 /// What a game's .fbs declares, at run time.
 class Schema {
  public:
-  static constexpr std::size_t max_types = 1024;
-  static constexpr std::size_t max_fields = 256;
-  static constexpr std::size_t max_replicated_components = 64;
-  static constexpr std::size_t max_replicated_fields = 256;
-  /// An entity with every replicated component, each at its largest, has to fit one packet.
-  static constexpr std::size_t max_entity_bytes = 1000;
-
-  /// Reads a GameSchema from any source. On failure sets `error`.
-  static std::optional<Schema> parse(Bytes bytes, std::string& error);
-
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const std::vector<Type>& types() const { return types_; }
   [[nodiscard]] const Type* find(std::string_view name) const;
   /// The place in types() of one of them.
   [[nodiscard]] std::size_t index_of(const Type& type) const { return static_cast<std::size_t>(&type - types_.data()); }
-  [[nodiscard]] Bytes bytes() const { return bytes_; }
-
-  [[nodiscard]] std::size_t component_count() const { return components_.size(); }
-  /// The replicated component with this number.
-  [[nodiscard]] const Type& component(std::size_t number) const { return types_[components_[number]]; }
-  [[nodiscard]] std::size_t word_count() const { return word_count_; }
   /// The component that places entities in views, or null.
   [[nodiscard]] const Type* position() const { return position_ ? &types_[*position_] : nullptr; }
 
+  [[nodiscard]] const detail::SchemaLayout& layout() const { return layout_; }
+
  private:
+  friend std::optional<Schema> detail::parse_schema(Bytes bytes, std::string& error);
   std::string number_components();
 
   std::string name_;
   std::vector<Type> types_;
-  std::vector<std::size_t> components_;
-  std::size_t word_count_ = 0;
   std::optional<std::size_t> position_;
-  std::vector<std::uint8_t> bytes_;
+  detail::SchemaLayout layout_;
 };
 
 namespace detail {
@@ -107,6 +116,11 @@ struct Reflect;
 
 /// For the bytes that the generator embeds.
 Schema trusted_schema(Bytes bytes);
+
+/// The replicated component with this number.
+inline const Type& component_of(const Schema& schema, std::size_t number) {
+  return schema.types()[schema.layout().components[number]];
+}
 
 std::size_t scalar_bytes(Scalar type);
 

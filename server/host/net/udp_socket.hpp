@@ -47,7 +47,6 @@ class UdpSocket {
   ~UdpSocket();
 
   [[nodiscard]] std::uint16_t port() const;
-  [[nodiscard]] int descriptor() const { return descriptor_; }
   [[nodiscard]] Mode mode() const { return mode_; }
   [[nodiscard]] std::size_t receive_buffer_bytes() const;
 

@@ -8,8 +8,8 @@
 namespace tickflock::host {
 namespace {
 
-constexpr std::size_t max_components_per_command = 16;
-constexpr std::size_t max_reason_bytes = 512;
+using detail::max_components_per_command;
+
 /// A client that was quiet may send this many seconds' worth of commands at once.
 constexpr double command_burst_seconds = 0.25;
 
@@ -84,7 +84,7 @@ void Room::read_command(Session& session, const wire::Command& command) {
 
 void Room::send_welcome(Session& session) {
   builder_.Clear();
-  const auto schema = protocol::put(builder_, simulation_.schema().bytes());
+  const auto schema = protocol::put(builder_, simulation_.schema().layout().bytes);
   const auto welcome = wire::CreateWelcome(
       builder_, protocol::version, epoch_, session.player, builder_.CreateString(name()), current_tick(),
       static_cast<std::uint16_t>(settings_.tick_rate), settings_.world_size, settings_.max_view, session.last_command,
@@ -108,7 +108,7 @@ void Room::send_refusal(const Sender& sender, Refusal refusal, std::string_view 
   if (session == sessions_.end()) return;
   builder_.Clear();
   const auto body =
-      wire::CreateRefusal(builder_, sender.command, builder_.CreateString(detail::clip(reason, max_reason_bytes)));
+      wire::CreateRefusal(builder_, sender.command, builder_.CreateString(detail::clip(reason, protocol::max_reason_bytes)));
   notify(session->second, protocol::finish(builder_, wire::CreateServerMessage(builder_, body)));
 }
 

@@ -109,7 +109,7 @@ Recorder::Recorder(const Options& options, const Schema& schema, const RoomSetti
   std::vector<flatbuffers::Offset<stored::Setting>> values;
   for (const auto& [name, value] : flags)
     values.push_back(stored::CreateSettingDirect(builder, name.c_str(), value.c_str()));
-  const auto own_schema = put_bytes(builder, schema.bytes());
+  const auto own_schema = put_bytes(builder, schema.layout().bytes);
   const auto build = builder.CreateString(describe_build());
   builder.Finish(stored::CreateRecording(builder, own_schema, build, static_cast<std::uint16_t>(settings.tick_rate),
                                          settings.world_size, settings.max_entities, builder.CreateVector(values)));

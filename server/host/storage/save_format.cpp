@@ -11,7 +11,7 @@ constexpr std::size_t session_overhead_bytes = 160;
 constexpr std::size_t notice_overhead_bytes = 32;
 
 std::size_t save_size(const host::RoomState& state, const Schema& schema) {
-  std::size_t bytes = stored_size(state.simulation) + schema.bytes().size() + session_overhead_bytes;
+  std::size_t bytes = stored_size(state.simulation) + schema.layout().bytes.size() + session_overhead_bytes;
   for (const host::SessionState& session : state.sessions) {
     bytes += session_overhead_bytes + session.account.size();
     for (const Buffer& notice : session.notices) bytes += notice_overhead_bytes + notice.size();
@@ -68,7 +68,7 @@ Contents::Contents(const Format& format, flatbuffers::DetachedBuffer finished) :
 
 Contents write_save(const host::RoomState& state, const Schema& schema) {
   Builder builder(save_size(state, schema));
-  const auto own_schema = put_bytes(builder, schema.bytes());
+  const auto own_schema = put_bytes(builder, schema.layout().bytes);
   const auto world = write_world(builder, state.simulation);
   std::vector<flatbuffers::Offset<stored::Session>> sessions;
   sessions.reserve(state.sessions.size());

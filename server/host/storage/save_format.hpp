@@ -3,6 +3,7 @@
 #include <istream>
 #include <set>
 #include <string>
+#include <tickflock/schema.hpp>
 
 #include "server/host/room/state.hpp"
 #include "server/host/storage/frames.hpp"

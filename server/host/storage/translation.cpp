@@ -10,7 +10,7 @@ namespace {
 
 Schema parse(Bytes bytes) {
   std::string error;
-  std::optional<Schema> schema = Schema::parse(bytes, error);
+  std::optional<Schema> schema = detail::parse_schema(bytes, error);
   if (!schema) throw BadFile("its schema cannot be read: " + protocol::printable(error));
   return std::move(*schema);
 }

@@ -26,8 +26,8 @@ class Sessions : public ::testing::Test {
     std::ranges::transform(scene.orders, std::back_inserter(numbers), &Order::number);
     return numbers;
   }
-  [[nodiscard]] std::uint64_t counted(Refusal refusal) const { return scene.internals().counters.of(refusal); }
-  [[nodiscard]] std::size_t sessions() const { return scene.internals().room->sessions().size(); }
+  [[nodiscard]] std::uint64_t counted(Refusal refusal) const { return internals(scene).counters.of(refusal); }
+  [[nodiscard]] std::size_t sessions() const { return internals(scene).room->sessions().size(); }
 
   LabScene scene;
   Player& player = scene.join();
@@ -216,7 +216,7 @@ TEST_F(Sessions, AClientWhoseClockIsAnHourWrongPlaysAsUsual) {
 }
 
 TEST_F(Sessions, AFullServerSaysSo) {
-  scene.internals().counters.sessions += 4095;
+  internals(scene).counters.sessions += 4095;
   const Goodbye goodbye = scene.join().client->goodbye();
   EXPECT_EQ(goodbye.reason, Reason::full);
   EXPECT_THAT(goodbye.text, HasSubstr("4096"));

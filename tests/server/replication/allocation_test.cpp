@@ -14,9 +14,9 @@ TEST(Allocation, ASteadyTickOfARoomAllocatesNothing) {
       right_click(*players.back(), static_cast<float>(mover - 10), static_cast<float>(count * 4));
   }
   std::uint64_t allocations = 0;
-  scene.internals().tick_room = [&] {
+  internals(scene).tick_room = [&] {
     const std::uint64_t before = allocation_count();
-    scene.internals().room->tick(scene.now());
+    internals(scene).room->tick(scene.now());
     allocations += allocation_count() - before;
   };
   // Back and forth across cells, with orders and checks, until every buffer has reached its size.

@@ -181,7 +181,7 @@ TEST(Budget, RandomLossDoesNotLowerItButSustainedHeavyLossDoes) {
   const Player& wireless = scene.join({}, bad_link);
   const Player& broken = scene.join({}, {.latency = 20ms});
   const auto budget = [&](const Player& player) {
-    return scene.internals().room->sessions().at(player.client->welcome().player).peer->budget().bytes_per_second();
+    return internals(scene).room->sessions().at(player.client->welcome().player).peer->budget().bytes_per_second();
   };
   const double first = budget(wireless);
   send_all_to(scene, 1024, 1024);
@@ -227,7 +227,7 @@ TEST(SharedEncoding, ManyClientsCostNoMoreBlocksThanTheirDistinctBaselines) {
   MoversScene scene({.scatter = 30}, world_of(32));
   for (int count = 0; count < 40; ++count) scene.join();
   scene.run(1s);
-  const auto encoded = [&] { return scene.internals().room->simulation().replicator().encoder().blocks_encoded(); };
+  const auto encoded = [&] { return internals(scene).room->simulation().replicator().encoder().blocks_encoded(); };
   const std::uint64_t before = encoded();
   send_all_to(scene, 1000, 0);
   scene.tick(20);

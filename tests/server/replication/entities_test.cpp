@@ -280,7 +280,7 @@ TEST(Wrapping, AnEntityThatWasIdleForAWholeWrapOfTicksStillChanges) {
   const auto idle = scene.game().create(At{});
   scene.run(1s);
   for (int quarter = 0; quarter < 4; ++quarter, scene.run(1s))
-    scene.internals().room->simulation().stage().tick += (1U << 30U) - 30;
+    internals(scene).room->simulation().stage().tick += (1U << 30U) - 30;
   idle.replace(At{1, 0});
   scene.tick();
   EXPECT_EQ(scene.difference(*player.client), "");

@@ -43,7 +43,8 @@ class Bots {
     std::uint64_t seed = 1;
   };
   using Given = std::function<bool(const std::string& flag)>;
-  using Row = std::vector<std::pair<std::string, std::variant<std::nullptr_t, std::uint64_t, double, std::string>>>;
+  using Cell = std::variant<std::nullptr_t, bool, std::int64_t, std::uint64_t, double, std::string>;
+  using Row = std::vector<std::pair<std::string, Cell>>;
 
   Bots(std::string name, std::string description, const Schema& schema)
       : name_(std::move(name)), description_(std::move(description)), schema_(schema) {

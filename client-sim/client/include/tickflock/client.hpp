@@ -32,6 +32,7 @@ struct ClientOptions {
 
 /// A player's session with a server. It reconnects by itself, and loses or repeats no command or event.
 ///
+/// It must outlive what is made from it: its Replica, an Interpolator or a Mirror.
 /// Call update() every frame, or at least ten times a second. All calls and handlers are on the caller's thread.
 class Client {
  public:
@@ -58,6 +59,8 @@ class Client {
     std::uint64_t commands_sent = 0, last_applied = 0;
     std::uint64_t reconnects = 0;
     Duration round_trip{};
+    /// Applied, and then undone because the server was killed before it had saved them.
+    std::uint64_t commands_lost = 0;
   };
 
   /// The replica compared with a checksum that the server took of its ECS.
@@ -79,11 +82,12 @@ class Client {
   void update(Time now);
 
   /// Queues one command, which becomes one Input entity with these components. Returns its number, from 1.
-  /// Throws std::length_error at max_pending_commands.
+  /// Throws std::length_error at max_pending_commands, and std::logic_error once it is leaving or closed.
   template <class... Cs>
   std::uint64_t send(const Cs&... components) {
     static_assert(sizeof...(Cs) > 0 && ((detail::Reflect<Cs>::role == Role::command) && ...),
                   "only tables marked (command) can be sent");
+    static_assert(sizeof...(Cs) <= detail::max_components_per_command, "a command has at most 16 components");
     return send_tables(
         {{&detail::type_of<Cs>(), detail::write_table(detail::type_of<Cs>(), detail::values_of(components))}...});
   }
@@ -103,7 +107,7 @@ class Client {
   /// Why it is closed, or why it last lost its connection.
   [[nodiscard]] const Goodbye& goodbye() const;
   [[nodiscard]] const Welcome& welcome() const;
-  /// The server's schema; null before the first welcome.
+  /// The server's schema; null before the first welcome. Its types last until the server restarts or join_anew().
   [[nodiscard]] const Schema* schema() const;
   /// The view last asked for; nothing for the whole world.
   [[nodiscard]] const std::optional<Rect>& view() const;

@@ -15,11 +15,13 @@ concept Replicated = Declared<C> && Reflect<C>::replicated;
 /// Keeps an ECS context in step with a replica, so that a client can draw it with reactive systems.
 ///
 /// The context may have components of its own, as `GameWith<View>` does. It must outlive the mirror.
+/// Its entities have ids of their own, while an `entity` field holds the server's: look that up with entity_for().
 template <class Game>
 class Mirror {
  public:
   Mirror(Replica replica, Game& game)
-      : game_(game),
+      : replica_(replica),
+        game_(game),
         interpolator_(replica),
         on_add_(replica.on_add([this](Replica::Entity source) { add(source); })),
         on_remove_(replica.on_remove([this](Replica::Entity source) {
@@ -34,7 +36,15 @@ class Mirror {
     for (const Replica::Entity source : interpolator_.moving()) copy(source);
   }
 
-  [[nodiscard]] typename Game::Entity entity_for(Replica::Entity source) const { return entities_[source.index()]; }
+  [[nodiscard]] typename Game::Entity entity_for(Replica::Entity source) const {
+    return source.index() < entities_.size() ? entities_[source.index()] : typename Game::Entity();
+  }
+
+  /// By the server's id. The null entity if the replica does not hold it.
+  [[nodiscard]] typename Game::Entity entity_for(ecs::EntityId id) const {
+    const auto source = replica_.find(id);
+    return source ? entity_for(*source) : typename Game::Entity();
+  }
 
  private:
   void add(Replica::Entity source) {
@@ -62,6 +72,7 @@ class Mirror {
     });
   }
 
+  Replica replica_;
   Game& game_;
   Interpolator interpolator_;
   std::vector<typename Game::Entity> entities_;

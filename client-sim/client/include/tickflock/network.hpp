@@ -31,9 +31,9 @@ class Network {
   Network& operator=(const Network&) = delete;
   ~Network();
 
-  /// `udp://HOST[:PORT][/ROOM]`, `ws://...` or `wss://...`; a bare `HOST[:PORT]` is UDP. Looks the host up.
+  /// `udp://HOST[:PORT][/ROOM]`, `ws://...` or `wss://...`; a bare `HOST[:PORT]` is UDP. Looks the host up, once.
   /// Throws std::invalid_argument for a wrong URL or option, and std::runtime_error for an unknown host.
-  [[nodiscard]] Endpoint endpoint(const std::string& url, const EndpointOptions& options = {});
+  [[nodiscard]] Endpoint endpoint(const std::string& url, const EndpointOptions& options = {}) &;
 
   /// Hands the clients what has arrived, without waiting.
   void poll();

@@ -63,7 +63,7 @@ class Replica {
       return value;
     }
 
-    // With the schema that the server sent, for any game.
+    // With the types of Client::schema(), for any game.
     [[nodiscard]] bool has(const Type& type) const;
     [[nodiscard]] double number(const Type& type, std::size_t field) const;
     [[nodiscard]] std::string_view text(const Type& type, std::size_t field) const;
@@ -78,6 +78,7 @@ class Replica {
       return binding(detail::Reflect<C>::Types::schema(), detail::Reflect<C>::index);
     }
     [[nodiscard]] const detail::Binding& binding(const Schema& own, std::size_t type) const;
+    [[nodiscard]] bool is_among(const Type& type, std::uint64_t components) const;
     void require(const Type& type) const;
     [[nodiscard]] detail::Word word(const Type& type, std::size_t field) const;
 
@@ -88,18 +89,19 @@ class Replica {
   /// Which components were added, changed or removed.
   class Changes {
    public:
-    Changes(Entity entity, std::uint64_t components) : entity_(entity), components_(components) {}
-
     template <class C>
     [[nodiscard]] bool has() const {
       return has(*entity_.binding<C>().type);
     }
 
     [[nodiscard]] bool has(const Type& type) const {
-      return type.replicated() && ((components_ >> type.component) & 1U) != 0;
+      return entity_.is_among(type, components_);
     }
 
    private:
+    friend detail::ReplicaData;
+    Changes(Entity entity, std::uint64_t components) : entity_(entity), components_(components) {}
+
     Entity entity_;
     std::uint64_t components_;
   };

@@ -9,6 +9,8 @@ import { until } from "./wait.mjs";
 
 export const root = fileURLToPath(new URL("../../../../", import.meta.url));
 const bin = process.env.TICKFLOCK_BIN ?? join(root, "build", "bin");
+// The programs would take these as their settings.
+for (const name of Object.keys(process.env)) if (/^(TICKFLOCK|AGONES)_/.test(name)) delete process.env[name];
 
 function start(scope, program, flags) {
   const child = spawn(join(bin, program), flags.map(String), { stdio: ["ignore", "ignore", "pipe"] });

@@ -52,9 +52,6 @@ class Collector {
 
   void clear() { state_.core->clear(state_); }
 
-  /// For one that must see destroyed entities, and will be drained: what it holds then does not fail destroy_all().
-  void exempt_from_leak_report() { state_.reports_leaks = false; }
-
   [[nodiscard]] bool active() const { return state_.active; }
   [[nodiscard]] std::size_t size() const { return state_.collected.count(); }
   [[nodiscard]] bool empty() const { return size() == 0; }
@@ -82,6 +79,8 @@ class Collector {
   }
 
  private:
+  friend detail::Access;
+
   void set_active(bool active) {
     state_.active = active;
     state_.core->replan();

@@ -21,7 +21,7 @@ enum class ErrorKind : std::uint8_t {
   bad_argument,
 };
 
-/// Misuse of the ECS. Thrown in every build type, before anything has changed.
+/// Misuse of the ECS. Thrown in every build type. The one add, replace or remove that is refused changes nothing.
 class Error : public std::logic_error {
  public:
   Error(ErrorKind kind, const std::string& message) : std::logic_error(message), kind_(kind) {}

@@ -35,7 +35,8 @@ class Server {
   /// Served on the game's port, if the game has one.
   Page page;
 
-  /// Returns main()'s status. `set_up` adds the game's systems to each room as it opens, on that room's thread.
+  /// Returns main()'s status. `set_up` adds the game's systems to each room as it opens. It may run on any thread, and
+  /// for several rooms at once, so keep a room's state, indices and subscriptions in its systems.
   int run(int argc, char** argv, std::function<void(World<Types>&)> set_up) const {
     return detail::run_server({name_, description_, detail::define_game<Types>(std::move(set_up)), flags, page},
                               {argv, static_cast<std::size_t>(argc)});

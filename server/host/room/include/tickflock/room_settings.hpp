@@ -7,7 +7,7 @@
 
 namespace tickflock {
 
-/// What every room of a server is given. Each has a flag of the same name; docs/operations.md explains them.
+/// What every room of a server is given. docs/operations.md explains them, by their flags.
 struct RoomSettings {
   unsigned tick_rate = 30;
   float world_size = 64;

@@ -43,7 +43,7 @@ std::array<Checksum, 2> hash_entity(typename Game::Entity entity, const Schema& 
     if constexpr (Reflect<C>::replicated) {
       if (!entity.template has<C>()) return;
       const Type& type = schema.types()[Reflect<C>::index];
-      ComponentHash hash(entity.id(), type.component);
+      ComponentHash hash(entity.id(), type.layout.component);
       Reflect<C>::fields(entity.template get<C>(), [&]<class T>(std::size_t at, const T& field) {
         if constexpr (std::is_same_v<T, std::string>) {
           hash.add(clip(field, type.fields[at].max_bytes));

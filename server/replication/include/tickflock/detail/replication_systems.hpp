@@ -16,7 +16,7 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
  public:
   ReplicateSystem(Game& game, Changes& changes)
       : ecs::ReactiveSystem<Game>(game, ecs::added_or_removed<C>()), changes_(changes), type_(type_of<C>()) {
-    this->collector().exempt_from_leak_report();
+    ecs::detail::Access::exempt_from_leak_report(this->collector());
   }
 
  private:

@@ -40,6 +40,12 @@ struct Access {
     return entity.handle_;
   }
 
+  /// For a collector that must see destroyed entities, and will be drained: what it holds does not fail destroy_all().
+  template <class Collector>
+  static void exempt_from_leak_report(Collector& collector) {
+    collector.state_.reports_leaks = false;
+  }
+
   template <class M>
   static const Pattern& pattern(const M& matcher) {
     return matcher.pattern_;
