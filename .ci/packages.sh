@@ -13,7 +13,8 @@ build_packages=(
   "${server_packages[@]}" ccache mold pkg-config python3 libsdl2-dev libimgui-dev libstb-dev libgl-dev
   libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
 )
-test_packages=(openssl chromium xvfb xdotool x11-apps libgl1-mesa-dri iproute2 python3-jwt python3-yaml)
+packaging_packages=(dpkg-dev file)
+test_packages=("${packaging_packages[@]}" git make openssl chromium xvfb xdotool x11-apps libgl1-mesa-dri iproute2 python3-jwt python3-yaml)
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck black flake8 mypy)
 

@@ -21,8 +21,8 @@ target_include_directories(tickflock_wire SYSTEM INTERFACE "${CMAKE_CURRENT_BINA
 target_link_libraries(tickflock_wire INTERFACE flatbuffers::flatbuffers)
 
 tickflock_library(schema SOURCES schema.cpp)
+# A replay is exact only if a * b + c is never fused, which some processors would otherwise do. Every game links this.
+target_compile_options(tickflock_schema PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 
 tickflock_program(generate SOURCES generator/describe.cpp generator/header.cpp generator/main.cpp LINKS tickflock_schema tickflock_wire)
 add_executable(tickflock::generate ALIAS tickflock-generate)
-
-tickflock_add_schema(movers_schema movers.fbs)

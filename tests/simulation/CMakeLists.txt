@@ -1,5 +1,5 @@
 add_library(simulation OBJECT main.cpp scenario.cpp)
-target_link_libraries(simulation PUBLIC tickflock::testing tickflock::cli movers_game spdlog::spdlog tickflock_internal)
+target_link_libraries(simulation PUBLIC tickflock::testing tickflock_cli movers_game spdlog::spdlog tickflock_internal)
 tickflock_program(simulate LINKS simulation)
 add_test(NAME simulation COMMAND tickflock-simulate --seeds 300)
 

@@ -1,0 +1,33 @@
+# What `cmake --install` writes. Every path is relative, so the result can be moved.
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(cmake_folder "${CMAKE_INSTALL_LIBDIR}/cmake/tickflock")
+set(data_folder "${CMAKE_INSTALL_DATADIR}/tickflock")
+get_property(libraries GLOBAL PROPERTY tickflock_libraries)
+get_property(header_folders GLOBAL PROPERTY tickflock_header_folders)
+
+install(TARGETS tickflock-server tickflock-bots)
+if(TICKFLOCK_VIEWER)
+  install(TARGETS tickflock-viewer)
+endif()
+
+set_target_properties(tickflock_ecs PROPERTIES EXPORT_NAME ecs)
+set_target_properties(tickflock-generate PROPERTIES EXPORT_NAME generate)
+install(TARGETS tickflock_ecs EXPORT tickflock-ecs-targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(TARGETS ${libraries} tickflock-generate EXPORT tickflock-targets
+        RUNTIME DESTINATION "${CMAKE_INSTALL_LIBEXECDIR}/tickflock" INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(DIRECTORY server/ecs/include/ ${header_folders} TYPE INCLUDE)
+
+install(EXPORT tickflock-ecs-targets NAMESPACE tickflock:: DESTINATION "${cmake_folder}")
+install(EXPORT tickflock-targets NAMESPACE tickflock:: DESTINATION "${cmake_folder}")
+write_basic_package_version_file(tickflock-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/tickflock-config.cmake "${PROJECT_BINARY_DIR}/tickflock-config-version.cmake"
+              schemas/TickflockSchema.cmake schemas/tickflock.fbs server/host/net/TickflockPage.cmake
+        DESTINATION "${cmake_folder}")
+
+install(FILES "${tickflock_pages}/tickflock.mjs" DESTINATION "${data_folder}")
+install(FILES schemas/schema.fbs schemas/stored.fbs schemas/wire.fbs DESTINATION "${data_folder}/schemas")
+install(DIRECTORY server/games/pickups DESTINATION "${data_folder}/examples")
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
