@@ -60,8 +60,9 @@ add_subdirectory(server/admin)
 add_subdirectory(server/host/program)
 add_subdirectory(client-sim/bots)
 add_subdirectory(tests/fixture)
-# A project that adds this one gets the libraries, and nothing below.
+# A project that adds this one builds the libraries that it links, and nothing below.
 if(NOT PROJECT_IS_TOP_LEVEL)
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL TRUE)
   return()
 endif()
 

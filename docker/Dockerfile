@@ -16,7 +16,8 @@ FROM ${BASE}
 RUN apt-get update \
  && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
       libssl3 libspdlog1.10 libfmt9 libprometheus-cpp-core1.0 libqrencode4 libtomlplusplus3 \
- && rm -rf /var/lib/apt/lists/* /var/cache/apt/* /var/log/apt /var/log/dpkg.log
+ && rm -rf /var/lib/apt/lists/* /var/cache/apt/* /var/log/apt /var/log/dpkg.log \
+ && install --directory --owner 10001 --group 10001 /data
 COPY --from=build /build/bin/tickflock-server /build/bin/tickflock-bots /usr/local/bin/
 
 # From outside the container only /healthz and /metrics answer on the admin port, unless there is an admin token.

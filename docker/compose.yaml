@@ -12,6 +12,9 @@ x-tickflock: &tickflock
 services:
   server:
     <<: *tickflock
+    command: [--data-dir, /data]
+    volumes:
+      - data:/data
     ports:
       - 7777:7777
       - 7777:7777/udp
@@ -34,3 +37,6 @@ services:
       - 127.0.0.1:9090:9090
     volumes:
       - ./prometheus.yml:/etc/prometheus/prometheus.yml:ro
+
+volumes:
+  data:

@@ -34,7 +34,10 @@ add_subdirectory(simulation)
 tickflock_test(engine_tests
   SOURCES client-sim/bots_test.cpp client-sim/interpolation_test.cpp protocol/golden_test.cpp protocol/stream_test.cpp server/games/movers_test.cpp server/host/sessions_test.cpp
           server/replication/convergence_test.cpp server/replication/entities_test.cpp
+          server/storage/replay_test.cpp server/storage/restore_test.cpp
   LINKS tickflock::testing movers_game movers_bots lab_schema)
+tickflock_add_schema(later_lab_schema server/storage/later/lab.fbs)
+tickflock_test(golden_file_tests SOURCES server/storage/golden_test.cpp LINKS tickflock::testing later_lab_schema)
 tickflock_test(allocation_tests SOURCES server/replication/allocation_test.cpp LINKS tickflock::testing movers_game allocations)
 
 tickflock_test(thread_tests SOURCES server/host/threads_test.cpp LINKS tickflock::server tickflock::client lab_schema OpenSSL::SSL LABEL threads)
@@ -44,9 +47,16 @@ tickflock_e2e(generator)
 tickflock_e2e(operations threads)
 tickflock_e2e(security)
 tickflock_e2e(play)
+tickflock_e2e(storage threads)
 tickflock_e2e(docs)
 if(TICKFLOCK_VIEWER)
   tickflock_e2e(viewer)
+endif()
+# A project outside cannot link libraries that were built for a sanitizer.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  tickflock_e2e(installed)
+  tickflock_e2e(subproject)
+  set_tests_properties(e2e.subproject PROPERTIES RUN_SERIAL ON)
 endif()
 
 add_test(NAME web COMMAND "${TICKFLOCK_NPM}" test --silent WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}/client-sim/web")

@@ -145,6 +145,7 @@ def test(engine):
             server.wait_for_log("play at http://")
             require(call(*engine.inside("id", "-u")) != "0", "it is not root")
             require(call(*engine.inside("sh", "-c", "command -v gcc g++ cc c++ || true")) == "", "it has no compiler")
+            require(call(*engine.inside("stat", "--format=%u", "/data")) == "10001", "a volume at /data is its own")
             require(call(*engine.inside(*engine.config["Healthcheck"]["Test"][1:])) == "ok", "its HEALTHCHECK passes")
             require("<canvas" in fetch(f"http://127.0.0.1:{port}/")[1], "it serves the page")
             bots = [*engine.bots(), "--json", "--quiet", "--bots=10", "--connect"]

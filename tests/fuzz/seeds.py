@@ -1,4 +1,4 @@
-"""Writes each fuzzer's first inputs into FOLDER/<fuzzer>/, most of them from the golden session."""
+"""Writes each fuzzer's first inputs into FOLDER/<fuzzer>/, most of them from the golden files."""
 
 import base64
 import hmac
@@ -7,7 +7,8 @@ import struct
 import sys
 from pathlib import Path
 
-STEPS = json.loads((Path(__file__).resolve().parents[1] / "golden" / "session.json").read_text())
+GOLDEN = Path(__file__).resolve().parents[1] / "golden"
+STEPS = json.loads((GOLDEN / "session.json").read_text())
 
 
 def packets(way):
@@ -38,6 +39,14 @@ def schema():
     return vector(message, field(message, field(message, root(message), 3), 10))
 
 
+def frames(name):
+    rest, pieces = (GOLDEN / "format-1" / name).read_bytes()[16:], b""
+    while rest:
+        size = struct.unpack_from("<I", rest)[0]
+        pieces, rest = pieces + struct.pack("<H", size) + rest[16 : 16 + size], rest[16 + size :]
+    return pieces
+
+
 def token():
     def part(raw):
         return base64.urlsafe_b64encode(raw).rstrip(b"=")
@@ -54,6 +63,7 @@ TEXTS += [b"0.5 1 right -3 4 # c\r\n", b"wss://[::1]:7777/room", b"/api/x?search
 SEEDS = {
     "server_session": [session("to_server")],
     "client_session": [session("to_client"), session("to_client") + b"\0"],
+    "stored": [b"\0" + frames("lab-with-more.save"), b"\1" + frames("movers.recording")],
     "parsers": [bytes([number]) + text for number, text in enumerate(TEXTS)],
 }
 

@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+project(pickups CXX)
+if(NOT TARGET tickflock::server)
+  find_package(tickflock REQUIRED)
+endif()
+
+tickflock_add_schema(pickups_schema pickups.fbs)
+add_executable(pickups-server main.cpp)
+target_link_libraries(pickups-server PRIVATE pickups_schema tickflock::server)
+add_executable(pickups-bots bots.cpp)
+target_link_libraries(pickups-bots PRIVATE pickups_schema tickflock::bots)
+
+find_package(GTest REQUIRED)
+enable_testing()
+add_executable(pickups-test game_test.cpp)
+target_link_libraries(pickups-test PRIVATE pickups_schema tickflock::testing GTest::gtest_main)
+add_test(NAME pickups COMMAND pickups-test)

@@ -205,7 +205,13 @@ TEST_F(Sessions, EventsThatFillASlowLinkDoNotStopTheState) {
 }
 
 TEST_F(Sessions, AClientWhoseClockIsAnHourWrongPlaysAsUsual) {
-  Client early(scene.endpoint(std::make_shared<Path>(), -1h), {.schema = &lab::Types::schema()});
+  const Endpoint true_time = scene.endpoint(std::make_shared<Path>());
+  Endpoint endpoint = true_time;
+  endpoint.dial = [&](Connection::Receive receive) {
+    return true_time.dial(
+        [receive = std::move(receive)](Bytes packet, Time arrival) { receive(packet, arrival - 1h); });
+  };
+  Client early(endpoint, {.schema = &lab::Types::schema()});
   scene.on_frame = [&](Time now) { early.update(now - 1h); };
   scene.game().create(lab::Count{1});
   early.send(Order{});

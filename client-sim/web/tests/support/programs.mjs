@@ -30,8 +30,10 @@ function start(scope, program, flags) {
   return running;
 }
 
-export async function startServer(scope, ...flags) {
-  const server = start(scope, "tickflock-server", ["--bind", "127.0.0.1", "--port", 0, "--admin-port", 0, ...flags]);
+export const startServer = (scope, ...flags) => startGame(scope, "tickflock-server", ...flags);
+
+export async function startGame(scope, program, ...flags) {
+  const server = start(scope, program, ["--bind", "127.0.0.1", "--port", 0, "--admin-port", 0, ...flags]);
   const [, port, adminPort] = await until(() => {
     if (server.ended) throw new Error(`the server ended: ${server.log}`);
     return /listening on port (\d+) .*admin port (\d+)\D/.exec(server.log);
@@ -49,9 +51,14 @@ export async function startServer(scope, ...flags) {
   };
 }
 
-export function temporaryFile(scope, name, content) {
+export function temporaryFolder(scope) {
   const folder = mkdtempSync(join(tmpdir(), "tickflock-web-"));
-  scope.after(() => rmSync(folder, { recursive: true }));
+  scope.after(() => rmSync(folder, { recursive: true, maxRetries: 5 }));
+  return folder;
+}
+
+export function temporaryFile(scope, name, content) {
+  const folder = temporaryFolder(scope);
   writeFileSync(join(folder, name), content);
   return join(folder, name);
 }

@@ -1,0 +1,67 @@
+"""`cmake --install` and the .deb, used from elsewhere."""
+
+import shutil
+
+from programs import BIN, ROOT, Server, fetch
+from projects import ProjectCase
+
+BUILD = BIN.parent
+
+
+class Installed(ProjectCase):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.call("cmake", "--install", BUILD, "--prefix", cls.folder / "before-moving")
+        cls.prefix = (cls.folder / "before-moving").rename(cls.folder / "moved here")
+        cls.find = f"-DCMAKE_PREFIX_PATH={cls.prefix}"
+
+    def files(self, prefix):
+        return {path.relative_to(prefix) for path in prefix.rglob("*") if path.is_file()}
+
+    def test_nothing_installed_names_the_checkout(self):
+        files = self.files(self.prefix)
+        self.assertGreater(len(files), 50)
+        self.assertEqual([name for name in files if f"{ROOT}/".encode() in (self.prefix / name).read_bytes()], [])
+
+    def test_the_example_game_builds_plays_and_opens_its_save_after_it_has_grown(self):
+        game = shutil.copytree(self.prefix / "share/tickflock/examples/pickups", self.folder / "game")
+        build = self.build(game, self.find)
+        self.call("ctest", "--no-tests=error", cwd=build)
+        programs = [build / "pickups-server", build / "pickups-bots"]
+        self.assert_plays(*programs, "--data-dir", game / "data", "--record", game / "recording")
+
+        schema = game / "pickups.fbs"
+        grown = schema.read_text().replace("points: uint;", "points: uint; wins: ubyte = 9;")
+        schema.write_text(grown + "table Hat (component, replicate) { colour: string; }\n")
+        self.build(game, targets=["pickups-server"])
+        self.assertIn("restored at tick", self.assert_plays(*programs, "--data-dir", game / "data"))
+        self.assertIn("checksums match", self.call(programs[0], "replay", game / "recording"))
+
+        schema.write_text(grown + "table Bag (component) { items: [int]; }\n")
+        status, output = self.attempt("cmake", "--build", build)
+        self.assertNotEqual(status, 0)
+        self.assertIn("pickups.fbs: error: Bag.items: vectors", output)
+
+    def test_the_ecs_alone_needs_no_other_library(self):
+        project = self.ecs_project("ecs", "find_package(tickflock 0.1 REQUIRED COMPONENTS ecs)")
+        build = self.build(project, self.find, "-DCMAKE_DISABLE_FIND_PACKAGE_OpenSSL=ON")
+        self.assertIn("Hello", self.call(build / "hello"))
+
+    def test_every_public_header_compiles_without_the_engines_dependencies(self):
+        headers = [path.relative_to(self.prefix / "include") for path in self.prefix.glob("include/tickflock/*.hpp")]
+        (self.folder / "all.cpp").write_text("".join(f"#include <{header}>\n" for header in headers))
+        included = self.call("g++", "-std=c++20", "-fsyntax-only", "-H", "-I", self.prefix / "include", "all.cpp")
+        self.assertIn("tickflock/server.hpp", included)
+        self.assertNotRegex(included, "include/(boost|flatbuffers|fmt|spdlog|openssl|nlohmann|CLI)/")
+
+    def test_the_deb_holds_the_same_files_and_its_programs_play(self):
+        self.call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "package")
+        (package,) = self.folder.glob("package/tickflock_*.deb")
+        self.assertRegex(self.call("dpkg-deb", "--field", package, "Depends"), "flatbuffers-compiler.*libssl3")
+        self.call("dpkg-deb", "--extract", package, "root")
+        usr = self.folder / "root/usr"
+        self.assertEqual(self.files(usr), self.files(self.prefix))
+        self.assert_plays(usr / "bin/tickflock-server", usr / "bin/tickflock-bots")
+        with Server(program=usr / "bin/tickflock-server") as server:
+            self.assertIn("<canvas", fetch(f"http://127.0.0.1:{server.port}/")[1])

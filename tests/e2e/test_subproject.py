@@ -1,0 +1,36 @@
+"""FetchContent and add_subdirectory, from a git repository of the sources as they are now."""
+
+import shutil
+
+from programs import ROOT
+from projects import ProjectCase
+
+
+class Subproject(ProjectCase):
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.repository = cls.folder / "tickflock"
+        left_out = shutil.ignore_patterns(".git", "build", "node_modules", "dist", "generated")
+        shutil.copytree(ROOT, cls.repository, ignore=left_out)
+        author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgSign=false"]
+        for command in (["init", "--initial-branch=main"], ["add", "."], [*author, "commit", "--message=Sources"]):
+            cls.call("git", *command, cwd=cls.repository)
+
+    def test_a_game_that_fetches_the_engine_plays(self):
+        game = shutil.copytree(ROOT / "server/games/pickups", self.folder / "game")
+        fetch = (
+            "include(FetchContent)\n"
+            f"FetchContent_Declare(tickflock GIT_REPOSITORY {self.repository.as_uri()} GIT_TAG main)\n"
+            "FetchContent_MakeAvailable(tickflock)\n"
+        )
+        lists = game / "CMakeLists.txt"
+        lists.write_text(lists.read_text().replace("find_package(tickflock REQUIRED)", fetch))
+        build = self.build(game, targets=["pickups-server", "pickups-bots"])
+        self.assert_plays(build / "pickups-server", build / "pickups-bots")
+        self.assertEqual(self.call("git", "status", "--short", "--ignored", cwd=build / "_deps/tickflock-src"), "")
+
+    def test_a_project_that_adds_the_folder_builds_only_what_it_links(self):
+        build = self.build(self.ecs_project("ecs", f"add_subdirectory({self.repository} tickflock)"))
+        self.assertIn("Hello", self.call(build / "hello"))
+        self.assertEqual([path.name for path in build.rglob("*.a")], ["libtickflock_ecs.a"])
