@@ -27,6 +27,8 @@ find_package(cpp-jwt CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
 
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wno-missing-field-initializers)
+# The libraries can go into a shared one, such as a game engine's plugin, and are inlined as if they could not.
+add_compile_options(-fno-semantic-interposition)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC 12 reports these falsely inside std::string and std::vector once they are inlined.
   add_compile_options(-Wno-restrict -Wno-stringop-overflow -Wno-stringop-overread -Wno-array-bounds -Wno-maybe-uninitialized)

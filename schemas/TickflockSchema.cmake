@@ -6,19 +6,36 @@ function(tickflock_add_schema target schema)
   get_filename_component(name "${schema}" NAME_WLE)
   find_program(TICKFLOCK_FLATC flatc REQUIRED)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}")
-  # Any schema beside this one may be included by it.
-  get_filename_component(schema_folder "${schema}" DIRECTORY)
-  file(GLOB neighbours "${schema_folder}/*.fbs")
+  set(sources "")
+  _tickflock_list_schemas("${schema}" sources)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
   add_custom_command(
     OUTPUT "${folder}/${name}.hpp"
     BYPRODUCTS "${folder}/${name}.bfbs"
     COMMAND "${TICKFLOCK_FLATC}" --binary --schema --bfbs-comments --bfbs-builtins --no-warnings
             -I "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" -o "${folder}" "${schema}"
     COMMAND tickflock::generate "${schema}" "${folder}/${name}.bfbs" "${folder}/${name}.hpp"
-    DEPENDS "${schema}" ${neighbours} tickflock::generate
+    DEPENDS "${schema}" ${sources} tickflock::generate
     COMMENT "Generating ${name}.hpp"
     VERBATIM)
   add_library(${target} INTERFACE "${folder}/${name}.hpp")
   target_include_directories(${target} SYSTEM INTERFACE "${folder}")
   target_link_libraries(${target} INTERFACE tickflock::ecs tickflock::detail_schema)
+endfunction()
+
+# Appends a schema, and all that it includes from beside it, to a list.
+function(_tickflock_list_schemas schema list)
+  if(NOT EXISTS "${schema}" OR schema IN_LIST ${list})
+    return()
+  endif()
+  list(APPEND ${list} "${schema}")
+  file(READ "${schema}" text)
+  string(REGEX MATCHALL "include[ \t]*\"[^\"]+\"" includes "${text}")
+  get_filename_component(folder "${schema}" DIRECTORY)
+  foreach(include IN LISTS includes)
+    string(REGEX REPLACE ".*\"(.+)\"" "\\1" name "${include}")
+    get_filename_component(path "${name}" ABSOLUTE BASE_DIR "${folder}")
+    _tickflock_list_schemas("${path}" ${list})
+  endforeach()
+  set(${list} "${${list}}" PARENT_SCOPE)
 endfunction()

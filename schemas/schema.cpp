@@ -99,8 +99,7 @@ std::string read_type(const wire::TypeInfo& info, Type& type) {
   if (type.role > Role::event || type.audience > Audience::server || type.restriction > Audience::server) {
     return type.name + " is of a kind that this version does not know";
   }
-  if (info.fields()->size() > max_fields)
-    return type.name + " has more than " + std::to_string(max_fields) + " fields";
+  if (info.fields()->size() > max_fields) return type.name + " has more than " + std::to_string(max_fields) + " fields";
   for (const wire::FieldInfo* field_info : *info.fields()) {
     Field field = read_field(*field_info);
     std::string_view problem = check_field(field);

@@ -215,7 +215,8 @@ void Swarm::sum_up() {
   }
   report_.commands_applied = answered - std::min(answered, report_.commands_refused);
   if (report_.commands_lost != 0)
-    report_.warnings.push_back(fmt::format("the server restarted without {} commands that it had applied", report_.commands_lost));
+    report_.warnings.push_back(
+        fmt::format("the server restarted without {} commands that it had applied", report_.commands_lost));
   if (!options_.dump || bots_.empty()) return;
   std::vector<Bots::Row>& rows = report_.entities.emplace();
   for (const Replica::Entity entity : bots_[0].client->replica().entities())

@@ -158,8 +158,8 @@ bool Decoder::change_field(BitReader& in, const Chunk& chunk, Seats seats, const
     if (width < protocol::whole_width) {
       word = protocol::nearest_with_low_bits(word, in.get(width), width);
     } else {
-      good =
-          good && ((data_.rows[chunk.rows[seat]].present >> type.layout.component) & 1U) != 0 && read_whole(in, field, word);
+      good = good && ((data_.rows[chunk.rows[seat]].present >> type.layout.component) & 1U) != 0 &&
+             read_whole(in, field, word);
       if (good && field.type == Scalar::text) data_.texts.release(before);
     }
     changed[seat] |= static_cast<std::uint64_t>(word != before) << type.layout.component;
@@ -233,7 +233,8 @@ void Decoder::release_texts(std::uint64_t components, Word* words) {
   for_each_bit(components, [&](std::uint32_t number) {
     const Type& type = detail::component_of(*data_.schema, number);
     for (std::size_t at = 0; at < type.fields.size(); ++at) {
-      if (type.fields[at].type == Scalar::text) data_.texts.release(std::exchange(words[type.layout.first_word + at], 0));
+      if (type.fields[at].type == Scalar::text)
+        data_.texts.release(std::exchange(words[type.layout.first_word + at], 0));
     }
   });
 }

@@ -79,8 +79,8 @@ double Interpolator::number(Replica::Entity entity, const Type& type, std::size_
   // In a replica's handlers the track may not have begun, or may have ended.
   if (!is_smooth(info) || entity.index() >= tracks_.size() || tracks_[entity.index()].count == 0) return newest;
   const Track& track = tracks_[entity.index()];
-  const auto column =
-      static_cast<std::size_t>(std::ranges::find(smooth_words_, type.layout.first_word + field) - smooth_words_.begin());
+  const auto column = static_cast<std::size_t>(std::ranges::find(smooth_words_, type.layout.first_word + field) -
+                                               smooth_words_.begin());
   const auto tick_of = [&](std::size_t sample) { return static_cast<double>(track.ticks[sample % kept_samples]); };
   const auto value_of = [&](std::size_t sample) {
     return detail::from_word<double>(info, samples_[place(entity.index(), sample) + column]);

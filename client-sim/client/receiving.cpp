@@ -31,8 +31,9 @@ void Client::Session::receive(Bytes bytes, Time arrival) {
     return;
   }
   if (const wire::Goodbye* last = packet->goodbye()) {
-    failure_ = Goodbye{static_cast<Reason>(last->reason()),
-                       protocol::printable(protocol::text_of(last->text()), protocol::max_reason_bytes), last->resumable()};
+    failure_ =
+        Goodbye{static_cast<Reason>(last->reason()),
+                protocol::printable(protocol::text_of(last->text()), protocol::max_reason_bytes), last->resumable()};
     return;
   }
   if (!link_->heard()) stats.round_trip = arrival - link_->join_sent;
@@ -66,7 +67,8 @@ void Client::Session::read_message(Bytes bytes, Time arrival) {
     }
   } else if (const wire::Refusal* refusal = message->refusal()) {
     ++last_notice_;
-    refused.emit(refusal->command(), protocol::printable(protocol::text_of(refusal->reason()), protocol::max_reason_bytes));
+    refused.emit(refusal->command(),
+                 protocol::printable(protocol::text_of(refusal->reason()), protocol::max_reason_bytes));
   } else if (message->event() != nullptr) {
     ++last_notice_;
     read_event(*message->event());

@@ -99,7 +99,8 @@ detail::Checksum detail::ReplicaData::checksum(const Rect& view) const {
     const auto axis = [&](std::size_t at) {
       return from_word<double>(position->fields[at], own[position->layout.first_word + at]);
     };
-    if (position != nullptr && ((row.present >> position->layout.component) & 1U) != 0 && !view.contains(axis(0), axis(1)))
+    if (position != nullptr && ((row.present >> position->layout.component) & 1U) != 0 &&
+        !view.contains(axis(0), axis(1)))
       continue;
     ++result.entities;
     protocol::for_each_bit(row.present, [&](std::uint32_t number) {

@@ -97,7 +97,8 @@ class Flattener {
            "belongs on the table, not on a field");
     forbid_values(where, field, {"symbol", "entity"});
     if (outermost && type_.role != wire::Role::Component)
-      forbid(where, field, {"steps", "angle", "symbol"}, "does not apply to a command or an event, which is sent exactly");
+      forbid(where, field, {"steps", "angle", "symbol"},
+             "does not apply to a command or an event, which is sent exactly");
     (outermost ? leaf.slot : leaf.offset) += field.offset();
     read_precision(where, field, leaf);
     if (field.type()->base_type() == reflection::Obj) {
@@ -193,7 +194,8 @@ void read_component_attributes(const reflection::Object& table, wire::TypeInfoT&
   if (const auto to = one_of("restrict", "owner", "server"))
     type.restriction = to == "owner" ? wire::Audience::Owner : wire::Audience::Server;
   if (one_of("cleanup", "component", "entity"))
-    forbid(type.name, table, {"replicate"}, "cannot go with (cleanup), which ends it before anything is sent; use an event");
+    forbid(type.name, table, {"replicate"},
+           "cannot go with (cleanup), which ends it before anything is sent; use an event");
   type.position = attribute(table, "position").has_value();
   type.owner = attribute(table, "owner").has_value();
 }
@@ -256,7 +258,8 @@ Schema describe(const reflection::Schema& source) {
       forbid(short_name(*object), *object, {"component", "command", "event"},
              "needs a table, which can grow; change struct to table");
       forbid(short_name(*object), *object,
-             {"replicate", "position", "owner", "restrict", "unique", "cleanup", "steps", "angle", "symbol", "max_bytes", "entity"},
+             {"replicate", "position", "owner", "restrict", "unique", "cleanup", "steps", "angle", "symbol",
+              "max_bytes", "entity"},
              "does nothing on a struct; put it on the table or the field that holds the struct");
     } else {
       game.types.push_back(describe_table(source, *object));

@@ -62,8 +62,9 @@ class HeaderWriter {
     if (!attribute(values, "bit_flags")) return;
     const std::string name = short_name(values);
     for (const char* sign : {"|", "&", "^"}) {
-      out_ << "constexpr " << name << " operator" << sign << "(" << name << " a, " << name << " b) { return static_cast<"
-           << name << ">(static_cast<" << type << ">(a) " << sign << " static_cast<" << type << ">(b)); }\n";
+      out_ << "constexpr " << name << " operator" << sign << "(" << name << " a, " << name
+           << " b) { return static_cast<" << name << ">(static_cast<" << type << ">(a) " << sign << " static_cast<"
+           << type << ">(b)); }\n";
     }
   }
 

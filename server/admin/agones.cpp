@@ -87,7 +87,8 @@ void Agones::report(const std::stop_token& stop) {
     const std::set<std::string> players = rooms_.players();
     if (has_counter_) update_counter(sidecar, counters_.sessions);
     if (has_list_) update_list(sidecar, players);
-    if (finished && counters_.sessions == 0 && players.empty() && sidecar.request("POST", "/shutdown", "{}").status == 200) {
+    if (finished && counters_.sessions == 0 && players.empty() &&
+        sidecar.request("POST", "/shutdown", "{}").status == 200) {
       spdlog::info("agones: the allocated server is empty, so it asked to shut down");
       return;
     }

@@ -30,7 +30,8 @@ struct Row {
 struct Rows {
   explicit Rows(const Schema& schema) : stride(schema.layout().word_count) {
     for (std::size_t number = 0; number < schema.layout().components.size(); ++number) {
-      if (detail::component_of(schema, number).audience == Audience::all) public_components |= std::uint64_t{1} << number;
+      if (detail::component_of(schema, number).audience == Audience::all)
+        public_components |= std::uint64_t{1} << number;
     }
   }
 

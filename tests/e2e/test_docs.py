@@ -11,15 +11,16 @@ COMPILED = ["tests/server/ecs/examples", "server/games"]
 
 class Docs(unittest.TestCase):
     def test_every_link_leads_to_a_file(self):
-        links = [(page, link) for page in PAGES for link in re.findall(r"[^[]\]\((?!http|#)([^)#]+)", page.read_text())]
+        prose = {page: re.sub(r"```.*?```", "", page.read_text(), flags=re.S) for page in PAGES}
+        links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http|#)([^)#]+)", prose[page])]
         self.assertGreater(len(links), 5)
         self.assertEqual([link for page, link in links if not (page.parent / link).exists()], [])
 
-    def test_every_cpp_example_is_part_of_a_file_that_is_compiled(self):
+    def test_every_example_is_part_of_a_file_that_is_compiled(self):
         def squeezed(text):
             return "".join(text.split())
 
-        code = "".join(squeezed(path.read_text()) for folder in COMPILED for path in (ROOT / folder).rglob("*.?pp"))
-        examples = [block for page in PAGES for block in re.findall(r"```cpp\n(.*?)```", page.read_text(), re.S)]
+        code = "".join(squeezed(path.read_text()) for folder in COMPILED for path in (ROOT / folder).rglob("*.*"))
+        examples = [block for page in PAGES for block in re.findall(r"```(?:cpp|cmake|fbs)\n(.*?)```", page.read_text(), re.S)]
         self.assertGreater(len(examples), 1)
         self.assertEqual([example for example in examples if squeezed(example) not in code], [])

@@ -33,12 +33,15 @@ class Installed(ProjectCase):
 
         schema = game / "pickups.fbs"
         grown = schema.read_text().replace("points: uint;", "points: uint; wins: ubyte = 9;")
-        schema.write_text(grown + "table Hat (component, replicate) { colour: string; }\n")
+        schema.write_text(grown.replace("namespace", 'include "more/hats.fbs"; namespace'))
+        hats = game / "more" / "hats.fbs"
+        hats.parent.mkdir()
+        hats.write_text('include "tickflock.fbs"; namespace pickups; table Hat (component) { colour: string; }')
         self.build(game, targets=["pickups-server"])
         self.assertIn("restored at tick", self.assert_plays(*programs, "--data-dir", game / "data"))
         self.assertIn("checksums match", self.call(programs[0], "replay", game / "recording"))
 
-        schema.write_text(grown + "table Bag (component) { items: [int]; }\n")
+        hats.write_text(hats.read_text() + "table Bag (component) { items: [int]; }")
         status, output = self.attempt("cmake", "--build", build)
         self.assertNotEqual(status, 0)
         self.assertIn("pickups.fbs: error: Bag.items: vectors", output)
@@ -46,7 +49,20 @@ class Installed(ProjectCase):
     def test_the_ecs_alone_needs_no_other_library(self):
         project = self.ecs_project("ecs", "find_package(tickflock 0.1 REQUIRED COMPONENTS ecs)")
         build = self.build(project, self.find, "-DCMAKE_DISABLE_FIND_PACKAGE_OpenSSL=ON")
-        self.assertIn("Hello", self.call(build / "hello"))
+        self.assertEqual(self.call(build / "hello"), "hello world\n")
+
+    def test_the_client_goes_into_a_shared_library(self):
+        project = self.folder / "plugin"
+        project.mkdir()
+        (project / "plugin.cpp").write_text(
+            "#include <tickflock/client.hpp>\n#include <tickflock/network.hpp>\n"
+            'void play(tickflock::Network& network) { tickflock::Client(network.endpoint("")).update({}); }\n'
+        )
+        (project / "CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.25)\nproject(plugin CXX)\nfind_package(tickflock REQUIRED)\n"
+            "add_library(plugin SHARED plugin.cpp)\ntarget_link_libraries(plugin tickflock::client -Wl,-z,defs)\n"
+        )
+        self.assertTrue((self.build(project, self.find) / "libplugin.so").exists())
 
     def test_every_public_header_compiles_without_the_engines_dependencies(self):
         headers = [path.relative_to(self.prefix / "include") for path in self.prefix.glob("include/tickflock/*.hpp")]

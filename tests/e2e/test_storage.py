@@ -138,6 +138,14 @@ class Saving(WithFolder):
                 self.assertIn(f"{self.data / name}: {reason}", result.stderr)
                 self.assertEqual(self.files(), before)
 
+    def test_a_copy_without_players_is_left_alone_and_other_settings_get_a_warning(self):
+        self.assertEqual(self.server("--scatter", 5).stop(), 0)
+        backup = shutil.copy(self.data / "main.save", self.data / "backup.save").read_bytes()
+        server = self.server("--tick-rate", 60)
+        server.wait_for_log("it was saved with --tick-rate 30 --world-size 64, and now has 60 and 64")
+        wait_for(lambda: server.metrics()["tickflock_saves_total"] > 1, "two saves")
+        self.assertEqual((server.stop(), self.files()["backup.save"]), (0, backup))
+
     def test_the_golden_save_opens_and_its_mover_arrives(self):
         self.data.mkdir()
         shutil.copy(GOLDEN / "movers.save", self.data / "main.save")
@@ -169,7 +177,9 @@ class Replaying(WithFolder):
 
         earlier = f"{self.recording}.1"
         for file in (earlier, self.recording):
-            self.assert_replay(0, r"^All \d+ checksums match: \d+ ticks and [1-9]\d* commands in 3 rooms.*\n$", file=file)
+            self.assert_replay(
+                0, r"^All \d+ checksums match: \d+ ticks and [1-9]\d* commands in 3 rooms.*\n$", file=file
+            )
         self.assert_replay(1, r"room room-\d: tick \d+ differs", "--max-movers", 3, file=earlier)
         self.assert_replay(1, r"room room-\d: tick \d+ differs", "--control", "shared")
 

@@ -32,5 +32,5 @@ class Subproject(ProjectCase):
 
     def test_a_project_that_adds_the_folder_builds_only_what_it_links(self):
         build = self.build(self.ecs_project("ecs", f"add_subdirectory({self.repository} tickflock)"))
-        self.assertIn("Hello", self.call(build / "hello"))
+        self.assertEqual(self.call(build / "hello"), "hello world\n")
         self.assertEqual([path.name for path in build.rglob("*.a")], ["libtickflock_ecs.a"])

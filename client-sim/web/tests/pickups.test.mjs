@@ -12,7 +12,10 @@ const avatar = (client, { welcome }) =>
 test("names, owner-only values, vanishing pickups and the winning event all arrive", async (t) => {
   const server = await startGame(t, "pickups-server", "--world-size", 1, "--pickups", 1, "--goal", 1);
   const [ada, other] = [await join(t, server), await join(t, server)];
-  const [events, removed] = [record(other, "event", (...event) => event), record(other.replica, "remove", ({ id }) => id)];
+  const [events, removed] = [
+    record(other, "event", (...event) => event),
+    record(other.replica, "remove", ({ id }) => id),
+  ];
   const pickup = await until(() => having(other, "Pickup")[0]);
   const { id } = pickup;
   assert.match(pickup.get("Pickup").kind, /^(Coin|Gem|Star)$/);
@@ -44,11 +47,11 @@ test("the client resumes by itself when its server has restarted", async (t) => 
   await until(() => name() === "saved");
   await restart("SIGTERM");
   await until(() => name() === "saved" && having(client, "Pickup").length === 30);
-  assert.equal(client.stats.lostCommands, 0);
+  assert.equal(client.lostCommands, 0);
 
   client.send({ Rename: { text: "not saved" } });
   await until(() => name() === "not saved");
   await restart("SIGKILL");
   await until(() => name() === "saved");
-  assert.deepEqual([client.welcome.player, client.stats.lostCommands], [1, 1]);
+  assert.deepEqual([client.welcome.player, client.lostCommands], [1, 1]);
 });

@@ -143,6 +143,7 @@ void Rooms::work() {
       take_turn(room, lock);
     }
   }
+  wake_.notify_all();
 }
 
 void Rooms::take_turn(LiveRoom& room, std::unique_lock<std::mutex>& lock) {
@@ -165,9 +166,11 @@ void Rooms::retire(LiveRoom& room, const Goodbye& goodbye, std::unique_lock<std:
   room.add_totals_to(retired_);
   std::unique_ptr<LiveRoom> owned = std::move(rooms_.extract(room.name()).mapped());
   if (room.name() == main_room) add(room.name(), Clock::now() + reopening_delay, room.status().last_tick);
+  // An empty room has nobody to tell, and its save must be given up before another room can take its name.
+  const bool failed = goodbye.reason == Reason::room_failed;
+  if (!failed) room.close(goodbye);
   lock.unlock();
-  room.close(goodbye);
-  if (goodbye.reason != Reason::room_failed) tear_down(room);
+  failed ? room.close(goodbye) : tear_down(room);
   owned.reset();
   lock.lock();
 }
@@ -176,14 +179,24 @@ void Rooms::stop(const Goodbye& goodbye) {
   std::unique_lock lock(mutex_);
   draining_ = stopping_ = true;
   wake_.notify_all();
+  // A room that is stuck must not keep the others from being saved.
+  wake_.wait_for(lock, stuck_time, [&] { return due_.size() == rooms_.size(); });
   lock.unlock();
+  close_idle(goodbye);
   threads_.clear();
-  lock.lock();
-  const auto rooms = std::exchange(rooms_, {});
-  for (const auto& [name, room] : rooms) room->add_totals_to(retired_);
+  close_idle(goodbye);
+}
+
+void Rooms::close_idle(const Goodbye& goodbye) {
+  std::vector<std::unique_ptr<LiveRoom>> idle;
+  std::unique_lock lock(mutex_);
+  for (const auto& [deadline, room] : std::exchange(due_, {})) {
+    room->add_totals_to(retired_);
+    idle.push_back(std::move(rooms_.extract(room->name()).mapped()));
+  }
   lock.unlock();
-  for (const auto& [name, room] : rooms) room->close(goodbye);
-  for (const auto& [name, room] : rooms) tear_down(*room);
+  for (const auto& room : idle) room->close(goodbye);
+  for (const auto& room : idle) tear_down(*room);
 }
 
 }  // namespace tickflock::host

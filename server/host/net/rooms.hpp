@@ -56,6 +56,7 @@ class Rooms {
   void work();
   void take_turn(LiveRoom& room, std::unique_lock<std::mutex>& lock);
   void retire(LiveRoom& room, const Goodbye& goodbye, std::unique_lock<std::mutex>& lock);
+  void close_idle(const Goodbye& goodbye);
 
   Options options_;
   Counters& counters_;

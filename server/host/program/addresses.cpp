@@ -30,7 +30,8 @@ std::vector<HostAndPort> reachable_addresses(const std::string& bind, std::uint1
   std::vector<HostAndPort> real;
   std::vector<HostAndPort> bridges;
   for (const auto& [name, address, broadcast] : protocol::live_interfaces()) {
-    const bool is_bridge = !broadcast || name.starts_with("docker") || name.starts_with("br-") || name.starts_with("virbr");
+    const bool is_bridge =
+        !broadcast || name.starts_with("docker") || name.starts_with("br-") || name.starts_with("virbr");
     (is_bridge ? bridges : real).push_back({address.to_string(), port});
   }
   real.insert(real.end(), bridges.begin(), bridges.end());

@@ -63,7 +63,7 @@ int host::replay_command(const detail::Program& program, std::span<char*> argume
   const storage::ReplayResult result = storage::read_file(file, [&](std::istream& in) {
     return storage::replay(in, program.game, [&](const auto& values) { command_line.read_values(values, file); });
   });
-  for (const std::string& failure : result.failures) fmt::print("{}\n", failure);
+  for (const std::string& note : result.notes) fmt::print("{}\n", note);
   if (result.difference) {
     fmt::print("{}\n", *result.difference);
     if (result.build != storage::describe_build())

@@ -40,7 +40,7 @@ Service::Service(detail::Program program, Config config) : program_(std::move(pr
   rooms_ = std::make_unique<Rooms>(
       Rooms::Options{config_.room.tick_rate, config_.max_rooms, config_.room.max_clients, config_.threads,
                      [this](const std::string& name) { return open_room(name); },
-                     saver_ ? saver_->saved_rooms() : std::vector<std::string>()},
+                     saver_ ? saver_->rooms_with_players() : std::vector<std::string>()},
       counters_);
   admin_routes_ = std::make_unique<admin::Routes>(*rooms_, counters_, config_.room.max_clients, std::move(admin_token));
 
@@ -134,6 +134,10 @@ std::unique_ptr<Room> Service::open_room(const std::string& name) {
     spdlog::info("room {}: restored at tick {}, with {} entities, {} sessions and its own seed {}", name,
                  room->current_tick(), room->simulation().world().entity_count(), room->sessions().size(),
                  saved->simulation.seed);
+    if (saved->tick_rate != config_.room.tick_rate || saved->world_size != config_.room.world_size) {
+      spdlog::warn("room {}: it was saved with --tick-rate {} --world-size {}, and now has {} and {}", name, saved->tick_rate,
+                   saved->world_size, config_.room.tick_rate, config_.room.world_size);
+    }
   }
   if (saver_) room->watch(saver_->watcher(name));
   if (recorder_) room->watch(recorder_->watcher(*room, saved.get()));

@@ -107,8 +107,8 @@ void Room::send_refusal(const Sender& sender, Refusal refusal, std::string_view 
   const auto session = sessions_.find(sender.player);
   if (session == sessions_.end()) return;
   builder_.Clear();
-  const auto body =
-      wire::CreateRefusal(builder_, sender.command, builder_.CreateString(detail::clip(reason, protocol::max_reason_bytes)));
+  const auto body = wire::CreateRefusal(builder_, sender.command,
+                                        builder_.CreateString(detail::clip(reason, protocol::max_reason_bytes)));
   notify(session->second, protocol::finish(builder_, wire::CreateServerMessage(builder_, body)));
 }
 

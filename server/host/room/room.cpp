@@ -98,8 +98,12 @@ void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr
                                         request.view.value_or(Rect::everything()).capped(settings_.max_view), now);
   ++connected_;
   session.attempt = request.attempt;
-  session.notices.restart(request.epoch == epoch_ ? request.last_notice
-                                                  : std::min(request.last_notice, session.last_restored_notice));
+  std::uint64_t received = request.last_notice;
+  if (auto& restored = session.restored; restored && request.epoch != epoch_) {
+    received = std::min(received, request.epoch == restored->epoch ? restored->last_notice : restored->common_notice);
+    restored->resumed = true;
+  }
+  session.notices.restart(received);
   send_welcome(session);
 }
 

@@ -40,6 +40,15 @@ class Notices {
   protocol::Ring<std::uint64_t> stream_ends_;
 };
 
+/// A client from an earlier epoch may have notices that were lost with that server, and whose numbers are reused.
+struct Restored {
+  /// The epoch of the save, and the last notice in it.
+  std::uint64_t epoch, last_notice;
+  /// The last that a client from any other epoch can have.
+  std::uint64_t common_notice;
+  bool resumed = false;
+};
+
 /// A player's place in a room. It outlives its connections.
 struct Session {
   PlayerId player = 0;
@@ -51,9 +60,7 @@ struct Session {
   /// Set when the session has to end, which it does between ticks.
   std::optional<Goodbye> ending;
   Notices notices;
-  /// A client from an earlier epoch may have had later ones, which were lost with that server and whose numbers are
-  /// reused.
-  std::uint64_t last_restored_notice = 0;
+  std::optional<Restored> restored;
   /// Since when it has had no connection, as the ticks see it.
   std::optional<Time> dropped_at;
   std::uint32_t attempt = 0;

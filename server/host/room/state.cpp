@@ -8,6 +8,8 @@ void Room::capture(RoomState& state) const {
   state.last_player = last_player_;
   state.last_arrival = last_arrival_;
   state.inputs = simulation_.stage().inputs;
+  state.tick_rate = settings_.tick_rate;
+  state.world_size = settings_.world_size;
   state.sessions.clear();
   for (const auto& [player, session] : sessions_) {
     if (session.ending) {
@@ -20,7 +22,8 @@ void Room::capture(RoomState& state) const {
                               session.account,
                               session.last_command,
                               session.notices.delivered(),
-                              {waiting.begin(), waiting.end()}});
+                              {waiting.begin(), waiting.end()}, epoch_,
+ session.restored && !session.restored->resumed ? session.restored->common_notice : session.notices.last()});
   }
 }
 
@@ -33,7 +36,7 @@ void Room::restore(const RoomState& state) {
     session.last_command = saved.last_command;
     session.notices = Notices(saved.notices_delivered);
     for (const auto& message : saved.notices) session.notices.add(message);
-    session.last_restored_notice = session.notices.last();
+    session.restored = {saved.epoch, session.notices.last(), saved.common_notice};
   }
   simulation_.announce_restore();
   counters_.sessions += sessions_.size();

@@ -26,6 +26,8 @@ struct SessionState {
   std::uint64_t last_command = 0, notices_delivered = 0;
   /// The ServerMessages that follow those delivered.
   std::vector<std::vector<std::uint8_t>> notices;
+  /// That of the room that it was saved in. A client from any other has none of the notices after `common_notice`.
+  std::uint64_t epoch = 0, common_notice = 0;
 };
 
 struct RoomState {
@@ -35,6 +37,9 @@ struct RoomState {
   std::vector<SessionState> sessions;
   /// Joins and leaves that the game has not seen yet.
   detail::InputQueue inputs;
+  /// As they were then.
+  unsigned tick_rate = 0;
+  float world_size = 0;
 };
 
 }  // namespace tickflock::host

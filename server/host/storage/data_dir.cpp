@@ -60,7 +60,7 @@ std::vector<std::string> DataDir::rooms() const {
     if (!protocol::is_room_name(room) || save_file(room).filename() != file.filename()) {
       throw std::runtime_error(
           protocol::printable(file.string(), 4096) +
-          ": a save's name is its room's, in small letters, digits, - and _; rename it or move it away");
+          ": a save's name is its room's, in small letters, digits, - and _; move it out of the folder");
     }
   }
   std::ranges::sort(names);

@@ -11,13 +11,7 @@
 
 #include "protocol/messages.hpp"
 
-// The envelope of every stored file. All numbers are little-endian.
-//
-//   file:  magic (8 bytes)  version (u32)  ~version (u32)  frame...
-//   frame: size (u32)  ~size (u32)  checksum (u64)  a FlatBuffer of that size
-//
-// A checksum is XXH3 seeded with the one before, or with 0, so a frame that is missing or out of place shows too.
-// The inverted size tells a damaged length from a file that was cut off.
+// The envelope of every stored file, as docs/saving.md lays it out.
 namespace tickflock::storage {
 
 struct Format {

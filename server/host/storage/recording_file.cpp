@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <spdlog/spdlog.h>
 
+#include <charconv>
+
 namespace tickflock::storage {
 namespace {
 
@@ -10,22 +12,24 @@ namespace fs = std::filesystem;
 
 /// One frame may pass it, since a room's starting state can be larger.
 constexpr std::uint64_t max_queued_bytes = std::uint64_t{256} << 20U;
-constexpr unsigned max_kept_recordings = 1000;
 
 void keep_aside(const fs::path& path) {
   std::string magic(recording_format.magic.size(), '\0');
   std::ifstream(path, std::ios::binary).read(magic.data(), static_cast<std::streamsize>(magic.size()));
   if (magic != recording_format.magic)
     throw std::runtime_error(path.string() + ": it exists and is not a recording; choose another name for --record");
-  for (unsigned number = 1; number <= max_kept_recordings; ++number) {
-    const fs::path kept = fmt::format("{}.{}", path.string(), number);
-    if (fs::exists(kept)) continue;
-    if (std::rename(path.c_str(), kept.c_str()) != 0) fail_on("cannot rename", path);
-    spdlog::info("the recording that was in {} is now {}", path.string(), kept.string());
-    return;
+  std::uint64_t last = 0;
+  for (const fs::path& other : fs::directory_iterator(fs::absolute(path).parent_path())) {
+    const std::string suffix = other.extension();
+    if (other.stem() != path.filename() || suffix.empty()) continue;
+    std::uint32_t number = 0;
+    std::from_chars(suffix.data() + 1, suffix.data() + suffix.size(), number);
+    last = std::max<std::uint64_t>(last, number);
   }
-  throw std::runtime_error(
-      fmt::format("{}: there are {} earlier recordings beside it; delete some", path.string(), max_kept_recordings));
+  const fs::path kept = fmt::format("{}.{}", path.string(), last + 1);
+  if (fs::exists(kept)) throw std::runtime_error(kept.string() + ": it is in the way of the last recording");
+  if (std::rename(path.c_str(), kept.c_str()) != 0) fail_on("cannot rename", path);
+  spdlog::info("the recording that was in {} is now {}", path.string(), kept.string());
 }
 
 std::unique_ptr<File> open_empty(const fs::path& path) {

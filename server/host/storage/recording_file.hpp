@@ -16,7 +16,7 @@ namespace tickflock::storage {
 /// which leaves a file that is cut off and replays as far as it goes.
 class RecordingFile {
  public:
-  /// An earlier recording at this path becomes PATH.1, or the next number that is free. Anything else is refused.
+  /// An earlier recording at this path becomes PATH.1, or one above the highest such number. Anything else is refused.
   RecordingFile(std::filesystem::path path, std::uint64_t max_bytes, host::Counters& counters);
   /// Writes what is queued.
   ~RecordingFile();

@@ -55,10 +55,13 @@ class Replay {
     };
     const auto failure = host::failure_of([&] {
       settings_.seed = start.seed;
-      // A new room is opened as it was then, if initialize() still makes the same world.
-      if (!opening.restored()) build(nullptr);
-      if (opening.restored() || checksum_of(room) != opening.checksum()) build(&start);
-      if (opening.restored()) room.simulation->announce_restore();
+      if (!opening.restored()) {
+        build(nullptr);
+        if (checksum_of(room) == opening.checksum()) return;
+        result_.notes.push_back(fmt::format("room {}: initialize() now makes another world, so it starts from the recorded one", name));
+      }
+      build(&start);
+      room.simulation->announce_restore();
     });
     if (failure) {
       result_.difference =
@@ -87,7 +90,7 @@ class Replay {
         return;
       }
       if (failure)
-        result_.failures.push_back(
+        result_.notes.push_back(
             fmt::format("room {}: tick {} throws, as it did then: {}", stage.room, stage.tick, *failure));
     }
     if (recorded.checked()) compare(room, recorded.checksum());

@@ -17,8 +17,8 @@ struct ReplayResult {
   double seconds = 0;
   /// The file ends before its server stopped.
   bool cut_off = false;
-  /// A line for each room that threw in the same tick as it did when recorded.
-  std::vector<std::string> failures;
+  /// A line for each room that the game would now start otherwise, or that threw in the same tick as it did then.
+  std::vector<std::string> notes;
   /// Names the first tick that differs, where the replay stopped.
   std::optional<std::string> difference;
 };

@@ -54,9 +54,11 @@ Saver::Saver(Options options, const Schema& schema, host::Counters& counters)
     : options_(std::move(options)),
       schema_(schema),
       counters_(counters),
-      folder_(options_.folder),
-      saved_rooms_(folder_.rooms()) {
-  for (const std::string& room : saved_rooms_) shelves_[room] = {.loaded = read(room), .saved = true};
+      folder_(options_.folder) {
+  for (const std::string& room : folder_.rooms()) {
+    const Shelf& shelf = shelves_[room] = {.loaded = read(room), .saved = true};
+    if (!shelf.loaded->sessions.empty()) rooms_with_players_.push_back(room);
+  }
   folder_.remove_leftovers();
   for (unsigned count = 0; count < writing_threads; ++count) threads_.emplace_back([this] { work(); });
 }
@@ -79,20 +81,21 @@ Saver::State Saver::read(const std::string& room) const {
 std::string Saver::identity(const std::function<std::string()>& generate) {
   if (std::filesystem::exists(folder_.identity_file())) return read_file(folder_.identity_file(), read_identity);
   std::string pem = unstored_identity_ = generate();
-  try {
-    store_identity();
-  } catch (const std::exception& error) {
-    spdlog::error("the certificate is not saved yet: {}", error.what());
-  }
+  store_identity();
   return pem;
 }
 
 void Saver::store_identity() {
   const std::lock_guard lock(identity_mutex_);
   if (unstored_identity_.empty()) return;
-  DataDir::replace(folder_.identity_file(), write_identity(unstored_identity_));
-  folder_.sync();
-  unstored_identity_.clear();
+  try {
+    DataDir::replace(folder_.identity_file(), write_identity(unstored_identity_));
+    folder_.sync();
+    unstored_identity_.clear();
+  } catch (const std::exception& error) {
+    if (std::exchange(identity_error_, error.what()) != error.what())
+      spdlog::error("the certificate is not saved yet: {}", error.what());
+  }
 }
 
 std::unique_ptr<host::RoomState> Saver::load(const std::string& room) {
@@ -102,7 +105,12 @@ std::unique_ptr<host::RoomState> Saver::load(const std::string& room) {
     if (shelf == shelves_.end() || !shelf->second.saved) return nullptr;
     if (shelf->second.loaded) return std::move(shelf->second.loaded);
   }
-  return read(room);
+  if (!std::filesystem::exists(folder_.save_file(room))) return nullptr;
+  State state = read(room);
+  // They were told that their sessions had ended, or they would send again the command that closed the room.
+  for (const host::SessionState& session : std::exchange(state->sessions, {}))
+    state->inputs.add(detail::InputQueue::Kind::left, {session.player, ++state->last_arrival, 0});
+  return state;
 }
 
 std::unique_ptr<host::Room::Watcher> Saver::watcher(const std::string& room) {
@@ -147,8 +155,8 @@ void Saver::carry_out(const std::string& room, std::unique_lock<std::mutex>& loc
     if (job.state) {
       DataDir::replace(folder_.save_file(room), write_save(*job.state, schema_));
       store_identity();
-    } else {
-      std::filesystem::remove(folder_.save_file(room));
+    } else if (std::filesystem::remove(folder_.save_file(room))) {
+      spdlog::info("room {}: its last session has ended, so its save is deleted", room);
     }
   } catch (const std::exception& failure) {
     error = failure.what();
@@ -171,7 +179,8 @@ void Saver::carry_out(const std::string& room, std::unique_lock<std::mutex>& loc
 void Saver::report(const std::string& room, Shelf& shelf, const Job& job, std::string error) {
   if (!error.empty()) {
     ++counters_.save_failures;
-    if (error != shelf.error) spdlog::error("room {}: not saved, and play goes on: {}", room, error);
+    if (error != shelf.error)
+      spdlog::error("room {}: {}: {}", room, job.state ? "not saved, and play goes on" : "its save is left behind", error);
   } else if (job.state) {
     ++counters_.saves;
     if (!shelf.error.empty()) spdlog::info("room {}: saving works again", room);

@@ -33,13 +33,13 @@ class Saver {
 
   /// The stored certificate and key, or else those that `generate` makes, which are stored as soon as they can be.
   [[nodiscard]] std::string identity(const std::function<std::string()>& generate);
-  /// Those that had a save at the start.
-  [[nodiscard]] const std::vector<std::string>& saved_rooms() const { return saved_rooms_; }
+  /// At the start. Any other saved room waits until someone joins it, since it would end as soon as it opened.
+  [[nodiscard]] const std::vector<std::string>& rooms_with_players() const { return rooms_with_players_; }
   [[nodiscard]] std::string file_of(const std::string& room) const { return folder_.save_file(room); }
 
   // From any thread.
 
-  /// A room's last save, or null. The disk is read only for a room that has failed.
+  /// A room's last save, or null. The disk is read only for a room that has failed, whose players have left.
   [[nodiscard]] std::unique_ptr<host::RoomState> load(const std::string& room);
   /// Saves a room as it ticks and when the server stops, and deletes the save when the room has emptied.
   [[nodiscard]] std::unique_ptr<host::Room::Watcher> watcher(const std::string& room);
@@ -84,10 +84,10 @@ class Saver {
   const Schema& schema_;
   host::Counters& counters_;
   const DataDir folder_;
-  const std::vector<std::string> saved_rooms_;
+  std::vector<std::string> rooms_with_players_;
 
   std::mutex identity_mutex_;
-  std::string unstored_identity_;
+  std::string unstored_identity_, identity_error_;
 
   std::mutex mutex_;
   std::condition_variable wake_;

@@ -204,14 +204,23 @@ TEST_F(Sessions, EventsThatFillASlowLinkDoNotStopTheState) {
   EXPECT_LT(news.size(), 8);
 }
 
+/// For a client whose clock is an hour behind the network's.
+class AnHourBehind final : public Connection {
+ public:
+  AnHourBehind(const Endpoint& real, const Receive& receive)
+      : real_(real.dial([receive](Bytes packet, Time arrival) { receive(packet, arrival - 1h); })) {}
+
+  const Status& update(Time now) override { return real_->update(now + 1h); }
+  void send(Bytes packet, Time now) override { real_->send(packet, now + 1h); }
+
+ private:
+  std::unique_ptr<Connection> real_;
+};
+
 TEST_F(Sessions, AClientWhoseClockIsAnHourWrongPlaysAsUsual) {
-  const Endpoint true_time = scene.endpoint(std::make_shared<Path>());
-  Endpoint endpoint = true_time;
-  endpoint.dial = [&](Connection::Receive receive) {
-    return true_time.dial(
-        [receive = std::move(receive)](Bytes packet, Time arrival) { receive(packet, arrival - 1h); });
-  };
-  Client early(endpoint, {.schema = &lab::Types::schema()});
+  const Endpoint real = scene.endpoint(std::make_shared<Path>());
+  const auto dial = [&](const Connection::Receive& receive) { return std::make_unique<AnHourBehind>(real, receive); };
+  Client early({.dial = dial}, {.schema = &lab::Types::schema()});
   scene.on_frame = [&](Time now) { early.update(now - 1h); };
   scene.game().create(lab::Count{1});
   early.send(Order{});

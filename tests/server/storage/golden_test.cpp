@@ -77,6 +77,14 @@ TEST(GoldenFiles, ValuesThatTheGameHasNoPlaceForAreDiscardedOnlyOnRequest) {
   EXPECT_THAT(discarded, ::testing::ElementsAre("Count.value", "Secret"));
 }
 
+TEST(GoldenFiles, CollectorsKeepTheNamesThatSavesKnowThemBy) {
+  Game game;
+  const ecs::Collector collector(game, ecs::added(ecs::all_of<Note, At>().any_of<Label, Count>().none_of<Glowing>()),
+                                 ecs::added_or_removed<Holder>());
+  EXPECT_EQ(game.collectors().at(0).name,
+            "added all_of(At, Note).any_of(Count, Label).none_of(Glowing), added_or_removed all_of(Holder)");
+}
+
 TEST(GoldenFiles, AnIdentityGivesItsText) {
   std::istringstream in(contents_of("golden/format-1/server.identity"));
   EXPECT_EQ(storage::read_identity(in), "a certificate and its key\n");

@@ -104,6 +104,12 @@ TEST(Replay, NamesTheTickOfTheSmallestDifference) {
   EXPECT_THAT(difference(recording, with(90, fail)), HasSubstr("tick 90 differs: the game throws: a bug"));
 }
 
+TEST(Replay, UsesTheRecordedStartAndSaysSoIfTheGameWouldMakeAnother) {
+  const storage::ReplayResult result = replay(record(plain), [](movers::World& world) { movers::set_up(world, {}); });
+  EXPECT_EQ(result.difference, std::nullopt);
+  EXPECT_THAT(result.notes, ::testing::ElementsAre(HasSubstr("initialize() now makes another world")));
+}
+
 TEST(Replay, BeginsFromARestoredSave) {
   const std::string recording = record(plain, true);
   const storage::ReplayResult result = replay(recording);
@@ -117,7 +123,7 @@ TEST(Replay, ReachesTheTickThatClosedARoom) {
   const std::string recording = record(with(80, fail));
   const storage::ReplayResult result = replay(recording, with(80, fail));
   EXPECT_EQ(result.difference, std::nullopt);
-  EXPECT_THAT(result.failures, ::testing::ElementsAre("room main: tick 80 throws, as it did then: a bug"));
+  EXPECT_THAT(result.notes, ::testing::ElementsAre("room main: tick 80 throws, as it did then: a bug"));
   EXPECT_THAT(difference(recording, plain), HasSubstr("tick 80 differs: the game threw then"));
 }
 

@@ -172,6 +172,17 @@ TEST_F(Restart, SavedEventsArriveOnceAndNewOnesAreNotTakenForThoseThatWereUndone
   EXPECT_THAT(news, ElementsAre(1, 2, 3));
 }
 
+TEST_F(Restart, NorAreTheyAfterASecondRestartThatTheClientMissed) {
+  const std::string save = scene.save();
+  scene.world().broadcast(News{1, "arrives, and is not saved"});
+  scene.tick(3);
+  scene.restart(save);
+  scene.world().broadcast(News{2, "takes its place"});
+  scene.restart(scene.save());
+  scene.run(10s);
+  EXPECT_THAT(news, ElementsAre(1, 2));
+}
+
 TEST_F(Restart, AnEventThatHadNotLeftIsDeliveredAfterwards) {
   scene.world().broadcast(News{1, ""});
   scene.restart(scene.save());

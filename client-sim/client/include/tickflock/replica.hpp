@@ -94,9 +94,7 @@ class Replica {
       return has(*entity_.binding<C>().type);
     }
 
-    [[nodiscard]] bool has(const Type& type) const {
-      return entity_.is_among(type, components_);
-    }
+    [[nodiscard]] bool has(const Type& type) const { return entity_.is_among(type, components_); }
 
    private:
     friend detail::ReplicaData;

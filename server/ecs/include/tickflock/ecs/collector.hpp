@@ -23,6 +23,7 @@ class Collector {
     for (const auto& trigger : triggers) {
       detail::GroupState& group = core.group(detail::Access::pattern(trigger.matcher));
       state_.triggers.push_back({&group, trigger.on_added, trigger.on_removed});
+      // Saves know a collector by this name, so its form is fixed.
       if (!state_.name.empty()) state_.name += ", ";
       if (trigger.on_added) state_.name += trigger.on_removed ? "added_or_" : "added ";
       if (trigger.on_removed) state_.name += "removed ";

@@ -1,0 +1,59 @@
+// What is saved when a room goes wrong.
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+#include <future>
+
+#include "server/host/storage/save_format.hpp"
+#include "tests/server/host/real_server.hpp"
+
+namespace tickflock::host {
+namespace {
+
+struct Folder {
+  ~Folder() { std::filesystem::remove_all(folder); }
+  std::string folder = ::testing::TempDir() + "tickflock-data-" + std::to_string(getpid());
+};
+
+class SavingServer : protected Folder, public RealServer {
+ protected:
+  SavingServer() : RealServer(folder) {}
+
+  [[nodiscard]] std::vector<SessionState> saved_sessions(const std::string& room) const {
+    std::ifstream file(folder + "/" + room + ".save", std::ios::binary);
+    return file ? storage::read_save(file, lab::Types::schema()).sessions : std::vector<SessionState>();
+  }
+};
+
+TEST_F(SavingServer, AFailedRoomOpensFromItsSaveWithoutThePlayersThatItSentAway) {
+  Client& first = join("udp", "den");
+  ASSERT_TRUE(run_until([&] { return saved_sessions("den").size() == 1; }));
+  first.send(lab::Order{-1});
+  ASSERT_TRUE(run_until([&] { return first.state() == State::closed && service.counters().sessions == 0; }));
+  EXPECT_EQ(join("udp", "den").welcome().player, 2);
+  EXPECT_EQ(service.counters().sessions, 1);
+}
+
+TEST_F(SavingServer, ARoomThatIsStuckDoesNotKeepAnotherFromItsLastSave) {
+  Client& player = join("udp", "calm");
+  player.send(lab::Order{1});
+  ASSERT_TRUE(run_until([&] { return player.pending_commands() == 0; }));
+  std::atomic<bool> stuck = false;
+  ASSERT_TRUE(service.rooms().post("main", [&](LiveRoom* /*room*/) {
+    stuck = true;
+    stuck.wait(true);
+  }));
+  ASSERT_TRUE(run_until([&] { return stuck.load(); }));
+
+  const auto stopped = std::async(std::launch::async, [&] { service.stop(); });
+  EXPECT_TRUE(run_until([&] {
+    const std::vector<SessionState> sessions = saved_sessions("calm");
+    return sessions.size() == 1 && sessions[0].last_command == 1;
+  }));
+  stuck = false;
+  stuck.notify_all();
+}
+
+}  // namespace
+}  // namespace tickflock::host
