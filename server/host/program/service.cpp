@@ -135,8 +135,8 @@ std::unique_ptr<Room> Service::open_room(const std::string& name) {
                  room->current_tick(), room->simulation().world().entity_count(), room->sessions().size(),
                  saved->simulation.seed);
     if (saved->tick_rate != config_.room.tick_rate || saved->world_size != config_.room.world_size) {
-      spdlog::warn("room {}: it was saved with --tick-rate {} --world-size {}, and now has {} and {}", name, saved->tick_rate,
-                   saved->world_size, config_.room.tick_rate, config_.room.world_size);
+      spdlog::warn("room {}: it was saved with --tick-rate {} --world-size {}, and now has {} and {}", name,
+                   saved->tick_rate, saved->world_size, config_.room.tick_rate, config_.room.world_size);
     }
   }
   if (saver_) room->watch(saver_->watcher(name));

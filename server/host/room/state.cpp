@@ -17,13 +17,15 @@ void Room::capture(RoomState& state) const {
       continue;
     }
     const auto& waiting = session.notices.waiting();
-    state.sessions.push_back({player,
-                              session.key,
-                              session.account,
-                              session.last_command,
-                              session.notices.delivered(),
-                              {waiting.begin(), waiting.end()}, epoch_,
- session.restored && !session.restored->resumed ? session.restored->common_notice : session.notices.last()});
+    state.sessions.push_back(
+        {player,
+         session.key,
+         session.account,
+         session.last_command,
+         session.notices.delivered(),
+         {waiting.begin(), waiting.end()},
+         epoch_,
+         session.restored && !session.restored->resumed ? session.restored->common_notice : session.notices.last()});
   }
 }
 

@@ -58,7 +58,8 @@ class Replay {
       if (!opening.restored()) {
         build(nullptr);
         if (checksum_of(room) == opening.checksum()) return;
-        result_.notes.push_back(fmt::format("room {}: initialize() now makes another world, so it starts from the recorded one", name));
+        result_.notes.push_back(
+            fmt::format("room {}: initialize() now makes another world, so it starts from the recorded one", name));
       }
       build(&start);
       room.simulation->announce_restore();

@@ -50,7 +50,8 @@ Buffer read_notice(Bytes bytes, const Translation& translation) {
 
 host::SessionState read_session(const stored::Session& from, const Translation& translation) {
   host::SessionState session{
-      from.player(), {}, from.account()->str(), from.last_command(), from.notices_delivered(), {}, from.epoch(), from.common_notice()};
+      from.player(),       {}, from.account()->str(), from.last_command(), from.notices_delivered(), {}, from.epoch(),
+      from.common_notice()};
   require(from.key()->size() == session.key.size(), "a session has no key");
   std::ranges::copy(protocol::bytes_of(from.key()), session.key.begin());
   for (const stored::Values* notice : *from.notices())
@@ -75,7 +76,8 @@ Contents write_save(const host::RoomState& state, const Schema& schema) {
   for (const host::SessionState& session : state.sessions) sessions.push_back(write_session(builder, session));
   const auto inputs = write_inputs(builder, state.inputs);
   builder.Finish(stored::CreateSave(builder, own_schema, world, state.last_player, state.last_arrival,
-                                    builder.CreateVector(sessions), inputs, static_cast<std::uint16_t>(state.tick_rate), state.world_size));
+                                    builder.CreateVector(sessions), inputs, static_cast<std::uint16_t>(state.tick_rate),
+                                    state.world_size));
   return {save_format, builder.Release()};
 }
 
@@ -83,7 +85,13 @@ host::RoomState read_save(std::istream& in, const Schema& schema, std::set<std::
   const Buffer frame = FrameReader(in, save_format).only();
   const auto& save = root_of<stored::Save>(frame);
   const Translation translation(protocol::bytes_of(save.schema()), schema, discarded);
-  host::RoomState state{read_world(*save.world(), translation), save.last_player(), save.last_arrival(), {}, {}, save.tick_rate(), save.world_size()};
+  host::RoomState state{read_world(*save.world(), translation),
+                        save.last_player(),
+                        save.last_arrival(),
+                        {},
+                        {},
+                        save.tick_rate(),
+                        save.world_size()};
   read_inputs(save.inputs(), translation, state.inputs);
   PlayerId before = 0;
   std::set<host::SessionKey> keys;

@@ -51,10 +51,7 @@ class Saver::RoomWatcher final : public host::Room::Watcher {
 };
 
 Saver::Saver(Options options, const Schema& schema, host::Counters& counters)
-    : options_(std::move(options)),
-      schema_(schema),
-      counters_(counters),
-      folder_(options_.folder) {
+    : options_(std::move(options)), schema_(schema), counters_(counters), folder_(options_.folder) {
   for (const std::string& room : folder_.rooms()) {
     const Shelf& shelf = shelves_[room] = {.loaded = read(room), .saved = true};
     if (!shelf.loaded->sessions.empty()) rooms_with_players_.push_back(room);
@@ -180,7 +177,8 @@ void Saver::report(const std::string& room, Shelf& shelf, const Job& job, std::s
   if (!error.empty()) {
     ++counters_.save_failures;
     if (error != shelf.error)
-      spdlog::error("room {}: {}: {}", room, job.state ? "not saved, and play goes on" : "its save is left behind", error);
+      spdlog::error("room {}: {}: {}", room, job.state ? "not saved, and play goes on" : "its save is left behind",
+                    error);
   } else if (job.state) {
     ++counters_.saves;
     if (!shelf.error.empty()) spdlog::info("room {}: saving works again", room);

@@ -37,12 +37,17 @@ class RealServer : public ::testing::Test {
   explicit RealServer(const std::string& data_dir = "") : service(program(), config(data_dir)) {}
 
   static detail::Program program() {
-    return {"lab", "", detail::define_game<lab::Types>([](auto& world) { world.systems.template add<CountSystem>(world); })};
+    return {"lab", "",
+            detail::define_game<lab::Types>([](auto& world) { world.systems.template add<CountSystem>(world); })};
   }
 
   static Config config(const std::string& data_dir) {
-    Config config{.bind = "127.0.0.1", .port = 0, .admin_port = 0, .name = "test", .threads = 3,
-       .gate = {.max_pending_handshakes = 4, .handshake_time = 3s}};
+    Config config{.bind = "127.0.0.1",
+                  .port = 0,
+                  .admin_port = 0,
+                  .name = "test",
+                  .threads = 3,
+                  .gate = {.max_pending_handshakes = 4, .handshake_time = 3s}};
     config.saving = {.folder = data_dir, .interval = 1h};
     return config;
   }
