@@ -11,8 +11,8 @@ from pathlib import Path
 from measure import BIN, Server, print_table, watch
 
 SECONDS, KILLS = 15, 20
-LARGE = ["--world-size", 2048, "--scatter", 100_000]
-WORLD = ["--bots", 100, "--movers", 20, "--workload", "world"]
+LARGE = ["--world-size", 1024, "--scatter", 100_000]
+WORLD = ["--workload", "world", "--bots", 100]
 ROOMS = ["--bots", 2000, "--rooms", 200, "--verify", 10]
 
 

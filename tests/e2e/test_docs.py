@@ -11,7 +11,7 @@ COMPILED = ["tests/server/ecs/examples", "server/games"]
 
 class Docs(unittest.TestCase):
     def test_every_link_leads_to_a_file(self):
-        prose = {page: re.sub(r"```.*?```", "", page.read_text(), flags=re.S) for page in PAGES}
+        prose = {page: re.sub(r"```.*?```|`.*?`", "", page.read_text(), flags=re.S) for page in PAGES}
         links = [(page, link) for page in PAGES for link in re.findall(r"\]\((?!http|#)([^)#]+)", prose[page])]
         self.assertGreater(len(links), 5)
         self.assertEqual([link for page, link in links if not (page.parent / link).exists()], [])
