@@ -6,16 +6,6 @@
 namespace tickflock::testing {
 namespace {
 
-template <class Action>
-std::string error_of(Action action) {
-  try {
-    action();
-  } catch (const std::invalid_argument& error) {
-    return error.what();
-  }
-  return "no error";
-}
-
 bots::Report run_bots(const std::function<void(std::size_t bot, Path&)>& shape) {
   MoversScene scene;
   bots::Swarm swarm(
@@ -73,7 +63,7 @@ TEST(Script, IsReadHoweverItWasSaved) {
 
 TEST(Script, AWrongLineIsNamed) {
   const auto error = [](const std::string& line) {
-    return error_of([&] { movers::parse_script("0 0 right 0 0\n\n" + line, "a.txt"); });
+    return error_of<std::invalid_argument>([&] { movers::parse_script("0 0 right 0 0\n\n" + line, "a.txt"); });
   };
   EXPECT_EQ(error("1 0 middle 0 0"), "a.txt line 3: \"middle\" is not right or left");
   EXPECT_THAT(error("1 0 left 0"), HasSubstr("line 3: expected SECONDS BOT right|left X Y"));
@@ -87,7 +77,9 @@ TEST(Url, TakesWhatPeopleTypeAndExplainsTheRest) {
   EXPECT_EQ(client::Url::parse("example.org").to_string(), "udp://example.org:7777");
   EXPECT_EQ(client::Url::parse("WSS://[::1]:9/").to_string(), "wss://[::1]:9");
   EXPECT_EQ(client::Url::parse("ws://h:1/arena-2").room, "arena-2");
-  const auto error = [](const std::string& text) { return error_of([&] { client::Url::parse(text); }); };
+  const auto error = [](const std::string& text) {
+    return error_of<std::invalid_argument>([&] { client::Url::parse(text); });
+  };
   EXPECT_THAT(error("http://h"), HasSubstr("udp://, ws:// or wss://"));
   EXPECT_THAT(error("udp://h:70000"), HasSubstr("from 1 to 65535"));
   EXPECT_THAT(error("udp://::1"), HasSubstr("brackets"));

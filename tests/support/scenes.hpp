@@ -37,6 +37,17 @@ inline bool contains(const Packet& packet, std::string_view text) {
           }).empty();
 }
 
+/// The message of what it throws.
+template <class Error = std::runtime_error>
+std::string error_of(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
 /// Asks for a check and waits for it.
 inline Client::Check check(VirtualNetwork& network, Client& client) {
   std::optional<Client::Check> result;

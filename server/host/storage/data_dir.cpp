@@ -16,7 +16,7 @@ constexpr std::string_view save_extension = ".save";
 constexpr std::string_view unfinished_extension = ".unfinished";
 constexpr char to_small = 'a' - 'A';
 
-const fs::path& made(const fs::path& path) {
+fs::path made(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);
   if (error) throw std::system_error(error, "cannot make the folder " + path.string());

@@ -46,13 +46,14 @@ TEST_F(SavingServer, ARoomThatIsStuckDoesNotKeepAnotherFromItsLastSave) {
   }));
   ASSERT_TRUE(run_until([&] { return stuck.load(); }));
 
-  const auto stopped = std::async(std::launch::async, [&] { service.stop(); });
+  auto stopping = std::async(std::launch::async, [&] { service.stop(); });
   EXPECT_TRUE(run_until([&] {
     const std::vector<SessionState> sessions = saved_sessions("calm");
     return sessions.size() == 1 && sessions[0].last_command == 1;
   }));
   stuck = false;
   stuck.notify_all();
+  stopping.get();
 }
 
 }  // namespace
