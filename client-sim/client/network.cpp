@@ -17,8 +17,8 @@ namespace asio = boost::asio;
 /// Takes it as OpenSSL prints it too: in capitals, with colons.
 std::string normal_fingerprint(const std::string& text) {
   std::string digits;
-  for (const unsigned char letter : text.substr(text.starts_with("sha256:") ? 7 : 0)) {
-    if (letter != ':') digits += static_cast<char>(std::tolower(letter));
+  for (const char letter : text.substr(text.starts_with("sha256:") ? 7 : 0)) {
+    if (letter != ':') digits += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   }
   if (digits.size() != 64 || digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
     throw std::invalid_argument("a fingerprint is 64 hexadecimal digits, as the server prints it");

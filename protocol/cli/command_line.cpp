@@ -81,8 +81,8 @@ bool CommandLine::parse(std::span<char*> arguments) {
 void CommandLine::read_environment() {
   for (const Flag& flag : flags_.flags_) {
     std::string variable = "TICKFLOCK_";
-    for (const unsigned char letter : flag.name)
-      variable += letter == '-' ? '_' : static_cast<char>(std::toupper(letter));
+    for (const char letter : flag.name)
+      variable += letter == '-' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
     const char* value = std::getenv(variable.c_str());  // NOLINT(concurrency-mt-unsafe): before any thread starts
     if (value == nullptr || cli::trim(value).empty()) continue;
     // Kubernetes sets TICKFLOCK_PORT=tcp://... in every pod beside a Service named tickflock.

@@ -40,7 +40,10 @@ std::string kind_of(std::string_view line) {
 class RepeatLimiter final : public spdlog::sinks::base_sink<std::mutex> {
  public:
   explicit RepeatLimiter(spdlog::sink_ptr next) : next_(std::move(next)) {}
-  ~RepeatLimiter() override { end_period(spdlog::log_clock::now()); }
+  ~RepeatLimiter() override {
+    const std::lock_guard lock(mutex_);  // ThreadSanitizer cannot see the count of owners inside spdlog's library
+    end_period(spdlog::log_clock::now());
+  }
 
  private:
   void sink_it_(const log_msg& message) override {

@@ -64,13 +64,15 @@ void add_churn(World<Types>& world) {
 TEST(Restore, ARoomThatRestartsAtEveryTickEndsAsOneThatNeverDid) {
   Fixture<Types> steady(add_churn);
   Fixture<Types> restarted(add_churn);
+  std::size_t retained = 0;
   for (int tick = 0; tick < 150; ++tick) {
     steady.tick();
+    retained += steady.world().game.retained_count();
     restarted.tick();
     restarted.restart(restarted.save());
     ASSERT_TRUE(steady.save() == restarted.save()) << "tick " << tick;
   }
-  EXPECT_GT(steady.world().game.retained_count(), 0) << "the test should end with a destroyed entity in a collector";
+  EXPECT_GT(retained, 50) << "many saves should have a destroyed entity in a collector";
 }
 
 TEST(Restore, OnRestoredSeesTheSavedEntitiesInPlaceOfTheInitialOnes) {
