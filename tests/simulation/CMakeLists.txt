@@ -1,7 +1,8 @@
 add_library(simulation OBJECT main.cpp scenario.cpp)
 target_link_libraries(simulation PUBLIC tickflock::testing tickflock_cli movers_game spdlog::spdlog tickflock_internal)
 tickflock_program(simulate LINKS simulation)
-add_test(NAME simulation COMMAND tickflock-simulate --seeds 300)
+# A sanitizer makes each seed ten times as slow.
+add_test(NAME simulation COMMAND tickflock-simulate --seeds $<IF:$<CONFIG:Release>,300,100>)
 
 # Builds the simulation with one line of the engine changed, and expects it to notice. The changed file is linked
 # ahead of the library that has the real one.
