@@ -30,6 +30,8 @@ class Installed(ProjectCase):
         self.call("ctest", "--no-tests=error", cwd=build)
         programs = [build / "pickups-server", build / "pickups-bots"]
         self.assert_plays(*programs, "--data-dir", game / "data", "--record", game / "recording")
+        with Server("--world-size", 1, "--goal", 1, program=programs[0]) as server:
+            self.assertRegex(self.call(build / "pickups-client", server.url()), r"^Ada won round 1\n(.*\n)*you left\n$")
 
         schema = game / "pickups.fbs"
         grown = schema.read_text().replace("points: uint;", "points: uint; wins: ubyte = 9;")

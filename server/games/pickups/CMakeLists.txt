@@ -9,6 +9,8 @@ add_executable(pickups-server main.cpp)
 target_link_libraries(pickups-server PRIVATE pickups_schema tickflock::server)
 add_executable(pickups-bots bots.cpp)
 target_link_libraries(pickups-bots PRIVATE pickups_schema tickflock::bots)
+add_executable(pickups-client client.cpp)
+target_link_libraries(pickups-client PRIVATE pickups_schema tickflock::client)
 
 find_package(GTest)
 if(GTest_FOUND)
