@@ -12,7 +12,7 @@ finish() {
   rm -f "$ready"
 }
 trap finish EXIT
-trap 'exit 0' INT TERM
+trap 'exit 0' HUP INT TERM
 
 # The server keeps the terminal, for its colours and its QR code, and says through this file when it is up.
 build/bin/tickflock-server "$@" --ready-file "$ready" &

@@ -1,9 +1,16 @@
 # shellcheck shell=bash disable=SC2034
-# What ./dev installs, all from Debian 12.
+# What ./dev installs, all from Debian 12 or 13.
+
+# Debian 12's default Boost is too old, and it has promtool only inside Prometheus.
+if grep -qsx VERSION_CODENAME=bookworm /etc/os-release; then
+  boost_package=libboost1.81-dev promtool_package=prometheus
+else
+  boost_package=libboost-dev promtool_package=promtool
+fi
 
 server_packages=(
   g++ cmake ninja-build
-  libboost1.81-dev libflatbuffers-dev flatbuffers-compiler flatbuffers-compiler-dev libssl-dev libspdlog-dev
+  "$boost_package" libflatbuffers-dev flatbuffers-compiler flatbuffers-compiler-dev libssl-dev libspdlog-dev
   libcli11-dev libtomlplusplus-dev nlohmann-json3-dev libcpp-jwt-dev prometheus-cpp-dev libqrencode-dev libxxhash-dev
 )
 # Node from elsewhere, such as nvm, is as good.
@@ -14,7 +21,10 @@ build_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
 )
 packaging_packages=(dpkg-dev file)
-test_packages=("${packaging_packages[@]}" git make openssl chromium xvfb xdotool x11-apps libgl1-mesa-dri iproute2 python3-jwt python3-yaml)
+test_packages=(
+  "${packaging_packages[@]}" git make openssl chromium xvfb xdotool x11-apps libgl1-mesa-dri iproute2
+  python3-jwt python3-cryptography python3-yaml
+)
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 lint_packages=(git clang-format-19 clang-tidy-19 shellcheck black flake8 mypy)
 
@@ -44,13 +54,19 @@ install() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --yes --no-install-recommends "${missing[@]}" >&2
 }
 
-# Debian's prometheus package would start a service, so only its promtool is unpacked.
-PATH=$PATH:$PWD/build/tools/usr/bin
-install_promtool() {
-  ! command -v promtool >/dev/null || return 0
+# Installing these packages would start their services, so they are only unpacked.
+PATH=$PATH:$PWD/build/tools/usr/bin:$PWD/build/tools/usr/sbin
+unpack_servers() {
+  local package missing=()
+  command -v promtool >/dev/null || missing+=("$promtool_package")
+  command -v nginx >/dev/null || missing+=(nginx)
+  ((${#missing[@]} > 0)) || return 0
   mkdir -p build/tools
   as_root apt-get -qq update >&2
-  (cd build/tools && apt-get -qq -o APT::Sandbox::User="$(id -un)" download prometheus && dpkg-deb --extract prometheus_*.deb . && rm prometheus_*.deb) >&2
+  for package in "${missing[@]}"; do
+    (cd build/tools && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$package" &&
+      dpkg-deb --extract "$package"_*.deb . && rm "$package"_*.deb) >&2
+  done
 }
 
 # The ECS benchmark's peer. Debian has none, and the benchmark runs without it.
