@@ -2,56 +2,37 @@
 
 #include <array>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <tickflock/schema.hpp>
 #include <vector>
 
 #include "protocol/block.hpp"
 #include "protocol/constants.hpp"
+#include "server/replication/cell.hpp"
 
 namespace tickflock::replication {
 
-using detail::Word;
 using protocol::Seats;
-
-class Viewer;
-struct Chunk;
-
-/// The quantised positions that may stay in a cell.
-struct Bounds {
-  Word min_x = std::numeric_limits<Word>::min(), min_y = min_x;
-  Word max_x = std::numeric_limits<Word>::max(), max_y = max_x;
-
-  [[nodiscard]] bool contains(Word x, Word y) const { return x >= min_x && x <= max_x && y >= min_y && y <= max_y; }
-};
-
-/// Entities that are seen together: a square of the world, those with no position, or one player's hidden ones.
-struct Cell {
-  std::vector<Chunk*> chunks;
-  /// The chunks that may have room.
-  std::vector<Chunk*> open;
-  std::vector<Viewer*> viewers;
-  Bounds bounds;
-  /// Squares only.
-  bool placed = false;
-  float centre_x = 0, centre_y = 0;
-  /// Hidden entities only.
-  PlayerId owner = 0;
-};
 
 /// What changed in each of a chunk's last versions. A client further behind is sent the chunk afresh.
 class History {
  public:
   static constexpr std::uint32_t max_depth = 64;
 
-  /// `depth` is a power of two.
-  History(const Schema& schema, std::uint32_t depth)
-      : depth_(depth),
-        seat_stride_(1 + schema.layout().components.size()),
+  /// It holds one version until deepen(), since most chunks of a large world never have a second.
+  explicit History(const Schema& schema)
+      : seat_stride_(1 + schema.layout().components.size()),
         travel_stride_(schema.layout().word_count),
-        seats_(depth * seat_stride_),
-        travel_(depth * travel_stride_) {}
+        seats_(seat_stride_),
+        travel_(travel_stride_) {}
+
+  /// Forgets the one version that it held, which is the first and so is in no delta. `depth` is a power of two.
+  void deepen(std::uint32_t depth) {
+    depth_ = depth;
+    seats_.resize(depth * seat_stride_);
+    travel_.resize(depth * travel_stride_);
+  }
+  [[nodiscard]] bool deep() const { return depth_ != 1; }
 
   /// First the seats that were vacated or filled, then for each component those where it changed.
   [[nodiscard]] std::span<Seats> seats(std::uint32_t version) {
@@ -70,7 +51,7 @@ class History {
  private:
   [[nodiscard]] std::size_t place(std::uint32_t version) const { return version & (depth_ - 1); }
 
-  std::uint32_t depth_;
+  std::uint32_t depth_ = 1;
   std::size_t seat_stride_, travel_stride_;
   std::vector<Seats> seats_;
   std::vector<std::uint16_t> travel_;
@@ -86,7 +67,7 @@ struct alignas(64) Chunk {
     std::uint32_t offset, size;
   };
 
-  Chunk(const Schema& schema, std::uint32_t history_depth) : history(schema, history_depth) {}
+  explicit Chunk(const Schema& schema) : history(schema) {}
 
   void prefetch() const {
     for (const void* part : std::initializer_list<const void*>{&bounds, reinterpret_cast<const char*>(&bounds) + 64,
@@ -117,7 +98,10 @@ struct alignas(64) Chunk {
   /// The most that its entities can take in a full block.
   std::uint32_t bits = 0;
   Cell* cell = nullptr;
-  std::size_t place_in_cell = 0;
+  /// Where it is in its cell's `chunks`, and while it is open, in its cell's `open`.
+  std::uint32_t place_in_cell = 0, place_in_open = 0;
+  /// Its cell's, which a new subscriber needs.
+  Place place;
   std::vector<Subscriber> subscribers;
   /// The ECS slot of the entity in each seat.
   std::array<std::uint32_t, protocol::seats_per_chunk> slots{};

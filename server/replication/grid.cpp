@@ -8,6 +8,8 @@ namespace {
 
 constexpr double entity_margin = 1.0 / 32;
 constexpr double view_margin = 1.0 / 4;
+/// Keeps a column's number within an int. The flags allow 10^9.
+constexpr double max_cells_per_side = 1U << 30U;
 
 }  // namespace
 
@@ -15,23 +17,10 @@ Grid::Grid(const Schema& schema, double world_size, double cell_size)
     : cell_size_(std::max(cell_size, world_size / max_cells_per_side)),
       origin_(-world_size / 2),
       side_(std::max(1, static_cast<int>(std::ceil(world_size / cell_size_)))),
-      squares_(static_cast<std::size_t>(side_ * side_)) {
+      squares_(side_) {
   if (const Type* position = schema.position()) {
     steps_x_ = position->fields[0].steps;
     steps_y_ = position->fields[1].steps;
-  }
-  const auto edge = [&](double cells) { return origin_ + (cells * cell_size_); };
-  for (int y = 0; y < side_; ++y) {
-    for (int x = 0; x < side_; ++x) {
-      Cell& cell = at(x, y);
-      cell.placed = true;
-      cell.centre_x = static_cast<float>(edge(x + 0.5));
-      cell.centre_y = static_cast<float>(edge(y + 0.5));
-      if (x > 0) cell.bounds.min_x = static_cast<Word>(std::ceil(edge(x - entity_margin) * steps_x_));
-      if (y > 0) cell.bounds.min_y = static_cast<Word>(std::ceil(edge(y - entity_margin) * steps_y_));
-      if (x < side_ - 1) cell.bounds.max_x = static_cast<Word>(std::floor(edge(x + 1 + entity_margin) * steps_x_));
-      if (y < side_ - 1) cell.bounds.max_y = static_cast<Word>(std::floor(edge(y + 1 + entity_margin) * steps_y_));
-    }
   }
 }
 
@@ -39,8 +28,25 @@ int Grid::index_of(double coordinate) const {
   return static_cast<int>(std::clamp(std::floor((coordinate - origin_) / cell_size_), 0.0, side_ - 1.0));
 }
 
+Bounds Grid::bounds_of(Place place) const {
+  const auto edge = [&](double cells) { return origin_ + (cells * cell_size_); };
+  const auto [x, y] = place;
+  Bounds bounds;
+  if (x > 0) bounds.min_x = static_cast<Word>(std::ceil(edge(x - entity_margin) * steps_x_));
+  if (y > 0) bounds.min_y = static_cast<Word>(std::ceil(edge(y - entity_margin) * steps_y_));
+  if (x < side_ - 1) bounds.max_x = static_cast<Word>(std::floor(edge(x + 1 + entity_margin) * steps_x_));
+  if (y < side_ - 1) bounds.max_y = static_cast<Word>(std::floor(edge(y + 1 + entity_margin) * steps_y_));
+  return bounds;
+}
+
 Cell& Grid::containing(Word x, Word y) {
-  return at(index_of(static_cast<double>(x) / steps_x_), index_of(static_cast<double>(y) / steps_y_));
+  const Place place{index_of(static_cast<double>(x) / steps_x_), index_of(static_cast<double>(y) / steps_y_)};
+  if (Cell* known = squares_.find(place)) return *known;
+  Cell& cell = square_cells_.take();
+  cell.place = place;
+  cell.bounds = bounds_of(place);
+  squares_.insert(cell);
+  return cell;
 }
 
 Cell& Grid::hidden(PlayerId owner) {
@@ -49,8 +55,14 @@ Cell& Grid::hidden(PlayerId owner) {
   return cell;
 }
 
-void Grid::tidy(const Cell& cell) {
-  if (cell.owner != 0 && cell.chunks.empty() && cell.viewers.empty()) hidden_.erase(PlayerId{cell.owner});
+void Grid::tidy(Cell& cell) {
+  if (!cell.chunks.empty()) return;
+  if (cell.place.in_world()) {
+    squares_.erase(cell);
+    square_cells_.give_back(cell);
+  } else if (cell.owner != 0) {
+    hidden_.erase(PlayerId{cell.owner});
+  }
 }
 
 CellRange Grid::cover(const Rect& view, const CellRange& current) const {

@@ -1,51 +1,61 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <tickflock/schema.hpp>
-#include <vector>
 
-#include "server/replication/chunk.hpp"
+#include "server/replication/quadtree.hpp"
 
 namespace tickflock::replication {
 
-/// Columns and rows from first to last. The default is empty.
-struct CellRange {
-  int first_x = 0, first_y = 0, last_x = -1, last_y = -1;
-
-  [[nodiscard]] bool contains(int x, int y) const { return x >= first_x && x <= last_x && y >= first_y && y <= last_y; }
-  friend bool operator==(const CellRange&, const CellRange&) = default;
-};
-
-/// Cuts the world into cells. Those on the border reach outwards without end.
+/// Cuts the world into cells, and knows who sees each. Those on the border reach outwards without end. A cell exists
+/// only while it has entities, so neither the world's size nor the cells' costs anything.
 ///
 /// Two margins stop flicker: an entity keeps its cell until it is 1/32 of a cell outside, and a view keeps a cell
 /// until it is 1/4 of a cell away.
 class Grid {
  public:
-  static constexpr int max_cells_per_side = 128;
-
   Grid(const Schema& schema, double world_size, double cell_size);
 
-  [[nodiscard]] Cell& at(int x, int y) { return squares_[static_cast<std::size_t>((y * side_) + x)]; }
+  // Each makes the cell if there is none.
   [[nodiscard]] Cell& containing(Word x, Word y);
   [[nodiscard]] Cell& nowhere() { return nowhere_; }
   [[nodiscard]] Cell& hidden(PlayerId owner);
-  /// Frees a player's cell if nothing uses it any more.
-  void tidy(const Cell& cell);
+  /// Frees a cell if it has no chunks.
+  void tidy(Cell& cell);
 
   /// The cells for a view, given those that it has now.
   [[nodiscard]] CellRange cover(const Rect& view, const CellRange& current) const;
+  /// A coordinate in cells, where the middle of column or row 0 is 0.
+  [[nodiscard]] double in_cells(double coordinate) const { return ((coordinate - origin_) / cell_size_) - 0.5; }
+  [[nodiscard]] Quadtree& squares() { return squares_; }
+
+  /// A player has at most one viewer. It sees nowhere(), its own hidden cell, and the squares where it is listed.
+  void add_viewer(PlayerId player, Viewer& viewer) { viewers_[player] = &viewer; }
+  void remove_viewer(PlayerId player) { viewers_.erase(player); }
+
+  template <class Visit>
+  void for_each_viewer(const Cell& cell, Visit&& visit) const {
+    if (cell.place.in_world()) {
+      squares_.for_each_viewer(cell.place, visit);
+    } else if (cell.owner == 0) {
+      for (const auto& [player, viewer] : viewers_) visit(*viewer);
+    } else if (const auto owner = viewers_.find(cell.owner); owner != viewers_.end()) {
+      visit(*owner->second);
+    }
+  }
 
  private:
   [[nodiscard]] int index_of(double coordinate) const;
+  [[nodiscard]] Bounds bounds_of(Place place) const;
 
   double cell_size_, origin_;
   int side_;
   double steps_x_ = 1, steps_y_ = 1;
-  std::vector<Cell> squares_;
+  Quadtree squares_;
+  Pool<Cell> square_cells_;
   Cell nowhere_;
   std::map<PlayerId, Cell> hidden_;
+  std::map<PlayerId, Viewer*> viewers_;
 };
 
 }  // namespace tickflock::replication

@@ -35,6 +35,7 @@ void Replicator::unsettle(Row& row) {
 
 void Replicator::open_version(Chunk& chunk) {
   if (chunk.changing) return;
+  if (!chunk.history.deep() && chunk.occupied != 0) chunk.history.deepen(history_depth());
   chunk.changing = true;
   ++chunk.version;
   std::ranges::fill(chunk.history.seats(chunk.version), 0);

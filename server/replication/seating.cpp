@@ -12,6 +12,19 @@ using protocol::seat_bit;
 constexpr std::uint32_t chunk_bits = detail::max_entity_bytes * 8;
 constexpr std::uint32_t id_bits = 6 + 53;
 
+void mark_open(Chunk& chunk) {
+  if (std::exchange(chunk.open, true)) return;
+  chunk.place_in_open = static_cast<std::uint32_t>(chunk.cell->open.size());
+  chunk.cell->open.push_back(&chunk);
+}
+
+/// Takes a chunk out of one of its cell's lists, by moving the last one into its `place`.
+void remove_from(std::vector<Chunk*>& list, const Chunk& chunk, std::uint32_t Chunk::* place) {
+  list.back()->*place = chunk.*place;
+  list[chunk.*place] = list.back();
+  list.pop_back();
+}
+
 }  // namespace
 
 void Replicator::settle() {
@@ -60,8 +73,8 @@ Cell* Replicator::cell_for(const Row& row, const Word* words) {
   if (position == nullptr || ((row.present >> position->layout.component) & 1U) == 0) return &grid_.nowhere();
   const Word x = words[position->layout.first_word];
   const Word y = words[position->layout.first_word + 1];
-  if (row.chunk != nullptr && row.chunk->cell->placed && row.chunk->bounds.contains(x, y)) return row.chunk->cell;
-  return &grid_.containing(x, y);
+  const bool stays = row.chunk != nullptr && row.chunk->cell->place.in_world() && row.chunk->bounds.contains(x, y);
+  return stays ? row.chunk->cell : &grid_.containing(x, y);
 }
 
 // Also makes symbols, which go to every client, so only of texts that every client may see.
@@ -93,7 +106,7 @@ void Replicator::vacate(Row& row) {
   chunk.occupied &= ~seat_bit(row.seat);
   chunk.with_secrets &= ~seat_bit(row.seat);
   chunk.bits -= row.bits;
-  if (!std::exchange(chunk.open, true)) chunk.cell->open.push_back(&chunk);
+  mark_open(chunk);
 }
 
 void Replicator::place(Row& row, Chunk& chunk) {
@@ -115,28 +128,26 @@ Chunk& Replicator::chunk_with_room(Cell& cell, std::uint32_t bits) {
     chunk.open = false;
   }
   if (spare_chunks_.empty()) {
-    spare_chunks_.push_back(&chunks_.emplace_back(schema_, history_depth()));
+    spare_chunks_.push_back(&chunks_.emplace_back(schema_));
     spare_chunks_.back()->version = settings_.first_version;
   }
   Chunk& chunk = *spare_chunks_.back();
   spare_chunks_.pop_back();
   chunk.cell = &cell;
   chunk.bounds = cell.bounds;
-  chunk.place_in_cell = cell.chunks.size();
-  chunk.open = true;
+  chunk.place = cell.place;
+  chunk.place_in_cell = static_cast<std::uint32_t>(cell.chunks.size());
   cell.chunks.push_back(&chunk);
-  cell.open.push_back(&chunk);
-  for (Viewer* viewer : cell.viewers) viewer->subscribe(chunk);
+  mark_open(chunk);
+  grid_.for_each_viewer(cell, [&](Viewer& viewer) { viewer.subscribe(chunk); });
   return chunk;
 }
 
 void Replicator::retire(Chunk& chunk) {
   while (!chunk.subscribers.empty()) chunk.subscribers.back().viewer->unsubscribe(chunk.subscribers.back().handle);
   Cell& cell = *chunk.cell;
-  cell.chunks.back()->place_in_cell = chunk.place_in_cell;
-  cell.chunks[chunk.place_in_cell] = cell.chunks.back();
-  cell.chunks.pop_back();
-  if (chunk.open) std::erase(cell.open, &chunk);
+  remove_from(cell.chunks, chunk, &Chunk::place_in_cell);
+  if (std::exchange(chunk.open, false)) remove_from(cell.open, chunk, &Chunk::place_in_open);
   spare_chunks_.push_back(&chunk);
   grid_.tidy(cell);
 }

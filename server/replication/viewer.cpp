@@ -11,73 +11,94 @@ namespace {
 /// A block above this size that has not changed is sent again only once it is known to be lost.
 constexpr std::size_t large_block_bytes = 256;
 constexpr std::size_t max_packets_in_flight = 4096;
-/// A move of the view that touches more cells and chunks than this delays the next by a tick for each multiple.
-constexpr std::size_t view_work_per_tick = 512;
+/// A move of the view that gains and loses more chunks than this delays the next by a tick for each multiple.
+constexpr std::size_t view_work_per_tick = 256;
+/// Looking over this many chunks that stay costs about as much as losing one.
+constexpr std::size_t kept_chunks_per_work = 64;
 /// While this many drops are unconfirmed the view stays where it is. At four times that, plus the most chunks that
 /// it has held, the client is given up.
 constexpr std::size_t max_unconfirmed_drops = 2048;
 /// What is at the view's centre is sent up to this many times as often as what is at its corner.
-constexpr float nearness_weight = 4;
+constexpr double nearness_weight = 4;
 
 /// Full, with no seats.
 constexpr std::array<std::uint8_t, 1> drop_block{0b01};
 
-template <class Visit>
-void for_each_cell(const CellRange& range, const CellRange& except, Visit&& visit) {
-  for (int y = range.first_y; y <= range.last_y; ++y) {
-    for (int x = range.first_x; x <= range.last_x; ++x) {
-      if (except.contains(x, y)) {
-        x = except.last_x;
-      } else {
-        visit(x, y);
-      }
-    }
+/// In a large view every chunk has left the cache, so those after `at` are fetched in two steps before their turn.
+template <class ChunkAt>
+void fetch_subscribers_ahead(std::size_t at, std::size_t count, ChunkAt chunk_at) {
+  constexpr std::size_t ahead = 8;
+  if (at + (2 * ahead) >= count) return;
+  if (const Chunk* later = chunk_at(at + (2 * ahead))) __builtin_prefetch(&later->subscribers);
+  if (const Chunk* sooner = chunk_at(at + ahead)) {
+    __builtin_prefetch(sooner->subscribers.data());
+    __builtin_prefetch(sooner->subscribers.data() + sooner->subscribers.size());
   }
 }
 
 }  // namespace
 
 Viewer::Viewer(Replicator& replicator, PlayerId player, const Rect& view) : replicator_(replicator), player_(player) {
-  enter(replicator_.grid().nowhere());
-  enter(replicator_.grid().hidden(player_));
+  Grid& grid = replicator_.grid();
+  grid.add_viewer(player_, *this);
+  subscribe_all(grid.nowhere().chunks);
+  Cell& own = grid.hidden(player_);
+  subscribe_all(own.chunks);
+  grid.tidy(own);
   move_view(view);
 }
 
 Viewer::~Viewer() {
-  for (std::uint32_t handle = 0; handle < known_.size(); ++handle) {
-    if (known_[handle].chunk != nullptr) unsubscribe(handle);
+  stop_following();
+  shed(known_.size());
+}
+
+std::size_t Viewer::shed(std::size_t most) {
+  const std::size_t count = std::min(most, known_.size());
+  const std::size_t kept = known_.size() - count;
+  for (std::size_t at = 0; at < count; ++at) {
+    fetch_subscribers_ahead(at, count, [&](std::size_t later) { return known_[kept + later].chunk; });
+    if (known_[kept + at].chunk != nullptr) leave_subscribers(known_[kept + at]);
   }
-  Grid& grid = replicator_.grid();
-  for_each_cell(cells_, {}, [&](int x, int y) { std::erase(grid.at(x, y).viewers, this); });
-  std::erase(grid.nowhere().viewers, this);
-  std::erase(grid.hidden(player_).viewers, this);
-  grid.tidy(grid.hidden(player_));
+  known_.resize(kept);
+  return count;
+}
+
+void Viewer::stop_following() {
+  if (!std::exchange(following_, false)) return;
+  replicator_.grid().squares().unlist(listing_);
+  replicator_.grid().remove_viewer(player_);
 }
 
 void Viewer::move_view(const Rect& view) {
-  Grid& grid = replicator_.grid();
-  const CellRange cells = grid.cover(view, cells_);
-  std::size_t work = 0;
-  for_each_cell(cells_, cells, [&](int x, int y) { work += leave(grid.at(x, y)); });
-  for_each_cell(cells, cells_, [&](int x, int y) { work += enter(grid.at(x, y)); });
   view_ = view;
+  const CellRange cells = replicator_.grid().cover(view, cells_);
+  if (cells == cells_) return;
+  Quadtree& squares = replicator_.grid().squares();
+  const std::span<Chunk* const> gained = squares.chunks_in(cells, cells_);
+  const std::size_t work = leave_all_but(cells) + gained.size();
+  subscribe_all(gained);
+  squares.unlist(listing_);
+  squares.list(*this, cells, listing_);
   cells_ = cells;
   next_move_round_ = replicator_.round() + (work / view_work_per_tick);
 }
 
-std::size_t Viewer::enter(Cell& cell) {
-  cell.viewers.push_back(this);
-  for (Chunk* chunk : cell.chunks) subscribe(*chunk);
-  return 1 + cell.chunks.size();
+void Viewer::subscribe_all(std::span<Chunk* const> chunks) {
+  for (std::size_t at = 0; at < chunks.size(); ++at) {
+    fetch_subscribers_ahead(at, chunks.size(), [&](std::size_t later) { return chunks[later]; });
+    subscribe(*chunks[at]);
+  }
 }
 
-std::size_t Viewer::leave(Cell& cell) {
-  std::erase(cell.viewers, this);
-  for (Chunk* chunk : cell.chunks) {
-    const auto found = std::ranges::find(chunk->subscribers, this, &Chunk::Subscriber::viewer);
-    if (found != chunk->subscribers.end()) unsubscribe(found->handle);
+std::size_t Viewer::leave_all_but(const CellRange& cells) {
+  std::size_t work = places_.size() / kept_chunks_per_work;
+  for (std::uint32_t handle = 0; handle < places_.size(); ++handle) {
+    if (!places_[handle].in_world() || cells.contains(places_[handle])) continue;
+    unsubscribe(handle);
+    ++work;
   }
-  return 1 + cell.chunks.size();
+  return work;
 }
 
 void Viewer::subscribe(Chunk& chunk) {
@@ -87,26 +108,33 @@ void Viewer::subscribe(Chunk& chunk) {
     if (exhausted_) return;
     spare_handles_.push_back(static_cast<std::uint32_t>(known_.size()));
     known_.emplace_back();
+    places_.emplace_back();
     pending_.grow(known_.size());
   }
   const std::uint32_t handle = spare_handles_.back();
   spare_handles_.pop_back();
   known_[handle] = {.chunk = &chunk,
                     .first_sequence = next_sequence_,
-                    .sent_round = static_cast<std::uint32_t>(replicator_.round()),
                     .place_in_chunk = static_cast<std::uint32_t>(chunk.subscribers.size())};
+  places_[handle] = chunk.place;
+  backlog_.begin_use(handle);
   most_live_ = std::max(most_live_, known_.size() - spare_handles_.size() - drops_);
   chunk.subscribers.push_back({this, handle});
   pending_.set(handle);
 }
 
-void Viewer::unsubscribe(std::uint32_t handle) {
-  Known& known = known_[handle];
+void Viewer::leave_subscribers(Known& known) {
   auto& subscribers = std::exchange(known.chunk, nullptr)->subscribers;
   const Chunk::Subscriber last = subscribers.back();
   last.viewer->known_[last.handle].place_in_chunk = known.place_in_chunk;
   subscribers[known.place_in_chunk] = last;
   subscribers.pop_back();
+}
+
+void Viewer::unsubscribe(std::uint32_t handle) {
+  Known& known = known_[handle];
+  leave_subscribers(known);
+  places_[handle] = {};
   ++drops_;
   if (known.sent_sequence == 0) {
     release(handle);
@@ -117,7 +145,7 @@ void Viewer::unsubscribe(std::uint32_t handle) {
 }
 
 void Viewer::release(std::uint32_t handle) {
-  known_[handle].first_sequence = std::numeric_limits<std::uint64_t>::max();
+  known_[handle].first_sequence = never;
   pending_.reset(handle);
   spare_handles_.push_back(handle);
   --drops_;
@@ -145,49 +173,64 @@ void Viewer::begin_tick(bool prioritise) {
   queue_.clear();
   next_ = 0;
   held_back_ = false;
+  prioritising_ = prioritise || !backlog_.empty();
+  if (prioritising_) {
+    put_pending_in_backlog();
+    line_up_from_backlog();
+  } else {
+    line_up_pending();
+  }
+  // If only others' secrets changed, not even an empty packet tells of it.
+  while (has_more() && block_for(queue_[next_]).empty()) advance();
+}
+
+void Viewer::line_up_pending() {
   pending_.for_each([&](std::uint32_t handle) {
     const Known& known = known_[handle];
-    if (known.chunk != nullptr && known.acknowledged && known.acknowledged_version == known.chunk->version) {
+    if (known.settled()) {
       pending_.reset(handle);
       return;
     }
     queue_.push_back(handle);
     if (known.chunk != nullptr) replicator_.encoder().prefetch(*known.chunk, known.age());
   });
-  if (prioritise) rank_queue();
-  // If only others' secrets changed, not even an empty packet tells of it.
-  while (has_more() && block_for(queue_[next_]).empty()) ++next_;
 }
 
-void Viewer::rank_queue() {
-  ranking_.clear();
-  for (const std::uint32_t handle : queue_) ranking_.emplace_back(-priority(handle), handle);
-  std::ranges::sort(ranking_);
-  std::ranges::transform(ranking_, queue_.begin(), [](const auto& ranked) { return ranked.second; });
+void Viewer::put_pending_in_backlog() {
+  const double centre_x = replicator_.grid().in_cells((view_.min_x / 2) + (view_.max_x / 2));
+  const double centre_y = replicator_.grid().in_cells((view_.min_y / 2) + (view_.max_y / 2));
+  const double reach = (cells_.longest_side() - 1) / 2.0;
+  backlog_.add_all(pending_, [&](std::uint32_t handle) {
+    const Place place = places_[handle];
+    if (!place.in_world()) return nearness_weight;
+    const double distance = std::max(std::abs(place.x - centre_x), std::abs(place.y - centre_y));
+    const double nearness = reach > distance ? 1 - (distance / reach) : 0;
+    return 1 + ((nearness_weight - 1) * nearness);
+  });
 }
 
-// It grows without bound while a chunk waits, so nothing starves.
-float Viewer::priority(std::uint32_t handle) const {
-  const Known& known = known_[handle];
-  const auto waited = static_cast<float>(static_cast<std::uint32_t>(replicator_.round()) - known.sent_round + 1);
-  if (known.chunk == nullptr || !known.chunk->cell->placed) return waited * nearness_weight;
-  const Cell& cell = *known.chunk->cell;
-  const Cell& corner = replicator_.grid().at(cells_.first_x, cells_.first_y);
-  const Cell& opposite = replicator_.grid().at(cells_.last_x, cells_.last_y);
-  const float reach = std::max(opposite.centre_x - corner.centre_x, opposite.centre_y - corner.centre_y) / 2;
-  const float distance = std::max(std::abs(cell.centre_x - ((view_.min_x / 2) + (view_.max_x / 2))),
-                                  std::abs(cell.centre_y - ((view_.min_y / 2) + (view_.max_y / 2))));
-  const float nearness = reach > distance ? 1 - (distance / reach) : 0;
-  return waited * (1 + ((nearness_weight - 1) * nearness));
+// One at a time, since the budget may run out at any of them. It is pending again from here, sent or not.
+void Viewer::line_up_from_backlog() {
+  while (!backlog_.empty()) {
+    const std::uint32_t handle = backlog_.take();
+    if (known_[handle].settled()) continue;
+    pending_.set(handle);
+    queue_.push_back(handle);
+    return;
+  }
+}
+
+inline void Viewer::advance() {
+  ++next_;
+  if (prioritising_) line_up_from_backlog();
 }
 
 std::size_t Viewer::write(std::span<std::uint8_t> out, std::uint64_t sequence) {
   std::uint8_t* next = out.data();
   const std::uint8_t* const end = out.data() + out.size();
-  const auto round = static_cast<std::uint32_t>(replicator_.round());
   std::int64_t previous = -1;
   std::size_t blocks = 0;
-  for (; has_more(); ++next_) {
+  for (; has_more(); advance()) {
     const std::uint32_t handle = queue_[next_];
     const Bytes block = block_for(handle);
     if (block.empty()) continue;
@@ -199,10 +242,10 @@ std::size_t Viewer::write(std::span<std::uint8_t> out, std::uint64_t sequence) {
 
     Known& known = known_[handle];
     known.sent_sequence = sequence;
-    known.sent_round = round;
     known.sent_version = known.chunk != nullptr ? known.chunk->version : 0;
     known.sent_large = block.size() > large_block_bytes;
     sent_blocks_.push({handle, known.sent_version});
+    if (prioritising_) backlog_.note_sent(handle);
     ++blocks;
   }
   next_sequence_ = sequence + 1;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <tickflock/ecs/detail/bitset.hpp>
 #include <vector>
 
 #include "protocol/ring.hpp"
+#include "server/replication/backlog.hpp"
 #include "server/replication/replicator.hpp"
 
 namespace tickflock::replication {
@@ -22,6 +24,12 @@ class Viewer {
   Viewer(const Viewer&) = delete;
   Viewer& operator=(const Viewer&) = delete;
   ~Viewer();
+
+  /// From now on it gains no chunks, and its player may have another viewer. Unlike destroying it, this is always
+  /// quick.
+  void stop_following();
+  /// After that, lets go of up to `most` of its handles, and returns how many. With none left it is quick to destroy.
+  std::size_t shed(std::size_t most);
 
   /// Takes effect in begin_tick(): at once, unless the last move was a costly one.
   void request_view(const Rect& view) { requested_view_ = view; }
@@ -59,13 +67,14 @@ class Viewer {
   }
 
  private:
+  static constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
+
   struct Known {
     /// Null once the client has to drop it.
     Chunk* chunk = nullptr;
     /// Packets before this one spoke of the handle's earlier use.
     std::uint64_t first_sequence = 0;
     std::uint64_t sent_sequence = 0;
-    std::uint32_t sent_round = 0;
     std::uint32_t acknowledged_version = 0, sent_version = 0;
     std::uint32_t place_in_chunk = 0;
     bool acknowledged = false;
@@ -73,6 +82,10 @@ class Viewer {
 
     /// How many versions behind the client may be; 0 if it has none.
     [[nodiscard]] std::uint32_t age() const { return acknowledged ? chunk->version - acknowledged_version : 0; }
+    /// The client has acknowledged the newest version, or the handle is not in use.
+    [[nodiscard]] bool settled() const {
+      return chunk != nullptr ? acknowledged && acknowledged_version == chunk->version : first_sequence == never;
+    }
   };
   struct SentBlock {
     std::uint32_t handle, version;
@@ -83,14 +96,18 @@ class Viewer {
   };
 
   void move_view(const Rect& view);
-  std::size_t enter(Cell& cell);
-  std::size_t leave(Cell& cell);
+  void subscribe_all(std::span<Chunk* const> chunks);
+  std::size_t leave_all_but(const CellRange& cells);
+  static void leave_subscribers(Known& known);
   void release(std::uint32_t handle);
-  void rank_queue();
-  [[nodiscard]] float priority(std::uint32_t handle) const;
+  void line_up_pending();
+  void put_pending_in_backlog();
+  void advance();
+  void line_up_from_backlog();
   Bytes block_for(std::uint32_t handle);
   void confirm(const SentBlock& block, std::uint64_t sequence);
 
+  /// Those in the backlog need not be in here too.
   ecs::detail::Bitset pending_;
   std::uint64_t updates_ = 0;
   Replicator& replicator_;
@@ -98,7 +115,7 @@ class Viewer {
   std::vector<Known> known_;
   std::vector<std::uint32_t> queue_;
   std::size_t next_ = 0;
-  bool held_back_ = false, exhausted_ = false;
+  bool held_back_ = false, exhausted_ = false, prioritising_ = false, following_ = true;
   std::uint64_t next_sequence_ = 1, newest_acknowledged_ = 0;
   protocol::Ring<SentPacket> sent_packets_;
   protocol::Ring<SentBlock> sent_blocks_;
@@ -109,7 +126,10 @@ class Viewer {
   CellRange cells_;
   std::vector<std::uint32_t> spare_handles_;
   std::size_t drops_ = 0, most_live_ = 0;
-  std::vector<std::pair<float, std::uint32_t>> ranking_;
+  Quadtree::Listing listing_;
+  /// For each handle, where its chunk is.
+  std::vector<Place> places_;
+  Backlog backlog_;
 };
 
 }  // namespace tickflock::replication
