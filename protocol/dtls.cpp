@@ -20,14 +20,27 @@ unsigned next_timeout_us(SSL* /*ssl*/, unsigned previous_us) {
   return previous_us == 0 ? first_us : std::min(longest_us, previous_us + (previous_us / 4));
 }
 
-/// OpenSSL 3.0 ends the connection on an encrypted record too short for its tag, which anyone could forge.
-bool has_only_whole_records(Bytes datagram) {
+/// OpenSSL judges a call by this thread's queue of errors, where a game or a library may have left one of its own.
+void forget_earlier_errors() {
+  if (ERR_peek_error() != 0) ERR_clear_error();
+}
+
+/// The tag, and for every cipher but ChaCha20 a nonce too.
+std::size_t min_encrypted_bytes(const SSL* ssl) {
   constexpr std::size_t tag_bytes = 16;
   constexpr std::size_t nonce_bytes = 8;
+  const SSL_CIPHER* cipher = SSL_get_current_cipher(ssl);
+  const bool is_chacha = cipher != nullptr && SSL_CIPHER_get_cipher_nid(cipher) == NID_chacha20_poly1305;
+  return tag_bytes + (is_chacha ? 0 : nonce_bytes);
+}
+
+/// OpenSSL 3.0 ends the connection on an encrypted record too short for its tag, which anyone could forge.
+bool has_only_whole_records(Bytes datagram, const SSL* ssl) {
   while (datagram.size() >= record_header_bytes) {
     const std::size_t length = (std::size_t{datagram[11]} << 8U) | datagram[12];
     const bool encrypted = datagram[3] != 0 || datagram[4] != 0;
-    if (length > datagram.size() - record_header_bytes || (encrypted && length < tag_bytes + nonce_bytes)) return false;
+    if (length > datagram.size() - record_header_bytes || (encrypted && length < min_encrypted_bytes(ssl)))
+      return false;
     datagram = datagram.subspan(record_header_bytes + length);
   }
   return datagram.empty();
@@ -43,9 +56,11 @@ BIO_METHOD* Dtls::bio_method() {
       return size;
     });
     BIO_meth_set_read(made, [](BIO* bio, char* out, int room) {
-      const Bytes input = std::exchange(static_cast<Dtls*>(BIO_get_data(bio))->input_, {});
+      Dtls& dtls = *static_cast<Dtls*>(BIO_get_data(bio));
+      const Bytes input = std::exchange(dtls.input_, {});
       BIO_clear_retry_flags(bio);
-      if (input.empty() || input.size() > static_cast<std::size_t>(room) || !has_only_whole_records(input)) {
+      if (input.empty() || input.size() > static_cast<std::size_t>(room) ||
+          !has_only_whole_records(input, dtls.ssl())) {
         BIO_set_retry_read(bio);
         return -1;
       }
@@ -76,6 +91,7 @@ Dtls::Dtls(SSL_CTX& context, Side side, Send send) : send_(std::move(send)), ssl
 bool Dtls::listen(Bytes datagram) {
   const std::unique_ptr<BIO_ADDR, Freer<BIO_ADDR_free>> unused(BIO_ADDR_new());
   feed(datagram);
+  forget_earlier_errors();
   const bool accepted = DTLSv1_listen(ssl(), unused.get()) == 1;
   ERR_clear_error();
   input_ = {};
@@ -93,6 +109,7 @@ std::optional<Bytes> Dtls::next_packet() {
   alignas(8) thread_local std::array<std::uint8_t, 2048> packet;
   if (closed()) return std::nullopt;
   if (established_ && input_.empty() && SSL_has_pending(ssl()) == 0) return std::nullopt;
+  forget_earlier_errors();
   const int size = SSL_read(ssl(), packet.data(), static_cast<int>(packet.size()));
   established_ = established_ || SSL_is_init_finished(ssl()) == 1;
   if (size > 0) return Bytes(packet.data(), static_cast<std::size_t>(size));
@@ -103,12 +120,15 @@ std::optional<Bytes> Dtls::next_packet() {
 
 void Dtls::send(Bytes packet) {
   if (!established_ || closed()) return;
+  forget_earlier_errors();
   const int result = SSL_write(ssl(), packet.data(), static_cast<int>(packet.size()));
   if (result <= 0) check(result);
 }
 
 void Dtls::on_timer() {
-  if (!established_ && !closed() && DTLSv1_handle_timeout(ssl()) < 0) error_ = ssl_error();
+  if (established_ || closed()) return;
+  forget_earlier_errors();
+  if (DTLSv1_handle_timeout(ssl()) < 0) error_ = ssl_error();
 }
 
 void Dtls::close() {

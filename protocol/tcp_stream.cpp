@@ -51,8 +51,17 @@ void TcpStream::write(const Pieces& pieces, Moved done) {
   }
 }
 
-void TcpStream::post(Done done) {
-  asio::post(get_executor(), [done = std::move(done)] { done({}); });
+void TcpStream::shut_down(Done done) {
+  const auto finish = [this, done = std::move(done)](const boost::system::error_code& /*error*/ = {}) {
+    close();
+    done({});
+  };
+  if (layers_->tls) {
+    SSL_set_shutdown(ssl(), SSL_get_shutdown(ssl()) | SSL_RECEIVED_SHUTDOWN);
+    layers_->tls->async_shutdown(finish);
+  } else {
+    asio::post(get_executor(), finish);
+  }
 }
 
 }  // namespace tickflock::protocol

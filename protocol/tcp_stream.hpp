@@ -29,6 +29,8 @@ class TcpStream {
   [[nodiscard]] boost::asio::ip::tcp::socket& socket();
   [[nodiscard]] executor_type get_executor() { return socket().get_executor(); }
   void close();
+  /// Closes it too, but first ends TLS properly, without waiting for the other end to do so.
+  void shut_down(Done done);
 
   SSL* use_tls(SSL_CTX& context);
   /// Null without TLS.
@@ -60,9 +62,8 @@ class TcpStream {
   friend void beast_close_socket(TcpStream& stream) { stream.close(); }
   template <class Handler>
   friend void async_teardown(boost::beast::role_type /*role*/, TcpStream& stream, Handler&& handler) {
-    stream.close();
-    stream.post([shared = std::make_shared<std::decay_t<Handler>>(std::forward<Handler>(handler))](
-                    const boost::system::error_code& error) { std::move (*shared)(error); });
+    stream.shut_down([shared = std::make_shared<std::decay_t<Handler>>(std::forward<Handler>(handler))](
+                         const boost::system::error_code& error) { std::move (*shared)(error); });
   }
 
  private:
@@ -77,7 +78,6 @@ class TcpStream {
 
   void read(boost::asio::mutable_buffer buffer, Moved done);
   void write(const Pieces& pieces, Moved done);
-  void post(Done done);
 
   std::unique_ptr<Layers> layers_;
 };

@@ -1,6 +1,6 @@
 #include "protocol/tls.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/err.h>
 #include <openssl/rand.h>
 #include <openssl/sha.h>
@@ -31,6 +31,14 @@ std::string ssl_error() {
   if (ERR_SYSTEM_ERROR(code)) return std::generic_category().message(ERR_GET_REASON(code));
   const char* reason = ERR_reason_error_string(code);
   return reason != nullptr ? reason : "no reason given";
+}
+
+Bio read_from(const std::string& text) { return Bio(BIO_new_mem_buf(text.data(), static_cast<int>(text.size()))); }
+
+std::string written_to(BIO& memory) {
+  char* text = nullptr;
+  const auto size = static_cast<std::size_t>(BIO_get_mem_data(&memory, &text));
+  return {text, size};
 }
 
 Digest sha256(Bytes bytes) {

@@ -34,6 +34,11 @@ SslContext make_ssl_context(bool datagrams);
 /// OpenSSL's reason for the last failure on this thread, which this clears.
 std::string ssl_error();
 
+/// Reads from the text, which must outlive it.
+Bio read_from(const std::string& text);
+/// What has been written to a BIO_s_mem().
+std::string written_to(BIO& memory);
+
 Digest sha256(Bytes bytes);
 void secure_random(std::span<std::uint8_t> out);
 std::uint64_t secure_random();

@@ -40,6 +40,7 @@ class Impairment {
   /// Each returns false if the link is a perfect one, and the caller should pass the bytes on itself.
   bool hold_outgoing(Bytes bytes, Time now) { return hold(up_, bytes, now); }
   bool hold_incoming(Bytes bytes, Time now) { return hold(down_, bytes, now); }
+  [[nodiscard]] bool holds_incoming() const { return !down_.idle(); }
 
   template <class Send, class Receive>
   void release(Time now, Send&& send, Receive&& receive) {

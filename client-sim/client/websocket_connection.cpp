@@ -35,12 +35,17 @@ class WebSocket : public std::enable_shared_from_this<WebSocket> {
   void stop() {
     if (!status_.open && route_->address() == address_) ++route_->preferred;
     receive_ = nullptr;
+    // The Close frame is written at once, if the socket has room. Nobody may run the network long enough for an answer.
+    if (status_.open && stream_.is_open())
+      stream_.async_close(websocket::close_code::normal,
+                          protocol::TcpStream::Done([self = shared_from_this()](const error_code&) {}));
     tcp().close();
   }
 
   const Connection::Status& update(Time now) {
     impairment_.release(now, [this](Bytes packet) { queue(packet); }, receive_);
-    return status_;
+    // The end of the connection must not overtake a goodbye that the simulated link still holds.
+    return status_.open && impairment_.holds_incoming() ? verdict_ : status_;
   }
 
   void send(Bytes packet, Time now) {

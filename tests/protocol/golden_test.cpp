@@ -1,6 +1,6 @@
 // golden/session.json is one whole session, byte for byte. The TypeScript client is tested against it too.
 // It holds the wire format still: run with TICKFLOCK_UPDATE_GOLDEN=1 only for a change that old peers can read.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstdlib>
 #include <fstream>
