@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <boost/asio/ip/address.hpp>
 #include <boost/asio/ip/v6_only.hpp>
 #include <boost/asio/socket_base.hpp>
@@ -30,6 +31,12 @@ void bind_socket(Socket& socket, const std::string& address, std::uint16_t port,
   if (bound) return;
   throw std::runtime_error(std::string("cannot listen on ") + (is_tcp ? "TCP" : "UDP") + " port " +
                            std::to_string(port) + (address.empty() ? "" : " of " + address) + ": " + error.message());
+}
+
+/// Any address as IPv6.
+inline std::array<std::uint8_t, 16> mapped(const boost::asio::ip::address& address) {
+  namespace ip = boost::asio::ip;
+  return (address.is_v4() ? ip::make_address_v6(ip::v4_mapped, address.to_v4()) : address.to_v6()).to_bytes();
 }
 
 /// An IPv4 address that came through an IPv6 socket, as plain IPv4.

@@ -27,11 +27,6 @@ constexpr std::size_t max_segments = 48;
 constexpr std::size_t outbox_bytes = std::size_t{128} * 1024;
 constexpr int send_wait_ms = 2;
 
-Ip mapped(const asio::ip::address& address) {
-  return (address.is_v4() ? asio::ip::make_address_v6(asio::ip::v4_mapped, address.to_v4()) : address.to_v6())
-      .to_bytes();
-}
-
 UdpAddress address_of(const udp::endpoint& endpoint) {
   const asio::ip::address address = endpoint.address();
   return {mapped(address), endpoint.port(),
@@ -44,7 +39,7 @@ udp::endpoint endpoint_of(const UdpAddress& address, bool is_v6) {
 }
 
 struct alignas(cmsghdr) Control {
-  std::array<char, CMSG_SPACE(sizeof(in6_pktinfo)) + CMSG_SPACE(sizeof(std::uint16_t))> bytes;
+  std::array<char, CMSG_SPACE(sizeof(in6_pktinfo)) + CMSG_SPACE(sizeof(in_pktinfo))> bytes;
 };
 
 template <class T>
@@ -57,16 +52,20 @@ void add_control(msghdr& header, int level, int type, const T& value) {
   header.msg_controllen += CMSG_SPACE(sizeof value);
 }
 
+// IPv4's own note names an address to answer from even for a broadcast, so it counts before IPv6's, which has the
+// address as it was written.
 Ip local_address_of(msghdr& header) {
   Ip local{};
-  const cmsghdr* entry = CMSG_FIRSTHDR(&header);
-  if (entry != nullptr && entry->cmsg_level == IPPROTO_IPV6 && entry->cmsg_type == IPV6_PKTINFO) {
-    std::memcpy(local.data(), CMSG_DATA(entry) + offsetof(in6_pktinfo, ipi6_addr), local.size());
-  } else if (entry != nullptr && entry->cmsg_level == IPPROTO_IP && entry->cmsg_type == IP_PKTINFO) {
-    local[10] = local[11] = 0xFF;
-    std::memcpy(&local[12], CMSG_DATA(entry) + offsetof(in_pktinfo, ipi_spec_dst), 4);
+  for (cmsghdr* entry = CMSG_FIRSTHDR(&header); entry != nullptr; entry = CMSG_NXTHDR(&header, entry)) {
+    if (entry->cmsg_level == IPPROTO_IP && entry->cmsg_type == IP_PKTINFO) {
+      asio::ip::address_v4::bytes_type address{};
+      std::memcpy(address.data(), CMSG_DATA(entry) + offsetof(in_pktinfo, ipi_spec_dst), address.size());
+      return mapped(asio::ip::address_v4(address));
+    }
+    if (entry->cmsg_level == IPPROTO_IPV6 && entry->cmsg_type == IPV6_PKTINFO)
+      std::memcpy(local.data(), CMSG_DATA(entry) + offsetof(in6_pktinfo, ipi6_addr), local.size());
   }
-  return local;
+  return asio::ip::address_v6(local).is_multicast() ? Ip{} : local;
 }
 
 bool is_unsupported(int error) { return error == ENOSYS || error == EOPNOTSUPP; }
@@ -109,16 +108,16 @@ class UdpSocket::Outbox {
   }
 
   void flush() {
-    for (std::size_t at = 0; at < count_; ++at) prepare(at);
+    for (std::size_t at = 0; at < count_; ++at) prepare(at, runs_[at]);
     bool may_wait = true;
     for (std::size_t next = 0; next < count_;) {
       if (socket_->mode() == Mode::plain) {
-        send_plainly(runs_[next++]);
+        send_plainly(next++);
       } else if (const int sent =
                      sendmmsg(socket_->descriptor_, &headers_[next], static_cast<unsigned>(count_ - next), 0);
                  sent > 0) {
         next += static_cast<std::size_t>(sent);
-      } else if (!recover(errno, runs_[next], may_wait)) {
+      } else if (!recover(errno, next, may_wait)) {
         ++next;
       }
     }
@@ -131,8 +130,7 @@ class UdpSocket::Outbox {
     std::size_t offset, size, segment;
   };
 
-  void prepare(std::size_t at) {
-    const Run& run = runs_[at];
+  void prepare(std::size_t at, const Run& run) {
     receivers_[at] = endpoint_of(run.path.remote, socket_->is_v6_);
     vectors_[at] = {&bytes_[run.offset], run.size};
     msghdr& header = headers_[at].msg_hdr;
@@ -150,7 +148,8 @@ class UdpSocket::Outbox {
   }
 
   /// True if the same run should be tried again. Otherwise it is lost, as a datagram may be.
-  bool recover(int error, const Run& run, bool& may_wait) {
+  bool recover(int error, std::size_t at, bool& may_wait) {
+    const Run& run = runs_[at];
     if (error == EINTR) return true;
     if (error == EAGAIN && may_wait) {
       pollfd writable{socket_->descriptor_, POLLOUT, 0};
@@ -160,18 +159,19 @@ class UdpSocket::Outbox {
     if (run.size > run.segment && error != EAGAIN && error != ENOSYS) {
       // EIO is a device that cannot do it. Other errors, such as a small MTU, may be this one path's.
       if (error == EIO || is_unsupported(error)) socket_->mode_ = Mode::batches;
-      send_plainly(run);
+      send_plainly(at);
       return false;
     }
     if (is_unsupported(error)) socket_->mode_ = Mode::plain;
     return is_unsupported(error);
   }
 
-  void send_plainly(const Run& run) {
-    boost::system::error_code ignored;
-    for (std::size_t at = 0; at < run.size; at += run.segment) {
-      socket_->asio_->socket.send_to(asio::buffer(&bytes_[run.offset + at], std::min(run.segment, run.size - at)),
-                                     endpoint_of(run.path.remote, socket_->is_v6_), 0, ignored);
+  void send_plainly(std::size_t at) {
+    const Run& run = runs_[at];
+    for (std::size_t done = 0; done < run.size; done += run.segment) {
+      const std::size_t size = std::min(run.segment, run.size - done);
+      prepare(at, {run.path, run.offset + done, size, size});
+      sendmsg(socket_->descriptor_, &headers_[at].msg_hdr, 0);
     }
   }
 
@@ -198,8 +198,10 @@ UdpSocket::UdpSocket(const std::string& address, std::uint16_t port, Mode mode)
   };
   if (!set(SOL_SOCKET, SO_RCVBUFFORCE, wanted_buffer_bytes)) set(SOL_SOCKET, SO_RCVBUF, wanted_buffer_bytes);
   if (!set(SOL_SOCKET, SO_SNDBUFFORCE, wanted_buffer_bytes)) set(SOL_SOCKET, SO_SNDBUF, wanted_buffer_bytes);
-  if (socket.local_endpoint().address().is_unspecified())
-    set(is_v6_ ? IPPROTO_IPV6 : IPPROTO_IP, is_v6_ ? IPV6_RECVPKTINFO : IP_PKTINFO, 1);
+  if (socket.local_endpoint().address().is_unspecified()) {
+    set(IPPROTO_IP, IP_PKTINFO, 1);
+    if (is_v6_) set(IPPROTO_IPV6, IPV6_RECVPKTINFO, 1);
+  }
   // An old kernel would ignore the segment size in a message, and send one huge datagram.
   if (mode == Mode::segments && !set(SOL_UDP, UDP_SEGMENT, 0)) mode_ = Mode::batches;
 }
@@ -224,10 +226,6 @@ void UdpSocket::wait_readable(Duration timeout) {
 }
 
 std::span<const UdpSocket::Datagram> UdpSocket::receive() {
-  return std::span(inbox_->datagrams).first(mode() == Mode::plain ? receive_plain() : receive_batch());
-}
-
-std::size_t UdpSocket::receive_batch() {
   Inbox& in = *inbox_;
   for (std::size_t at = 0; at < batch_size; ++at) {
     in.vectors[at] = {in.buffers[at].data(), max_received_bytes};
@@ -239,25 +237,28 @@ std::size_t UdpSocket::receive_batch() {
                               sizeof(Control),
                               0};
   }
-  const int count = recvmmsg(descriptor_, in.headers.data(), batch_size, MSG_DONTWAIT, nullptr);
-  if (count < 0 && (is_unsupported(errno) || errno == EPERM)) mode_ = Mode::plain;
-  const auto received = static_cast<std::size_t>(std::max(0, count));
+  const std::size_t received = mode() == Mode::plain ? receive_plain() : receive_batch();
   for (std::size_t at = 0; at < received; ++at) {
     msghdr& header = in.headers[at].msg_hdr;
     const std::size_t size = (header.msg_flags & MSG_TRUNC) != 0 ? 0 : in.headers[at].msg_len;
     in.datagrams[at] = {{address_of(in.senders[at]), local_address_of(header)}, Bytes(in.buffers[at]).first(size)};
   }
-  return received;
+  return std::span(in.datagrams).first(received);
+}
+
+std::size_t UdpSocket::receive_batch() {
+  const int count = recvmmsg(descriptor_, inbox_->headers.data(), batch_size, MSG_DONTWAIT, nullptr);
+  if (count < 0 && (is_unsupported(errno) || errno == EPERM)) mode_ = Mode::plain;
+  return static_cast<std::size_t>(std::max(0, count));
 }
 
 std::size_t UdpSocket::receive_plain() {
-  Inbox& in = *inbox_;
   std::size_t count = 0;
-  for (boost::system::error_code error; count < batch_size; ++count) {
-    const std::size_t size = asio_->socket.receive_from(asio::buffer(in.buffers[count]), in.senders[count], 0, error);
-    if (error) break;
-    in.datagrams[count] = {{address_of(in.senders[count])},
-                           Bytes(in.buffers[count]).first(size == max_received_bytes ? 0 : size)};
+  for (; count < batch_size; ++count) {
+    mmsghdr& header = inbox_->headers[count];
+    const ssize_t size = recvmsg(descriptor_, &header.msg_hdr, MSG_DONTWAIT);
+    if (size < 0) break;
+    header.msg_len = static_cast<unsigned>(size);
   }
   return count;
 }
