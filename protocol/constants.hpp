@@ -23,7 +23,10 @@ inline constexpr std::size_t max_server_message_bytes = std::size_t{1024} * 1024
 
 inline constexpr std::size_t min_secret_bytes = 16;
 inline constexpr std::size_t max_secret_bytes = 64;
-inline constexpr std::size_t max_token_bytes = 896;
+inline constexpr std::size_t max_token_bytes = 4096;
+/// A first packet that a long token makes too large is sent in parts of this size.
+inline constexpr std::size_t join_part_bytes = 1024;
+inline constexpr std::size_t max_join_bytes = 5 * join_part_bytes;
 inline constexpr std::size_t max_room_name_bytes = 32;
 inline constexpr std::size_t max_reason_bytes = 512;
 

@@ -13,7 +13,7 @@ namespace tickflock::client {
 struct ConnectFlags {
   void add_to(Flags& flags) {
     flags.section("Security");
-    flags.text("--token", token, "JWT", "For a server with --join-secret-file");
+    flags.text("--token", token, "JWT", "For a server that needs one to join");
     flags.text("--token-file", token_file, "FILE", "The same, kept out of the process list");
     flags.text("--fingerprint", endpoint.fingerprint, "HEX", "Accept only the certificate that the server prints");
     flags.text("--ca", endpoint.ca_file, "FILE", "Accept only a certificate from this authority, for the host's name");

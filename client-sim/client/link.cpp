@@ -58,6 +58,28 @@ bool Link::has_news(Time now) const {
          now - last_sent_ >= (unacknowledged_ != 0 ? protocol::ack_interval : protocol::keep_alive_interval);
 }
 
+std::size_t Link::send_join(flatbuffers::FlatBufferBuilder& builder, Time now) const {
+  using protocol::join_part_bytes;
+  if (join.size() <= protocol::max_packet_bytes) {
+    connection->send(join, now);
+    return join.size();
+  }
+  std::size_t total = 0;
+  for (std::size_t offset = 0; offset < join.size(); offset += join_part_bytes) {
+    builder.Clear();
+    const Bytes slice = Bytes(join).subspan(offset, std::min(join_part_bytes, join.size() - offset));
+    const auto part =
+        wire::CreateJoinPart(builder, static_cast<std::uint16_t>(join.size()),
+                             static_cast<std::uint8_t>(offset / join_part_bytes), protocol::put(builder, slice));
+    wire::ClientPacketBuilder packet(builder);
+    packet.add_join_part(part);
+    const Bytes bytes = protocol::finish(builder, packet.Finish());
+    connection->send(bytes, now);
+    total += bytes.size();
+  }
+  return total;
+}
+
 std::size_t Link::send(flatbuffers::FlatBufferBuilder& builder, bool wants_checksum, Time now) {
   const auto delay = static_cast<std::uint16_t>(std::clamp(to_milliseconds(now - newest_arrival_), 0.0, 65535.0));
   std::size_t total = 0;

@@ -5,6 +5,7 @@
 #include <optional>
 #include <tickflock/connection.hpp>
 #include <utility>
+#include <vector>
 
 #include "protocol/constants.hpp"
 #include "protocol/messages.hpp"
@@ -26,6 +27,8 @@ class Link {
   [[nodiscard]] bool ack_is_urgent() const { return unacknowledged_ >= protocol::max_packets_between_acks; }
   [[nodiscard]] bool has_news(Time now) const;
   void hurry() { hurried_ = true; }
+  /// Sends `join`, in parts if it is too long for a packet. Returns how many bytes that was.
+  std::size_t send_join(flatbuffers::FlatBufferBuilder& builder, Time now) const;
   /// Sends the acknowledgements, and whatever of the stream is due. Returns how many bytes that was.
   std::size_t send(flatbuffers::FlatBufferBuilder& builder, bool wants_checksum, Time now);
 
@@ -42,6 +45,8 @@ class Link {
   protocol::StreamSender outgoing;
   protocol::StreamReceiver incoming{protocol::max_server_message_bytes};
   bool welcomed = false;
+  /// Written once, since the parts of two different ones would not fit together.
+  std::vector<std::uint8_t> join;
   Time join_sent;
 
  private:

@@ -162,6 +162,12 @@ void Client::Session::drop_link(Goodbye why, Time now) {
 }
 
 void Client::Session::send_join(Time now) {
+  if (link_->join.empty()) std::ranges::copy(write_join(), std::back_inserter(link_->join));
+  link_->join_sent = now;
+  stats.bytes_sent += link_->send_join(builder_, now);
+}
+
+Bytes Client::Session::write_join() {
   const bool resume = welcome.player != 0;
   const auto text = [&](const std::string& value) { return value.empty() ? 0 : builder_.CreateString(value); };
   const wire::Rect view = protocol::to_wire(options.view.value_or(Rect()));
@@ -172,10 +178,7 @@ void Client::Session::send_join(Time now) {
                                      options.view ? &view : nullptr, last_notice_, attempt_, welcome.epoch);
   wire::ClientPacketBuilder packet(builder_);
   packet.add_join(join);
-  const Bytes bytes = protocol::finish(builder_, packet.Finish());
-  stats.bytes_sent += bytes.size();
-  link_->join_sent = now;
-  link_->connection->send(bytes, now);
+  return protocol::finish(builder_, packet.Finish());
 }
 
 void Client::Session::fill_stream(Time now) {

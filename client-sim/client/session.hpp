@@ -52,6 +52,7 @@ class Client::Session {
   void keep_connected(Time now);
   void drop_link(Goodbye why, Time now);
   void send_join(Time now);
+  Bytes write_join();
   void fill_stream(Time now);
   void send_acks(Time now);
 

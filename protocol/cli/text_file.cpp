@@ -15,7 +15,7 @@
 namespace tickflock::cli {
 namespace {
 
-constexpr std::size_t max_secret_file_bytes = 4096;
+constexpr std::size_t max_secret_file_bytes = 16384;
 
 std::string from_utf16(std::string_view bytes, bool little_endian) {
   std::u16string units;

@@ -3,7 +3,7 @@ import { connectionTimeoutMs, joinIntervalMs, secretBytes } from "./constants";
 import { Emitter } from "./emitter";
 import { type Goodbye, ProtocolError, readGoodbye, unreachable } from "./goodbye";
 import { Link } from "./link";
-import { type Rect, type Welcome, joinPacket, leaveMessage, viewMessage } from "./messages";
+import { type Rect, type Welcome, joinPackets, leaveMessage, viewMessage } from "./messages";
 import { type ClientOptions, type Settings, checkedView, settingsOf } from "./options";
 import { Replica } from "./replica";
 import type { Schema } from "./schema";
@@ -242,7 +242,8 @@ export class Client extends Emitter<ClientEvents> {
     const { secret, lastNotice } = this.session;
     const { room, token, epoch } = welcome ? { ...welcome, token: "" } : { ...this.settings, epoch: 0n };
     link.joinSentAt = now;
-    link.send(joinPacket({ room, token, secret, resume: welcome !== undefined, view, lastNotice, attempt, epoch }));
+    link.join ??= joinPackets({ room, token, secret, resume: welcome !== undefined, view, lastNotice, attempt, epoch });
+    for (const packet of link.join) link.send(packet);
   }
 
   private flush(link: Link, now: number): void {

@@ -5,7 +5,8 @@ export const streamWindowBytes = 32 * 1024;
 export const maxServerMessageBytes = 1024 * 1024;
 
 export const secretBytes = 16;
-export const maxTokenBytes = 896;
+export const maxTokenBytes = 4096;
+export const joinPartBytes = 1024;
 export const roomName = /^[\w-]{1,32}$/;
 
 export const seatsPerChunk = 64;

@@ -38,6 +38,8 @@ export function expand(low: number, near: number): number {
 export class Link {
   readonly outgoing = new StreamSender();
   readonly incoming = new StreamReceiver();
+  /** Written once, since the parts of two different ones would not fit together. */
+  join?: Uint8Array[];
   joinSentAt = -Infinity;
   /** How many packets the server dropped just before the newest. */
   gap = 0;

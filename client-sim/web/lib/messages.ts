@@ -1,6 +1,6 @@
 // The messages of wire.fbs, to and from plain values.
 import { Builder } from "flatbuffers";
-import { version } from "./constants";
+import { joinPartBytes, maxPacketBytes, version } from "./constants";
 import { ProtocolError, malformed } from "./goodbye";
 import * as wire from "./wire";
 
@@ -69,7 +69,21 @@ export function readWelcome(message: wire.Welcome): Welcome {
   };
 }
 
-export function joinPacket(join: Join): Uint8Array {
+/** One packet, or several if a long token makes it too large. */
+export function joinPackets(join: Join): Uint8Array[] {
+  const whole = joinPacket(join);
+  if (whole.length <= maxPacketBytes) return [whole];
+  return Array.from({ length: Math.ceil(whole.length / joinPartBytes) }, (_, index) => {
+    builder.clear();
+    const bytes = putBytes(whole.subarray(index * joinPartBytes, (index + 1) * joinPartBytes));
+    const part = wire.JoinPart.createJoinPart(builder, whole.length, index, bytes);
+    wire.ClientPacket.startClientPacket(builder);
+    wire.ClientPacket.addJoinPart(builder, part);
+    return finish(wire.ClientPacket.endClientPacket(builder));
+  });
+}
+
+function joinPacket(join: Join): Uint8Array {
   builder.clear();
   const room = builder.createString(join.room);
   const token = builder.createString(join.token);

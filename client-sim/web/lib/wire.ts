@@ -7,6 +7,7 @@ export { FieldInfo } from "../generated/tickflock/wire/field-info";
 export { GameSchema } from "../generated/tickflock/wire/game-schema";
 export { Goodbye } from "../generated/tickflock/wire/goodbye";
 export { Join } from "../generated/tickflock/wire/join";
+export { JoinPart } from "../generated/tickflock/wire/join-part";
 export { Reason } from "../generated/tickflock/wire/reason";
 export { Record } from "../generated/tickflock/wire/record";
 export { Rect } from "../generated/tickflock/wire/rect";
