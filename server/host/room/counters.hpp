@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "server/host/room/address_limit.hpp"
+
 namespace tickflock::host {
 
 /// Everything that the server turns away, slows or drops. A fixed list, so no client can add a metric's label.
@@ -35,9 +37,13 @@ enum class Refusal : std::uint8_t {
   http_headers,
   http_time,
   admin_access,
+  open_files,
+  address_clients,
+  address_rooms,
+  address_connections,
 };
 
-inline constexpr std::array<std::string_view, static_cast<std::size_t>(Refusal::admin_access) + 1> refusal_names{
+inline constexpr std::array<std::string_view, static_cast<std::size_t>(Refusal::address_connections) + 1> refusal_names{
     "server_full",
     "room_full",
     "too_many_rooms",
@@ -63,19 +69,32 @@ inline constexpr std::array<std::string_view, static_cast<std::size_t>(Refusal::
     "http_headers",
     "http_time",
     "admin_access",
+    "open_files",
+    "address_clients",
+    "address_rooms",
+    "address_connections",
 };
 
 /// Shared by all of a server's threads.
 struct Counters {
+  explicit Counters(std::size_t max_sessions_per_address = 0) : sessions_by_address(max_sessions_per_address) {}
+
   void count(Refusal refusal) {
     refusals.at(static_cast<std::size_t>(refusal)).fetch_add(1, std::memory_order_relaxed);
   }
   [[nodiscard]] std::uint64_t of(Refusal refusal) const { return refusals.at(static_cast<std::size_t>(refusal)); }
 
+  void note_storage_error(bool had_one, bool has_one) { storage_errors += (has_one ? 1 : 0) - (had_one ? 1 : 0); }
+
   /// Those waiting to be resumed too.
   std::atomic<std::size_t> sessions = 0;
   std::atomic<std::uint64_t> sessions_begun = 0;
+  AddressLimit sessions_by_address;
   std::atomic<std::uint64_t> saves = 0, late_saves = 0, save_failures = 0, recording_failures = 0;
+  /// The rooms whose last save failed, and one more while the folder itself is wrong.
+  std::atomic<int> storage_errors = 0;
+  /// How long the disk has kept a thread waiting; 0 unless that is too long.
+  std::atomic<double> disk_stall_seconds = 0;
   std::array<std::atomic<std::uint64_t>, refusal_names.size()> refusals{};
 };
 

@@ -13,6 +13,12 @@ Goodbye server_full(std::size_t max_clients) {
   return {Reason::full, fmt::format("the server is full, at {} players", max_clients)};
 }
 
+Goodbye address_full(std::size_t limit, std::string_view of_what) {
+  return {Reason::full, fmt::format("your address is at its limit of {} {}", limit, of_what)};
+}
+
+Goodbye session_gone() { return {Reason::session_gone, "the session is gone; join anew"}; }
+
 std::variant<JoinRequest, Goodbye> read_join(Bytes packet, const CheckToken& check_token, Counters& counters) {
   const auto refuse = [&](Refusal refusal, Reason reason, std::string text) {
     counters.count(refusal);

@@ -28,6 +28,8 @@ struct JoinRequest {
   std::uint64_t last_notice = 0;
   std::uint32_t attempt = 0;
   std::uint64_t epoch = 0;
+  /// What the limits for each address count it against.
+  std::string address;
 };
 
 /// What a join token allows, or why it allows nothing.
@@ -41,6 +43,8 @@ struct Grant {
 using CheckToken = std::function<Grant(std::string_view token)>;
 
 Goodbye server_full(std::size_t max_clients);
+Goodbye address_full(std::size_t limit, std::string_view of_what);
+Goodbye session_gone();
 
 /// Reads and checks a connection's first packet.
 std::variant<JoinRequest, Goodbye> read_join(Bytes packet, const CheckToken& check_token, Counters& counters);

@@ -40,6 +40,12 @@ class Peer {
     __builtin_prefetch(transport_.get());
   }
 
+  /// Closes the connection. After that it can only be destroyed, which takes longer the more that it sees.
+  void hang_up() {
+    transport_.reset();
+    viewer_.stop_following();
+  }
+
   /// Takes in what has arrived. False if a packet was not a valid one.
   [[nodiscard]] bool receive();
   [[nodiscard]] bool lost(Time now) const;

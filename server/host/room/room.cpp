@@ -17,6 +17,8 @@ using Kind = detail::InputQueue::Kind;
 constexpr Duration min_checksum_interval = 100ms;
 constexpr auto checksum_interval_per_entity = 4us;
 constexpr std::size_t max_checksums_per_scan = 32;
+/// Of the chunks that departed clients held, this many are let go in a tick, which takes under a millisecond.
+constexpr std::size_t departed_chunks_per_tick = 8192;
 
 }  // namespace
 
@@ -44,7 +46,7 @@ bool Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transpor
     if (request.attempt < session->attempt) return false;
   } else if (request.resume) {
     counters_.count(Refusal::session_gone);
-    say_goodbye(*transport, {Reason::session_gone, "the session is gone; join anew"});
+    say_goodbye(*transport, session_gone());
   } else {
     session = begin_session(request, *transport);
   }
@@ -53,6 +55,12 @@ bool Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transpor
 }
 
 Session* Room::begin_session(const JoinRequest& request, Transport& transport) {
+  std::optional<AddressLimit::Claim> claim = counters_.sessions_by_address.claim(request.address);
+  if (!claim) {
+    counters_.count(Refusal::address_clients);
+    say_goodbye(transport, address_full(counters_.sessions_by_address.most(), "players"));
+    return nullptr;
+  }
   const bool room_full =
       sessions_.size() >= settings_.max_room_players || last_player_ == std::numeric_limits<PlayerId>::max();
   if (counters_.sessions++ >= settings_.max_clients) {
@@ -70,6 +78,7 @@ Session* Room::begin_session(const JoinRequest& request, Transport& transport) {
   ++counters_.sessions_begun;
   const PlayerId player = ++last_player_;
   Session& session = add_session(player, request.key, request.account);
+  session.claim = std::move(*claim);
   detail::InputQueue& inputs = simulation_.stage().inputs;
   inputs.add(Kind::joined, {player, ++last_arrival_, 0});
   inputs.add_part(0, {reinterpret_cast<const std::uint8_t*>(request.account.data()), request.account.size()});
@@ -94,6 +103,7 @@ void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr
   spdlog::info("room {}: player {}{} {} from {}", name(), session.player,
                session.account.empty() ? "" : " (" + protocol::printable(session.account) + ")",
                request.resume ? "resumed" : "joined", transport->describe());
+  if (!departed_.empty()) departed_.pop_front();  // so that there are never more peers than were once connected
   session.peer = std::make_unique<Peer>(shared_, std::move(transport), session.player,
                                         request.view.value_or(Rect::everything()).capped(settings_.max_view), now);
   ++connected_;
@@ -108,9 +118,20 @@ void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr
 }
 
 void Room::disconnect(Session& session, Time now) {
-  session.peer.reset();
+  session.peer->hang_up();
+  departed_.push_back(std::move(session.peer));
   session.dropped_at = now;
   --connected_;
+}
+
+// A slice of each in turn, since a crowd's views mostly hold the same chunks, which are then still in the cache.
+void Room::free_departed() {
+  constexpr std::size_t slice = 128;
+  for (std::size_t freed = 0; !departed_.empty() && freed < departed_chunks_per_tick; departed_.pop_front()) {
+    const std::size_t shed = departed_.front()->viewer().shed(slice);
+    freed += shed;
+    if (shed == slice) departed_.push_back(std::move(departed_.front()));
+  }
 }
 
 void Room::end(Session& session, Refusal refusal, Reason reason, std::string text) {
@@ -140,26 +161,28 @@ void Room::receive(Session& session, Time now, bool paused) {
   }
 }
 
-void Room::end_sessions() {
+void Room::end_sessions(Time now) {
   if (!std::exchange(some_ending_, false)) return;
   std::erase_if(roster_, [](const Session* session) { return session->ending.has_value(); });
-  std::erase_if(sessions_, [&](const auto& entry) {
-    const Session& session = entry.second;
-    if (!session.ending) return false;
-    if (session.ending->reason == Reason::left) {
-      spdlog::info("room {}: player {} left", name(), session.player);
-    } else {
-      spdlog::info("room {}: player {} is gone: {}", name(), session.player, session.ending->text);
-    }
-    if (session.peer) {
-      say_goodbye(session.peer->transport(), *session.ending);
-      --connected_;
-    }
-    simulation_.stage().inputs.add(Kind::left, {session.player, ++last_arrival_, 0});
-    players_.erase(session.key);
-    --counters_.sessions;
-    return true;
-  });
+  for (auto& [player, session] : sessions_) {
+    if (session.ending) see_off(session, now);
+  }
+  std::erase_if(sessions_, [](const auto& entry) { return entry.second.ending.has_value(); });
+}
+
+void Room::see_off(Session& session, Time now) {
+  if (session.ending->reason == Reason::left) {
+    spdlog::info("room {}: player {} left", name(), session.player);
+  } else {
+    spdlog::info("room {}: player {} is gone: {}", name(), session.player, session.ending->text);
+  }
+  if (session.peer) {
+    say_goodbye(session.peer->transport(), *session.ending);
+    disconnect(session, now);
+  }
+  simulation_.stage().inputs.add(Kind::left, {session.player, ++last_arrival_, 0});
+  players_.erase(session.key);
+  --counters_.sessions;
 }
 
 // With many clients each one's state has left the cache since the last tick, so it is fetched a few clients ahead.
@@ -179,7 +202,8 @@ void Room::for_each_session(Visit visit) {
 
 void Room::tick(Time now, bool paused) {
   for_each_session([&](Session& session) { receive(session, now, paused); });
-  end_sessions();
+  end_sessions(now);
+  free_departed();
   if (!paused) {
     for (const auto& watcher : watchers_) watcher->stepping(simulation_);
     simulation_.step();
@@ -225,10 +249,10 @@ void Room::answer_checksums(Time now) {
 void Room::close(const Goodbye& goodbye) {
   for (const auto& watcher : std::exchange(watchers_, {})) watcher->closing(*this, goodbye.reason);
   for (auto& [player, session] : sessions_) {
-    if (session.peer) say_goodbye(session.peer->transport(), goodbye);
-    session.peer.reset();
+    if (!session.peer) continue;
+    say_goodbye(session.peer->transport(), goodbye);
+    disconnect(session, {});
   }
-  connected_ = 0;
   if (goodbye.resumable) return;
   counters_.sessions -= sessions_.size();
   sessions_.clear();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <string>
@@ -61,6 +62,8 @@ class Room final : private detail::Outbox {
   [[nodiscard]] const Simulation& simulation() const { return simulation_; }
   [[nodiscard]] const std::map<PlayerId, Session>& sessions() const { return sessions_; }
   [[nodiscard]] std::size_t connected() const { return connected_; }
+  /// Closed connections that are not freed yet.
+  [[nodiscard]] std::size_t departed() const { return departed_.size(); }
   [[nodiscard]] const Traffic& traffic() const { return shared_.traffic; }
   [[nodiscard]] std::uint64_t commands() const { return commands_; }
 
@@ -70,10 +73,12 @@ class Room final : private detail::Outbox {
   Session& add_session(PlayerId player, const SessionKey& key, const std::string& account);
   void connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
   void disconnect(Session& session, Time now);
+  void free_departed();
   void receive(Session& session, Time now, bool paused);
   template <class Visit>
   void for_each_session(Visit visit);
-  void end_sessions();
+  void end_sessions(Time now);
+  void see_off(Session& session, Time now);
   void answer_checksums(Time now);
   void end(Session& session, Refusal refusal, Reason reason, std::string text);
 
@@ -102,6 +107,8 @@ class Room final : private detail::Outbox {
   /// The same sessions, without the map's pointers to chase in every tick.
   std::vector<Session*> roster_;
   std::size_t connected_ = 0;
+  /// Closed connections, which are freed a few in each tick so that a crowd that drops at once makes no tick late.
+  std::deque<std::unique_ptr<Peer>> departed_;
   PlayerId last_player_ = 0;
   std::uint64_t last_arrival_ = 0, commands_ = 0;
   bool some_ending_ = false, some_want_checksums_ = false, warned_of_clipping_ = false;

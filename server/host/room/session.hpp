@@ -66,6 +66,8 @@ struct Session {
   std::uint32_t attempt = 0;
   SessionKey key{};
   std::string account;
+  /// Against the address that began it.
+  AddressLimit::Claim claim;
 };
 
 }  // namespace tickflock::host

@@ -30,6 +30,8 @@ class Transport {
   [[nodiscard]] virtual bool likes_equal_packets() const { return false; }
   /// Such as "udp 192.0.2.1:5000".
   [[nodiscard]] virtual std::string describe() const = 0;
+  /// What the limits for each address count it against.
+  [[nodiscard]] virtual std::string limit_key() const { return {}; }
 };
 
 /// Sends the last packet of a connection, several times over because nothing acknowledges it.
