@@ -41,6 +41,13 @@ void CommandLine::adopt(const Flags& others) {
   }
 }
 
+void CommandLine::adopt_where_free(const Flags& others) {
+  Flags free = others;
+  std::erase_if(free.flags_,
+                [&](const Flag& flag) { return std::ranges::count(flags_.flags_, flag.name, &Flag::name); });
+  adopt(free);
+}
+
 bool CommandLine::parse(std::span<char*> arguments) {
   CLI::App app(description_, name_);
   app.footer(footer);

@@ -24,6 +24,8 @@ class CommandLine {
 
   /// Adds a game's own flags.
   void adopt(const Flags& others);
+  /// Adds those whose names are not taken.
+  void adopt_where_free(const Flags& others);
   /// Leaves a flag's present value out of --help.
   void hide_default(std::string name) { hidden_defaults_.insert(std::move(name)); }
 
