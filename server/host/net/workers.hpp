@@ -1,0 +1,33 @@
+#pragma once
+
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace tickflock::host {
+
+/// Background threads that run tasks in the order given. The caller bounds how many it gives.
+class Workers {
+ public:
+  Workers(const char* name, unsigned count);
+  ~Workers() { finish(); }
+
+  /// From any thread. The task must not throw.
+  void post(std::function<void()> task);
+  /// Runs all that was posted, and ends the threads.
+  void finish();
+
+ private:
+  void work();
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::deque<std::function<void()>> tasks_;
+  bool finishing_ = false;
+  std::vector<std::jthread> threads_;
+};
+
+}  // namespace tickflock::host
