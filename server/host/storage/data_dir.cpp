@@ -37,9 +37,13 @@ std::string room_of(const std::string& stem) {
 
 }  // namespace
 
-DataDir::DataDir(fs::path path) : path_(std::move(path)), folder_(made(path_), O_RDONLY | O_DIRECTORY) {
-  if (!folder_.lock()) throw std::runtime_error(path_.string() + ": the folder is in use by another server");
+DataDir::DataDir(const fs::path& path) : path_(made(path)) { take_again(); }
+
+void DataDir::take_again() {
+  auto folder = std::make_unique<File>(path_, O_RDONLY | O_DIRECTORY);
+  if (!folder->lock()) throw std::runtime_error(path_.string() + ": the folder is in use by another server");
   if (access(path_.c_str(), W_OK | X_OK) != 0) fail_on("cannot write in", path_);
+  folder_ = std::move(folder);
 }
 
 fs::path DataDir::save_file(const std::string& room) const {

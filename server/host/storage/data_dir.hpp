@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,8 +14,9 @@ namespace tickflock::storage {
 class DataDir {
  public:
   /// Makes it if there is none.
-  explicit DataDir(std::filesystem::path path);
+  explicit DataDir(const std::filesystem::path& path);
 
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::filesystem::path identity_file() const { return path_ / "server.identity"; }
   /// A capital is written as + and the small letter, since some file systems would take two rooms for one.
   [[nodiscard]] std::filesystem::path save_file(const std::string& room) const;
@@ -25,12 +27,19 @@ class DataDir {
   static void replace(const std::filesystem::path& file, const Contents& contents);
   /// Deletes what replace() was in the middle of when an earlier server was killed.
   void remove_leftovers() const;
+
+  // From one thread at a time.
+
   /// Waits until the disk has the folder's names as they are now.
-  void sync() const { folder_.sync(); }
+  void sync() const { folder_->sync(); }
+  /// Whether the folder at the path is still the one that was locked.
+  [[nodiscard]] bool in_place() const { return folder_->in_place(); }
+  /// Locks the folder that is at the path now. It makes none, since a volume that is missing may come back.
+  void take_again();
 
  private:
   std::filesystem::path path_;
-  File folder_;
+  std::unique_ptr<File> folder_;
 };
 
 }  // namespace tickflock::storage

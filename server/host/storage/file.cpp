@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <system_error>
@@ -36,6 +37,13 @@ bool File::lock() const {
   if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0) return true;
   if (errno != EWOULDBLOCK) fail_on("cannot lock", path_);
   return false;
+}
+
+bool File::in_place() const {
+  struct stat held{};
+  struct stat named{};
+  return fstat(descriptor_, &held) == 0 && stat(path_.c_str(), &named) == 0 && held.st_dev == named.st_dev &&
+         held.st_ino == named.st_ino;
 }
 
 }  // namespace tickflock::storage

@@ -26,6 +26,8 @@ class File {
   void sync() const;
   /// False if another process has it. It lasts until the file is closed, however the process ends.
   [[nodiscard]] bool lock() const;
+  /// Whether its path still leads to it.
+  [[nodiscard]] bool in_place() const;
 
  private:
   std::filesystem::path path_;

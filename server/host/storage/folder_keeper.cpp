@@ -1,0 +1,88 @@
+#include "server/host/storage/folder_keeper.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "protocol/pause.hpp"
+
+namespace tickflock::storage {
+namespace {
+
+constexpr auto check_interval = std::chrono::seconds(1);
+
+}  // namespace
+
+FolderKeeper::FolderKeeper(DataDir& folder, DiskWatch& disk, host::Counters& counters, std::function<void()> on_retaken)
+    : folder_(folder),
+      disk_(disk),
+      counters_(counters),
+      on_retaken_(std::move(on_retaken)),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+std::string FolderKeeper::identity(const std::function<std::string()>& generate) {
+  const bool stored = std::filesystem::exists(folder_.identity_file());
+  std::string pem = stored ? read_file(folder_.identity_file(), read_identity) : generate();
+  {
+    const std::lock_guard lock(mutex_);
+    identity_ = pem;
+  }
+  look();
+  return pem;
+}
+
+void FolderKeeper::require_folder() {
+  const DiskWatch::Wait wait(disk_, folder_.path());
+  const std::lock_guard lock(mutex_);
+  retake_if_replaced();
+  store_identity();
+}
+
+void FolderKeeper::sync() {
+  const DiskWatch::Wait wait(disk_, folder_.path());
+  const std::lock_guard lock(mutex_);
+  folder_.sync();
+}
+
+void FolderKeeper::run(const std::stop_token& stop) {
+  pthread_setname_np(pthread_self(), "folder");
+  while (protocol::pause(stop, check_interval)) look();
+}
+
+void FolderKeeper::look() {
+  try {
+    require_folder();
+  } catch (const std::exception& error) {
+    const std::lock_guard lock(mutex_);
+    report(std::string("nothing can be saved: ") + error.what());
+  }
+}
+
+void FolderKeeper::retake_if_replaced() {
+  if (folder_.in_place()) return;
+  const std::filesystem::path file = folder_.identity_file();
+  if (std::filesystem::exists(file) && !identity_.empty() && read_file(file, read_identity) != identity_)
+    throw std::runtime_error(folder_.path().string() + ": the folder has been replaced by another server's");
+  folder_.take_again();
+  spdlog::warn("the folder {} was replaced, so the new one is locked and filled again", folder_.path().string());
+  on_retaken_();
+}
+
+// Rooms are worth saving even without it, so a failure here is only reported.
+void FolderKeeper::store_identity() {
+  try {
+    if (!identity_.empty() && !std::filesystem::exists(folder_.identity_file())) {
+      DataDir::replace(folder_.identity_file(), write_identity(identity_));
+      folder_.sync();
+    }
+    report("");
+  } catch (const std::exception& error) {
+    report(std::string("the certificate is not saved yet: ") + error.what());
+  }
+}
+
+void FolderKeeper::report(std::string error) {
+  if (!error.empty() && error != error_) spdlog::error("{}", error);
+  counters_.note_storage_error(!error_.empty(), !error.empty());
+  error_ = std::move(error);
+}
+
+}  // namespace tickflock::storage
