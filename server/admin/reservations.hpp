@@ -1,0 +1,50 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <tickflock/basics.hpp>
+
+namespace tickflock::admin {
+
+/// Places that Agones has promised to players who have not come yet.
+///
+/// An allocation reserves places by raising the `players` counter, and tells the server nothing else. So whatever the
+/// counter has gained since the server last set it is taken as reserved. Nobody can tell which player a place was for,
+/// so each who joins uses up the oldest.
+class Reservations {
+ public:
+  explicit Reservations(Duration life) : life_(life) {}
+
+  /// Others have changed the counter by `gained`, and `joined` players have come, both since the last call.
+  void update(std::int64_t gained, std::int64_t joined, Time now) {
+    if (gained > 0) oldest_first_.push_back({gained, now + life_});
+    give_up(joined + std::max<std::int64_t>(0, -gained));
+    while (!oldest_first_.empty() && oldest_first_.front().expiry <= now) oldest_first_.pop_front();
+  }
+
+  [[nodiscard]] std::int64_t places() const {
+    std::int64_t total = 0;
+    for (const Batch& batch : oldest_first_) total += batch.places;
+    return total;
+  }
+
+ private:
+  struct Batch {
+    std::int64_t places;
+    Time expiry;
+  };
+
+  void give_up(std::int64_t places) {
+    while (places > 0 && !oldest_first_.empty()) {
+      const std::int64_t taken = std::min(places, oldest_first_.front().places);
+      places -= taken;
+      if ((oldest_first_.front().places -= taken) == 0) oldest_first_.pop_front();
+    }
+  }
+
+  Duration life_;
+  std::deque<Batch> oldest_first_;
+};
+
+}  // namespace tickflock::admin
