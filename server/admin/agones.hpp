@@ -1,52 +1,61 @@
 #pragma once
 
-#include <atomic>
+#include <condition_variable>
 #include <cstdint>
+#include <functional>
+#include <mutex>
 #include <optional>
-#include <set>
 #include <string>
 #include <thread>
 
+#include "server/admin/health.hpp"
 #include "server/admin/http_client.hpp"
-#include "server/host/net/rooms.hpp"
 
 namespace tickflock::admin {
 
 /// Talks to the Agones sidecar over its REST API, on threads of its own.
 class Agones {
  public:
-  /// An allocated server that nobody joins shuts down after `idle_time`.
-  Agones(std::uint16_t port, Duration idle_time, host::Rooms& rooms, const host::Counters& counters);
+  /// After an allocation the server waits `idle_time` for its players. `stop_server` is called, once and on one of
+  /// those threads, when the server has served its purpose or Agones has moved it to Shutdown.
+  Agones(std::uint16_t port, Duration idle_time, const host::Rooms& rooms, const Health& health,
+         const host::Counters& counters, std::function<void()> stop_server);
 
-  /// Agones has moved this server to Shutdown, so the process should end.
-  [[nodiscard]] bool wants_exit() const { return wants_exit_; }
+  /// Tells Agones that the server is done, unless it knows. Waits only a moment for that.
+  void shut_down();
 
  private:
+  /// What the watch has seen of the GameServer.
+  struct Seen {
+    std::string state;
+    /// The annotation that each allocation changes, also when the server was Allocated already.
+    std::string last_allocated;
+    /// The label by which a server says that it can take more; empty if the GameServer has none.
+    std::string session_ready;
+    std::optional<Time> allocated_at;
+    /// A session after so many is one of the last allocation's.
+    std::uint64_t earlier_sessions = 0;
+  };
+
   void report(const std::stop_token& stop);
+  [[nodiscard]] bool become_ready(const HttpClient& sidecar, const std::stop_token& stop) const;
+  [[nodiscard]] bool has_served(const Seen& seen) const;
+  void update_label(const HttpClient& sidecar, const Seen& seen, bool offering) const;
   void keep_healthy(const std::stop_token& stop) const;
   void watch(const std::stop_token& stop);
   void on_update(const std::string& line);
-  void update_counter(const HttpClient& sidecar, std::size_t players);
-  void update_list(const HttpClient& sidecar, const std::set<std::string>& players);
-  [[nodiscard]] bool is_finished() const;
 
   std::uint16_t port_;
   Duration idle_time_;
-  host::Rooms& rooms_;
+  const host::Rooms& rooms_;
+  const Health& health_;
   const host::Counters& counters_;
+  std::function<void()> stop_server_;
 
-  // Written by the watch.
-  std::string state_;
-  /// Time() while it is not allocated.
-  std::atomic<Time> allocated_at_{};
-  /// How many sessions had begun and ended before that.
-  std::atomic<std::uint64_t> earlier_sessions_ = 0;
-  std::atomic<bool> wants_exit_ = false;
-
-  // What the sidecar has been told. A GameServer may have a `players` counter, a list, both or neither.
-  bool has_counter_ = true, has_list_ = true;
-  std::optional<std::size_t> told_count_;
-  std::set<std::string> told_players_;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  Seen seen_;
+  bool shutdown_wanted_ = false, shutdown_told_ = false;
 
   std::jthread watcher_, reporter_, heart_;
 };

@@ -4,6 +4,7 @@
 #include <prometheus/text_serializer.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <ctime>
 #include <fstream>
 #include <limits>
@@ -84,6 +85,8 @@ std::string metrics_text(const host::Rooms& rooms, const host::Counters& counter
   for (const auto& [system, seconds] : totals.system_seconds) out.labelled_counter("system", system, seconds);
 
   out.gauge("tickflock_rooms", "Open rooms.", statuses.size());
+  out.gauge("tickflock_overloaded_rooms", "Rooms that keep skipping over a tenth of their ticks.",
+            std::ranges::count_if(statuses, &host::RoomStatus::overloaded));
   out.counter("tickflock_room_failures_total", "Rooms closed by an exception.", totals.failures);
   out.gauge("tickflock_clients", "Connected clients.", sum(&host::RoomStatus::clients));
   out.gauge("tickflock_sessions", "Connected clients and those that may still resume.",
@@ -106,6 +109,10 @@ std::string metrics_text(const host::Rooms& rooms, const host::Counters& counter
   out.counter("tickflock_saves_total", "Saves of a room that reached the disk.", counters.saves.load());
   out.counter("tickflock_saves_late_total", "Those that took over 0.45 s.", counters.late_saves.load());
   out.counter("tickflock_save_failures_total", "Saves that could not be written.", counters.save_failures.load());
+  out.gauge("tickflock_storage_errors", "Rooms whose last save failed, and one more while the data folder is wrong.",
+            counters.storage_errors.load());
+  out.gauge("tickflock_disk_stall_seconds", "How long the disk has not answered; 0 while that is under 2 s.",
+            counters.disk_stall_seconds.load());
   out.counter("tickflock_recording_failures_total", "1 once the recording has had to stop.",
               counters.recording_failures.load());
 

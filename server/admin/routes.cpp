@@ -47,10 +47,14 @@ bool carries_token(const std::string& authorization, const std::string& token) {
   return pair.find(':') != std::string::npos && same_secret(pair.substr(pair.find(':') + 1), token);
 }
 
+HttpResponse verdict(const std::string& why_not) {
+  return why_not.empty() ? HttpResponse{200, "ok\n"} : HttpResponse{503, why_not + "\n"};
+}
+
 }  // namespace
 
 void Routes::handle(const HttpRequest& request, const host::Respond& respond) const {
-  const bool is_open = request.path == "/healthz" || request.path == "/metrics";
+  const bool is_open = request.path == "/healthz" || request.path == "/livez" || request.path == "/metrics";
   if (const auto denied = is_open ? std::nullopt : denial(request)) {
     counters_.count(host::Refusal::admin_access);
     respond(*denied);
@@ -59,7 +63,9 @@ void Routes::handle(const HttpRequest& request, const host::Respond& respond) co
   } else if (request.method != "GET") {
     respond(json_error(405, "use GET"));
   } else if (request.path == "/healthz") {
-    respond(health());
+    respond(verdict(health_.why_not_ready(Clock::now())));
+  } else if (request.path == "/livez") {
+    respond(verdict(health_.why_not_live(Clock::now())));
   } else if (request.path == "/metrics") {
     respond({200, metrics_text(rooms_, counters_), "text/plain; version=0.0.4; charset=utf-8"});
   } else if (request.path == "/api/rooms") {
@@ -69,22 +75,18 @@ void Routes::handle(const HttpRequest& request, const host::Respond& respond) co
   }
 }
 
-HttpResponse Routes::health() const {
-  if (rooms_.draining()) return {503, "stopping\n"};
-  if (!rooms_.stuck_room(Clock::now()).empty()) return {503, "a room's ticks have stopped\n"};
-  if (counters_.sessions >= max_clients_) return {503, "full\n"};
-  return {200, "ok\n"};
-}
-
 std::optional<HttpResponse> Routes::denial(const HttpRequest& request) const {
   // A browser names the page's origin on every request that could change something or be read across origins.
   if (!request.origin.empty() && request.origin != "http://" + request.host &&
       request.origin != "https://" + request.host) {
     return json_error(403, "a page from another origin may not use this");
   }
-  if ((request.from_loopback && names_loopback(request.host)) || carries_token(request.authorization, token_))
-    return std::nullopt;
-  if (token_.empty())
+  const std::string token = access_.token();
+  // nginx's plain proxy_pass adds no header, but it speaks HTTP/1.0, as no browser does.
+  const bool may_be_proxied = request.forwarded || (request.is_http_1_0 && !token.empty());
+  const bool is_local = request.from_loopback && names_loopback(request.host) && !may_be_proxied;
+  if ((is_local && !access_.always_needs_token) || carries_token(request.authorization, token)) return std::nullopt;
+  if (token.empty())
     return json_error(403, "open this as localhost on the server itself, or start it with --admin-token-file");
   HttpResponse response = json_error(401, "send the admin token, as a Bearer token or as the password");
   response.headers.emplace_back("WWW-Authenticate", "Basic realm=\"Tickflock admin token\"");

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <cstddef>
+#include <functional>
 #include <string>
 
+#include "server/admin/health.hpp"
 #include "server/host/net/http.hpp"
 #include "server/host/net/rooms.hpp"
 
@@ -11,21 +12,26 @@ namespace tickflock::admin {
 /// The admin port's routes, and who may use them.
 class Routes {
  public:
-  /// With no token, only loopback gets past /healthz and /metrics.
-  Routes(host::Rooms& rooms, host::Counters& counters, std::size_t max_clients, std::string token)
-      : rooms_(rooms), counters_(counters), max_clients_(max_clients), token_(std::move(token)) {}
+  struct Access {
+    /// The admin token at this moment. With none, only loopback gets past health and metrics.
+    std::function<std::string()> token;
+    /// Loopback needs it too.
+    bool always_needs_token;
+  };
+
+  Routes(host::Rooms& rooms, const Health& health, host::Counters& counters, Access access)
+      : rooms_(rooms), health_(health), counters_(counters), access_(std::move(access)) {}
 
   void handle(const host::HttpRequest& request, const host::Respond& respond) const;
 
  private:
-  [[nodiscard]] host::HttpResponse health() const;
   [[nodiscard]] std::optional<host::HttpResponse> denial(const host::HttpRequest& request) const;
   void handle_room(const host::HttpRequest& request, const host::Respond& respond) const;
 
   host::Rooms& rooms_;
+  const Health& health_;
   host::Counters& counters_;
-  std::size_t max_clients_;
-  std::string token_;
+  Access access_;
 };
 
 }  // namespace tickflock::admin

@@ -11,6 +11,7 @@
 #include "protocol/text.hpp"
 #include "server/host/net/http.hpp"
 #include "server/host/net/identity.hpp"
+#include "server/host/net/proxies.hpp"
 #include "server/host/program/addresses.hpp"
 #include "server/host/program/tokens.hpp"
 #include "tests/fuzz/fuzz.hpp"
@@ -20,7 +21,8 @@ namespace {
 using namespace tickflock;
 
 void read_token(const std::string& text) {
-  const host::Grant grant = host::check_token(text, std::string(32, 's'), {});
+  static const host::TokenChecker checker({{"HS256", std::string(32, 's')}}, "");
+  const host::Grant grant = checker.check(text, {});
   fuzz::require(grant.error.empty() != grant.account.empty(), "a token gives a player or a reason");
 }
 
@@ -65,10 +67,18 @@ void read_schema(const std::string& text) {
   }
 }
 
+void read_forwarding(const std::string& text) {
+  const host::Ip peer{1};
+  const auto proxies = host::TrustedProxies::parse(text);
+  fuzz::require(host::TrustedProxies().client_of(peer, {text, text, text, text}).address == peer,
+                "a stranger is not believed");
+  static_cast<void>(proxies.value_or(*host::TrustedProxies::parse("::/0")).client_of(peer, {.standard = text}));
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const std::array<std::function<void(const std::string&)>, 9> parsers{
+  static const std::array<std::function<void(const std::string&)>, 10> parsers{
       read_token,
       read_toml,
       read_printable,
@@ -77,7 +87,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       [](const std::string& text) { movers::parse_script(text, "fuzz"); },
       [](const std::string& text) { client::Url::parse(text); },
       [](const std::string& text) { host::HttpRequest().set_target(text); },
-      [](const std::string& text) { host::parse_host_and_port(text, 1); }};
+      [](const std::string& text) { host::parse_host_and_port(text, 1); },
+      read_forwarding};
   if (size == 0) return 0;
   try {
     parsers[data[0] % parsers.size()](std::string(data + 1, data + size));

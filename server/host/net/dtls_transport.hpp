@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "protocol/dtls.hpp"
+#include "server/host/net/proxies.hpp"
 #include "server/host/net/routes.hpp"
 #include "server/host/room/transport.hpp"
 
@@ -45,6 +46,7 @@ class DtlsTransport final : public Transport {
   [[nodiscard]] bool closed() const override { return dtls_.closed(); }
   [[nodiscard]] bool likes_equal_packets() const override { return socket_.mode() == UdpSocket::Mode::segments; }
   [[nodiscard]] std::string describe() const override { return "udp " + path.remote.to_string(); }
+  [[nodiscard]] std::string limit_key() const override { return host::limit_key(path.remote.ip); }
 
   [[nodiscard]] protocol::Dtls& dtls() { return dtls_; }
 

@@ -3,6 +3,7 @@
 #include <openssl/hmac.h>
 
 #include <cstring>
+#include <utility>
 
 #include "server/host/net/threads.hpp"
 
@@ -21,15 +22,21 @@ constexpr auto min_handshake_life = 1s;
 
 }  // namespace
 
-Gate::Gate(SSL_CTX& context, UdpSocket& socket, Routes& routes, const GateLimits& limits, Counters& counters,
+Gate::Gate(CurrentIdentity identity, UdpSocket& socket, Routes& routes, const GateLimits& limits, Counters& counters,
            Admit admit)
-    : context_(context),
+    : current_identity_(std::move(identity)),
       socket_(socket),
       routes_(routes),
       limits_(limits),
       counters_(counters),
-      admit_(std::move(admit)) {
+      admit_(std::move(admit)),
+      by_address_(limits.max_connections_per_address) {
   protocol::secure_random(cookie_secret_);
+  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+}
+
+void Gate::make_greeter() {
+  SSL_CTX& context = greeters_identity_->dtls();
   SSL_CTX_set_cookie_generate_cb(&context, [](SSL* ssl, unsigned char* out, unsigned* size) {
     std::memcpy(out, static_cast<const Gate*>(SSL_get_app_data(ssl))->cookie(0).data(), *size = cookie_bytes);
     return 1;
@@ -41,7 +48,8 @@ Gate::Gate(SSL_CTX& context, UdpSocket& socket, Routes& routes, const GateLimits
     };
     return size == cookie_bytes && (matches(0) || matches(1)) ? 1 : 0;
   });
-  thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  greeter_ = std::make_unique<DtlsTransport>(context, socket_, routes_);
+  SSL_set_app_data(greeter_->dtls().ssl(), this);
 }
 
 protocol::Digest Gate::cookie(unsigned periods_ago) const {
@@ -98,13 +106,16 @@ void Gate::receive(const Queued& datagram, Time now) {
 }
 
 void Gate::greet(const Queued& datagram, Time now) {
-  if (!greeter_) {
-    greeter_ = std::make_unique<DtlsTransport>(context_, socket_, routes_);
-    SSL_set_app_data(greeter_->dtls().ssl(), this);
-  }
+  const std::shared_ptr<const Identity> identity = current_identity_();
+  if (std::exchange(greeters_identity_, identity) != identity || !greeter_) make_greeter();
   greeter_->path = datagram.path;
   if (!greeter_->dtls().listen(datagram.bytes)) return;
   std::unique_ptr<DtlsTransport> transport = std::move(greeter_);
+  std::optional<AddressLimit::Claim> claim = by_address_.claim(transport->limit_key());
+  if (!claim) {
+    counters_.count(Refusal::address_connections);
+    return;
+  }
   if (handshakes_.size() >= limits_.max_pending_handshakes) {
     if (now - oldest_first_.front().started < min_handshake_life) {
       counters_.count(Refusal::pending_handshakes);
@@ -113,21 +124,23 @@ void Gate::greet(const Queued& datagram, Time now) {
     abandon(oldest_first_.begin(), Refusal::pending_handshakes);
   }
   routes_.change(sender_, [](Routes::Route& route) { route.handshaking = true; });
-  advance(handshakes_[sender_] = oldest_first_.insert(oldest_first_.end(), {std::move(transport), now}));
+  advance(handshakes_[sender_] =
+              oldest_first_.insert(oldest_first_.end(), {std::move(transport), now, std::move(*claim)}));
 }
 
 void Gate::advance(Handshakes::iterator handshake) {
-  const auto packet = handshake->transport->dtls().next_packet();
-  if (!packet) {
-    if (handshake->transport->closed()) abandon(handshake, Refusal::handshake_failed);
-    return;
+  while (const auto packet = handshake->transport->dtls().next_packet()) {
+    if (const auto first = handshake->join.add(*packet)) {
+      std::unique_ptr<DtlsTransport> transport = std::move(handshake->transport);
+      handshakes_.erase(transport->path.remote);
+      transport->dtls().feed({});
+      transport->open_mailbox();
+      admit_(std::move(transport), *first);
+      oldest_first_.erase(handshake);
+      return;
+    }
   }
-  std::unique_ptr<DtlsTransport> transport = std::move(handshake->transport);
-  handshakes_.erase(transport->path.remote);
-  oldest_first_.erase(handshake);
-  transport->dtls().feed({});
-  transport->open_mailbox();
-  admit_(std::move(transport), *packet);
+  if (handshake->transport->closed()) abandon(handshake, Refusal::handshake_failed);
 }
 
 void Gate::abandon(Handshakes::iterator handshake, Refusal why) {

@@ -18,6 +18,9 @@ struct HttpRequest {
   std::map<std::string, std::string, std::less<>> query;
   std::string host, origin, authorization;
   bool from_loopback = false;
+  /// It has a header that only proxies add. Such a header is not believed for that.
+  bool forwarded = false;
+  bool is_http_1_0 = false;
 
   /// Sets path and query from a request's target, undoing percent signs in the query.
   void set_target(std::string_view target);

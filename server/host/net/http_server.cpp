@@ -2,64 +2,113 @@
 
 #include "server/host/net/http_shared.hpp"
 #include "server/host/net/listening.hpp"
+#include "server/host/net/open_files.hpp"
 #include "server/host/net/threads.hpp"
 
 namespace tickflock::host {
 namespace {
 
 using namespace std::chrono_literals;
+using boost::asio::ip::tcp;
 using boost::system::error_code;
 
 constexpr auto expiry_interval = 250ms;
-constexpr unsigned max_tls_handshakes_per_interval = 75;
-constexpr auto last_words_time = 300ms;
+constexpr unsigned max_costly_steps_per_interval = 75;
+constexpr auto last_words_time = 600ms;
+
+bool is_out_of_files(const error_code& error) {
+  return error == boost::system::errc::too_many_files_open ||
+         error == boost::system::errc::too_many_files_open_in_system;
+}
 
 }  // namespace
 
-Visitor::Visitor(HttpServer::Shared& server) : server_(server) { relist(); }
+Visitor::Visitor(HttpServer::Shared& server, AddressLimit::Claim claim) : server_(server), claim_(std::move(claim)) {
+  list_in(server_.busy);
+}
 
-void Visitor::relist() {
+void Visitor::list_in(Visitors& list) {
   unlist();
   since = Clock::now();
-  place_ = server_.oldest_first.insert(server_.oldest_first.end(), this);
+  list_ = &list;
+  place_ = list.insert(list.end(), this);
 }
 
 void Visitor::unlist() {
-  if (place_) server_.oldest_first.erase(*place_);
-  place_.reset();
+  if (list_ != nullptr) std::exchange(list_, nullptr)->erase(place_);
 }
 
-void HttpServer::Shared::evict_oldest(Refusal why) {
-  Visitor& oldest = *oldest_first.front();
-  if (!oldest.idle) counters.count(why);
+void HttpServer::Shared::evict_oldest(Visitors& list) {
+  Visitor& oldest = *list.front();
   oldest.unlist();
   oldest.close();
 }
 
-// At the limit the oldest goes and not the newest, so that stalled connections cannot lock others out.
-void HttpServer::Shared::accept() {
-  accepting = true;
-  acceptor.async_accept([this](const error_code& error, boost::asio::ip::tcp::socket socket) {
-    accepting = false;
-    if (!oldest_first.empty() && (error || oldest_first.size() >= options.limits.max_http_connections))
-      evict_oldest(Refusal::connections);
-    if (error) return;  // most likely out of descriptors; expire() tries again
-    serve_http(*this, std::move(socket));
-    accept();
+// The oldest goes and not the newest, so that stalled connections cannot lock others out.
+bool HttpServer::Shared::make_room(Refusal why) {
+  if (idle.empty() && busy.empty()) return false;
+  if (idle.empty()) counters.count(why);
+  evict_oldest(idle.empty() ? busy : idle);
+  return true;
+}
+
+// Accepting fails for want of a file even when nobody is there, so it is tried only once somebody is.
+void HttpServer::Shared::await_caller() {
+  awaiting = true;
+  acceptor.async_wait(tcp::acceptor::wait_read, [this](const error_code&) {
+    awaiting = false;
+    if (accept()) await_caller();
   });
 }
 
-bool HttpServer::Shared::may_start_tls() {
-  if (++recent_tls_handshakes <= max_tls_handshakes_per_interval) return true;
+bool HttpServer::Shared::accept() {
+  error_code error;
+  tcp::socket socket = acceptor.accept(error);
+  if (is_out_of_files(error)) {
+    // Something else has used them up, such as the game. The caller gets a file that was set aside for this.
+    if (!spare_file.is_open()) return make_room(Refusal::open_files);
+    counters.count(Refusal::open_files);
+    spare_file.close();
+    return true;
+  }
+  if (error) return error == boost::asio::error::would_block || error == boost::asio::error::connection_aborted;
+
+  const Ip peer = mapped(socket.remote_endpoint(error).address());
+  auto claim = options.proxies.contains(peer) ? AddressLimit::Claim() : by_address->claim(limit_key(peer));
+  if (!claim) {
+    counters.count(Refusal::address_connections);
+    return true;
+  }
+  const OpenFileShares shares = OpenFileShares::now();
+  const std::size_t visitors = idle.size() + busy.size();
+  if (visitors >= options.limits.max_http_connections) {
+    make_room(Refusal::connections);
+  } else if (visitors + players >= (options.admit ? shares.players_port : shares.admin_port)) {
+    make_room(Refusal::open_files);
+  }
+  serve_http(*this, std::move(socket), peer, std::move(*claim));
+  return true;
+}
+
+bool HttpServer::Shared::may_take(unsigned& recent_steps) {
+  if (++recent_steps <= max_costly_steps_per_interval) return true;
   counters.count(Refusal::handshake_queue);
   return false;
 }
 
 void HttpServer::Shared::expire() {
-  recent_tls_handshakes = 0;
-  while (!oldest_first.empty() && Clock::now() - oldest_first.front()->since > options.limits.handshake_time)
-    evict_oldest(Refusal::http_time);
-  if (!accepting) accept();
+  recent_tls_handshakes = recent_costly_joins = 0;
+  const auto has_expired = [now = Clock::now()](const Visitors& list, Duration life) {
+    return !list.empty() && now - list.front()->since > life;
+  };
+  while (has_expired(idle, options.limits.http_idle_time)) evict_oldest(idle);
+  while (has_expired(busy, options.limits.handshake_time)) {
+    counters.count(Refusal::http_time);
+    evict_oldest(busy);
+  }
+  error_code ignored;
+  if (!options.admit && !spare_file.is_open()) static_cast<void>(spare_file.open(tcp::v4(), ignored));
+  if (!awaiting) await_caller();
   timer.expires_after(expiry_interval);
   timer.async_wait([this](const error_code&) { expire(); });
 }
@@ -68,6 +117,7 @@ HttpServer::HttpServer(const std::string& address, std::uint16_t port, Counters&
     : shared_(std::make_unique<Shared>(counters)) {
   bind_socket(shared_->acceptor, address, port, true);
   shared_->acceptor.listen();
+  shared_->acceptor.non_blocking(true);
 }
 
 HttpServer::~HttpServer() { stop(); }
@@ -76,6 +126,7 @@ std::uint16_t HttpServer::port() const { return shared_->acceptor.local_endpoint
 
 void HttpServer::start(Options options) {
   shared_->options = std::move(options);
+  shared_->by_address.emplace(shared_->options.admit ? shared_->options.limits.max_connections_per_address : 0);
   shared_->thread = std::jthread([this] {
     name_thread(shared_->options.thread_name);
     shared_->expire();

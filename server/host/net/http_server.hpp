@@ -1,14 +1,14 @@
 #pragma once
 
-#include <openssl/ssl.h>
-
 #include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
 
 #include "server/host/net/http.hpp"
+#include "server/host/net/identity.hpp"
 #include "server/host/net/limits.hpp"
+#include "server/host/net/proxies.hpp"
 #include "server/host/room/counters.hpp"
 #include "server/host/room/transport.hpp"
 
@@ -23,9 +23,12 @@ class HttpServer {
     HttpHandler handler;
     /// If set, /ws is a WebSocket, which is handed on with its first message.
     std::function<void(std::unique_ptr<Transport>, Bytes)> admit;
-    /// If set, a client may begin with TLS; `tls_only` sends the others to https.
-    SSL_CTX* tls = nullptr;
+    /// A client may begin with TLS; `tls_only` sends the others to https.
+    CurrentIdentity identity;
     bool tls_only = false;
+    TrustedProxies proxies;
+    /// Checking a join takes about as long as a TLS handshake, and is limited likewise.
+    bool joins_are_costly = false;
   };
 
   /// Listens at once, so that a port in use is known early. Throws std::runtime_error.

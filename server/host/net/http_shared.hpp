@@ -14,10 +14,15 @@
 
 namespace tickflock::host {
 
-/// A TCP connection that has not joined a room. These are limited in number and in time.
+class Visitor;
+/// Oldest first.
+using Visitors = std::list<Visitor*>;
+
+/// A TCP connection. While it is in no room it is on one of the server's lists, which limit them in number and in time.
 class Visitor {
  public:
-  explicit Visitor(HttpServer::Shared& server);
+  /// It begins on the list of busy ones.
+  Visitor(HttpServer::Shared& server, AddressLimit::Claim claim);
   Visitor(const Visitor&) = delete;
   Visitor& operator=(const Visitor&) = delete;
   virtual ~Visitor() { unlist(); }
@@ -25,44 +30,58 @@ class Visitor {
   /// Closes the socket, which ends its pending operations and with them the object.
   virtual void close() = 0;
   /// Starts its time afresh.
-  void relist();
+  void list_in(Visitors& list);
   void unlist();
 
   Time since;
-  /// Between two requests, where running out of time is no fault.
-  bool idle = false;
 
  protected:
   HttpServer::Shared& server_;
+  AddressLimit::Claim claim_;
 
  private:
-  std::optional<std::list<Visitor*>::iterator> place_;
+  Visitors* list_ = nullptr;
+  Visitors::iterator place_;
 };
 
 struct HttpServer::Shared {
   explicit Shared(Counters& shared_counters) : counters(shared_counters) {}
 
-  void accept();
+  void await_caller();
+  /// False if it is no use trying again at once.
+  bool accept();
   void expire();
-  void evict_oldest(Refusal why);
-  /// Handshakes share this thread with the players' WebSockets, so they get only a part of its time.
-  bool may_start_tls();
+  /// Closes one visitor; false if there is none.
+  bool make_room(Refusal why);
+  static void evict_oldest(Visitors& list);
+  /// Costly steps share this thread with the players' WebSockets, so each kind gets only a part of its time.
+  bool may_take(unsigned& recent_steps);
 
   Counters& counters;
   Options options{};
-  std::list<Visitor*> oldest_first;
+  std::optional<AddressLimit> by_address;
+  /// The idle ones are between two requests, or saying goodbye, so closing one is no fault.
+  Visitors busy, idle;
+  /// The WebSockets that are in a room.
+  std::size_t players = 0;
   std::atomic<std::size_t> websockets = 0;
   // After the above, because destroying it destroys the connections.
   boost::asio::io_context io{1};
   boost::asio::ip::tcp::acceptor acceptor{io};
+  /// The admin port's, for when the process has no other.
+  boost::asio::ip::tcp::socket spare_file{io};
   boost::asio::steady_timer timer{io};
-  bool accepting = false;
-  unsigned recent_tls_handshakes = 0;
+  bool awaiting = false;
+  unsigned recent_tls_handshakes = 0, recent_costly_joins = 0;
   std::jthread thread;
 };
 
-void serve_http(HttpServer::Shared& server, boost::asio::ip::tcp::socket socket);
-void serve_websocket(HttpServer::Shared& server, protocol::TcpStream stream,
-                     const boost::beast::http::request<boost::beast::http::empty_body>& upgrade);
+using Upgrade = boost::beast::http::request<boost::beast::http::empty_body>;
+
+void serve_http(HttpServer::Shared& server, boost::asio::ip::tcp::socket socket, const Ip& peer,
+                AddressLimit::Claim claim);
+/// `client` is the player's own address, which behind a proxy is not the socket's.
+void serve_websocket(HttpServer::Shared& server, protocol::TcpStream stream, const Upgrade& upgrade, const Ip& client,
+                     AddressLimit::Claim claim);
 
 }  // namespace tickflock::host

@@ -14,6 +14,10 @@ struct GateLimits {
   /// TCP connections that have not joined, on each port.
   std::size_t max_http_connections = 1024;
   std::size_t max_http_header_bytes = 8192;
+  /// Between two requests on one connection. Load balancers mostly expect over 60 s.
+  Duration http_idle_time = std::chrono::seconds(75);
+  /// DTLS handshakes, and likewise TCP connections that have not joined, on the players' port. 0 is no limit.
+  std::size_t max_connections_per_address = 0;
 };
 
 }  // namespace tickflock::host

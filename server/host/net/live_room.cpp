@@ -1,8 +1,11 @@
 #include "server/host/net/live_room.hpp"
 
+#include <spdlog/spdlog.h>
+
 #include <algorithm>
 
 #include "server/host/net/udp_socket.hpp"
+#include "server/host/room/failure.hpp"
 
 namespace tickflock::host {
 namespace {
@@ -10,8 +13,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::size_t max_waiting_arrivals = 4096;
-/// A crowd that joins at once is spread over several ticks.
+/// A crowd that joins at once is spread over several ticks, by number and, where views are large, by time.
 constexpr std::size_t max_admissions_per_tick = 64;
+constexpr int admission_times_per_period = 8;
 constexpr std::size_t max_refusals_per_tick = 256;
 constexpr std::size_t max_waiting_tasks = 16;
 
@@ -27,16 +31,12 @@ void add_system_times(const ecs::Feature& feature, std::map<std::string, double>
 
 }  // namespace
 
-LiveRoom::LiveRoom(std::string name, unsigned tick_rate, Open open, Time last_tick)
+LiveRoom::LiveRoom(std::string name, unsigned tick_rate, std::optional<Time> last_tick, AddressLimit::Claim claim)
     : name_(std::move(name)),
-      open_(std::move(open)),
-      schedule_(last_tick, tick_rate),
+      claim_(std::move(claim)),
+      schedule_(Time(), tick_rate),
       status_{.name = name_, .last_tick = last_tick} {
   tick_milliseconds_.reserve(remembered_ticks);
-}
-
-LiveRoom::~LiveRoom() {
-  for (const Task& task : tasks_) task(nullptr);
 }
 
 bool LiveRoom::post(JoinRequest request, std::unique_ptr<Transport>& transport) {
@@ -74,11 +74,22 @@ bool LiveRoom::deserted() const {
   return status_.sessions == 0 && arrivals_.empty();
 }
 
-void LiveRoom::open() {
-  room_ = open_();
+void LiveRoom::set_busy(Time since) {
+  const std::lock_guard lock(mutex_);
+  status_.busy_since = since;
+}
+
+void LiveRoom::open(const Open& open) {
+  set_busy(Clock::now());
+  room_ = open(name_);
   room_->simulation().world().systems().set_timing(true);
   room_->simulation().world().replication().set_timing(true);
-  schedule_.restart(Clock::now());
+  const Time now = Clock::now();
+  schedule_.restart(now);
+  const std::lock_guard lock(mutex_);
+  status_.open = true;
+  status_.last_tick = status_.last_tick.value_or(now);
+  status_.busy_since.reset();
 }
 
 void LiveRoom::set_paused(bool paused) {
@@ -100,6 +111,7 @@ void LiveRoom::take_inbox(Time now) {
     std::optional<Arrival> arrival = take(arrivals_);
     if (!arrival) break;
     admitted += room_->admit(arrival->request, std::move(arrival->transport), now) ? 1 : 0;
+    if (Clock::now() - now > schedule_.period() / admission_times_per_period) break;
   }
   for (std::size_t count = 0; count < max_waiting_tasks; ++count) {
     const std::optional<Task> task = take(tasks_);
@@ -113,8 +125,8 @@ void LiveRoom::take_inbox(Time now) {
 }
 
 void LiveRoom::turn() {
-  if (!room_) open();
   const Time start = Clock::now();
+  set_busy(start);
   take_inbox(start);
   const bool ticks = !paused_ || steps_ > 0;
   if (paused_ && ticks) --steps_;
@@ -126,7 +138,11 @@ void LiveRoom::turn() {
 void LiveRoom::publish(Time start, bool ticked) {
   const Time end = Clock::now();
   const std::uint64_t skipped = schedule_.advance(end);
+  last_cost_ = end - start;
+  if (overload_.observe(end, skipped)) report_overload(last_cost_);
   const std::lock_guard lock(mutex_);
+  status_.busy_since.reset();
+  status_.overloaded = overload_.overloaded();
   status_.tick = room_->current_tick();
   status_.clients = room_->connected();
   const auto& sessions = room_->sessions();
@@ -153,6 +169,15 @@ void LiveRoom::publish(Time start, bool ticked) {
   totals_.skipped += skipped;
 }
 
+void LiveRoom::report_overload(Duration cost) const {
+  if (overload_.overloaded()) {
+    spdlog::warn("room {}: overloaded, so it runs slow: its own tick takes {:.1f} ms, and one is due every {:.1f} ms",
+                 name_, to_milliseconds(cost), to_milliseconds(schedule_.period()));
+  } else {
+    spdlog::info("room {}: keeps its tick rate again", name_);
+  }
+}
+
 void LiveRoom::sample() {
   for (const auto& [player, session] : room_->sessions()) {
     if (!session.peer) continue;
@@ -173,11 +198,23 @@ std::vector<float> LiveRoom::tick_milliseconds() const {
 }
 
 void LiveRoom::close(const Goodbye& goodbye) {
+  failed_ = goodbye.reason == Reason::room_failed;
   if (room_) room_->close(goodbye);
+  claim_.reset();
+}
+
+std::deque<LiveRoom::Arrival> LiveRoom::turn_away_waiting() {
   const std::lock_guard lock(mutex_);
-  for (const Arrival& arrival : arrivals_) say_goodbye(*arrival.transport, goodbye);
-  arrivals_.clear();
-  UdpSocket::flush();
+  for (const Task& task : std::exchange(tasks_, {})) task(nullptr);
+  return std::exchange(arrivals_, {});
+}
+
+void LiveRoom::tear_down() {
+  if (room_ && !failed_) {
+    if (const auto error = failure_of([&] { room_->simulation().tear_down(); }))
+      spdlog::error("room {}: teardown failed: {}", name_, *error);
+  }
+  room_.reset();
 }
 
 }  // namespace tickflock::host

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "server/host/net/overload_meter.hpp"
 #include "server/host/net/tick_schedule.hpp"
 #include "server/host/net/totals.hpp"
 #include "server/host/room/room.hpp"
@@ -20,8 +21,13 @@ struct RoomStatus {
   /// Those connected, and with them those waiting to resume.
   std::size_t clients = 0, sessions = 0;
   std::size_t entities = 0;
-  bool paused = false;
-  Time last_tick;
+  bool paused = false, overloaded = false;
+  /// Whether its world is built.
+  bool open = false;
+  /// Until it first ticks, this is when it opened, or when the room of its name that failed last ticked.
+  std::optional<Time> last_tick;
+  /// Since when a thread has been in its opening or in one of its ticks, if one is.
+  std::optional<Time> busy_since;
 };
 
 /// A room on the real clock, and the bounded queues through which other threads reach it.
@@ -29,13 +35,17 @@ class LiveRoom {
  public:
   /// Runs on the room's thread between ticks; with null if the room ended first.
   using Task = std::function<void(LiveRoom*)>;
-  using Open = std::function<std::unique_ptr<Room>()>;
+  using Open = std::function<std::unique_ptr<Room>(const std::string& name)>;
+
+  struct Arrival {
+    JoinRequest request;
+    std::unique_ptr<Transport> transport;
+  };
 
   static constexpr std::size_t remembered_ticks = 1024;
 
-  /// `last_tick` is what its health is judged by until it ticks.
-  LiveRoom(std::string name, unsigned tick_rate, Open open, Time last_tick);
-  ~LiveRoom();
+  /// `last_tick` is that of a failed room whose place it takes. `claim` is given back when it closes.
+  LiveRoom(std::string name, unsigned tick_rate, std::optional<Time> last_tick, AddressLimit::Claim claim);
 
   // From any thread.
   [[nodiscard]] bool post(JoinRequest request, std::unique_ptr<Transport>& transport);
@@ -47,12 +57,16 @@ class LiveRoom {
   [[nodiscard]] bool deserted() const;
 
   // From the one thread that has the room.
-  void open();
+  void open(const Open& open);
   /// One tick, with the arrivals and tasks that were waiting. Passes on the game's exceptions.
   void turn();
-  /// Also turns away those who were waiting.
   void close(const Goodbye& goodbye);
+  /// Once nobody can post to it any more: runs the waiting tasks with null, and hands over the waiting arrivals.
+  [[nodiscard]] std::deque<Arrival> turn_away_waiting();
+  /// Runs the game's teardown, unless the room failed, and frees the world.
+  void tear_down();
   [[nodiscard]] Time deadline() const { return schedule_.deadline(); }
+  [[nodiscard]] Duration last_cost() const { return last_cost_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   /// Null until it is open.
   [[nodiscard]] Room* room() const { return room_.get(); }
@@ -64,20 +78,19 @@ class LiveRoom {
   [[nodiscard]] std::vector<float> tick_milliseconds() const;
 
  private:
-  struct Arrival {
-    JoinRequest request;
-    std::unique_ptr<Transport> transport;
-  };
-
+  void set_busy(Time since);
   void take_inbox(Time now);
   void publish(Time start, bool ticked);
   void sample();
+  void report_overload(Duration cost) const;
 
   const std::string name_;
-  Open open_;
+  AddressLimit::Claim claim_;
   std::unique_ptr<Room> room_;
   TickSchedule schedule_;
-  bool paused_ = false;
+  OverloadMeter overload_;
+  Duration last_cost_{};
+  bool paused_ = false, failed_ = false;
   unsigned steps_ = 0;
   Time next_sample_;
   std::vector<float> tick_milliseconds_;

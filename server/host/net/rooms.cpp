@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "server/host/net/threads.hpp"
+#include "server/host/net/udp_socket.hpp"
 #include "server/host/room/failure.hpp"
 
 namespace tickflock::host {
@@ -12,67 +12,78 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto stuck_time = 2s;
-/// New worlds are built this far apart, so that other rooms' ticks come between them.
-constexpr auto opening_interval = 5ms;
 /// So that a main room that fails at once does not fill the log.
 constexpr auto reopening_delay = 1s;
 
-void tear_down(LiveRoom& room) {
-  if (room.room() == nullptr) return;
-  if (const auto failure = failure_of([&] { room.room()->simulation().tear_down(); }))
-    spdlog::error("room {}: teardown failed: {}", room.name(), *failure);
-}
+/// At least two, so that one slow room holds up no other.
+unsigned background_threads(unsigned ticking_threads) { return std::max(2U, ticking_threads / 2); }
 
 }  // namespace
 
-Rooms::Rooms(Options options, Counters& counters) : options_(std::move(options)), counters_(counters) {
-  add(std::string(main_room), Clock::now()).open();
-  for (const std::string& name : options_.first_rooms) {
-    if (name != main_room) add(name, Clock::now()).open();
-  }
-
-  for (unsigned count = 0; count < options_.threads; ++count) threads_.emplace_back([this] { work(); });
+Rooms::Rooms(Options options, Counters& counters)
+    : options_(std::move(options)),
+      counters_(counters),
+      rooms_by_address_(options_.max_rooms_per_address),
+      closers_("closer", background_threads(options_.threads)),
+      openers_("opener", background_threads(options_.threads)),
+      scheduler_(options_.threads, {.take_turn = [this](LiveRoom& room) { return take_turn(room); },
+                                    .stopped = [this](LiveRoom& room) { retire(room, last_goodbye_); }}) {
+  LiveRoom& room = add(std::string(main_room), std::nullopt);
+  room.open(options_.open);
+  scheduler_.add(room);
 }
 
-Rooms::~Rooms() { stop({Reason::stopping, "the server is stopping"}); }
-
-LiveRoom& Rooms::add(const std::string& name, Time first_turn, std::optional<Time> last_tick) {
-  auto& room = rooms_[name] = std::make_unique<LiveRoom>(
-      name, options_.tick_rate, [this, name] { return options_.open(name); }, last_tick.value_or(first_turn));
-  schedule(*room, first_turn);
-  wake_.notify_all();
-  return *room;
+Rooms::~Rooms() {
+  close({Reason::stopping, "the server is stopping"}, 0s);
+  tear_down();
 }
 
-void Rooms::schedule(LiveRoom& room, Time deadline) {
-  due_.emplace_back(deadline, &room);
-  std::ranges::push_heap(due_, std::greater());
+LiveRoom& Rooms::add(const std::string& name, std::optional<Time> last_tick, AddressLimit::Claim claim) {
+  return *(rooms_[name] = std::make_shared<LiveRoom>(name, options_.tick_rate, last_tick, std::move(claim)));
 }
 
 void Rooms::admit(JoinRequest request, std::unique_ptr<Transport> transport) {
-  const auto refuse = [&](Refusal refusal, const Goodbye& goodbye) {
-    counters_.count(refusal);
-    say_goodbye(*transport, goodbye);
-  };
-  const std::lock_guard lock(mutex_);
-  const auto found = rooms_.find(request.room);
-  if (stopping_ || (draining_ && !request.resume)) {
-    refuse(Refusal::stopping, {Reason::stopping, "the server is stopping", request.resume});
-  } else if (found == rooms_.end() && request.resume) {
-    refuse(Refusal::session_gone, {Reason::session_gone, "the session is gone; join anew"});
-  } else if (found == rooms_.end() && counters_.sessions >= options_.max_clients) {
-    refuse(Refusal::server_full, server_full(options_.max_clients));
-  } else if (found == rooms_.end() && rooms_.size() >= options_.max_rooms) {
-    refuse(Refusal::too_many_rooms,
-           {Reason::full, fmt::format("the server is at its limit of {} rooms", options_.max_rooms)});
-  } else if (LiveRoom& room =
-                 found != rooms_.end()
-                     ? *found->second
-                     : add(request.room, next_opening_ = std::max(Clock::now(), next_opening_ + opening_interval));
-             !room.post(std::move(request), transport)) {
-    refuse(Refusal::room_full, {Reason::full, "too many are waiting to enter the room", true});
+  std::unique_lock lock(mutex_);
+  const std::optional<Refused> refused = enter(request, transport);
+  lock.unlock();
+  if (!refused) return;
+  counters_.count(refused->why);
+  say_goodbye(*transport, refused->goodbye);
+}
+
+std::optional<Rooms::Refused> Rooms::enter(JoinRequest& request, std::unique_ptr<Transport>& transport) {
+  if (stage_ >= (request.resume ? Stage::closing : Stage::draining))
+    return Refused{Refusal::stopping, {Reason::stopping, "the server is stopping", request.resume}};
+  const bool is_new = !rooms_.contains(request.room);
+  if (is_new) {
+    if (auto refused = make_room_for(request)) return refused;
   }
+  LiveRoom& room = *rooms_.at(request.room);
+  const bool waits = room.post(std::move(request), transport);
+  if (is_new) openers_.post([this, &room] { open(room); });
+  if (waits) return std::nullopt;
+  return Refused{Refusal::room_full, {Reason::full, "too many are waiting to enter the room", true}};
+}
+
+std::optional<Rooms::Refused> Rooms::make_room_for(const JoinRequest& request) {
+  // A saved session had its place before the restart, so no limit keeps it out.
+  if (request.resume) {
+    if (!options_.is_saved_session(request)) return Refused{Refusal::session_gone, session_gone()};
+    add(request.room, std::nullopt);
+    return std::nullopt;
+  }
+  if (counters_.sessions >= options_.max_clients)
+    return Refused{Refusal::server_full, server_full(options_.max_clients)};
+  if (std::max(rooms_.size(), awaiting_teardown_) >= options_.max_rooms) {
+    return Refused{Refusal::too_many_rooms,
+                   {Reason::full, fmt::format("the server is at its limit of {} rooms", options_.max_rooms)}};
+  }
+  if (AddressLimit& sessions = counters_.sessions_by_address; !sessions.claim(request.address))
+    return Refused{Refusal::address_clients, address_full(sessions.most(), "players")};
+  std::optional<AddressLimit::Claim> claim = rooms_by_address_.claim(request.address);
+  if (!claim) return Refused{Refusal::address_rooms, address_full(rooms_by_address_.most(), "rooms")};
+  add(request.room, std::nullopt, std::move(*claim));
+  return std::nullopt;
 }
 
 bool Rooms::post(const std::string& name, const LiveRoom::Task& task) {
@@ -85,118 +96,143 @@ bool Rooms::post(const std::string& name, const LiveRoom::Task& task) {
   return true;
 }
 
-std::vector<RoomStatus> Rooms::statuses() const {
+std::vector<Rooms::Shared> Rooms::all() const {
+  std::vector<Shared> rooms;
+  rooms.reserve(rooms_.size());
+  for (const auto& [name, room] : rooms_) rooms.push_back(room);
+  return rooms;
+}
+
+std::vector<Rooms::Shared> Rooms::snapshot() const {
   const std::lock_guard lock(mutex_);
-  std::vector<RoomStatus> all;
-  all.reserve(rooms_.size());
-  for (const auto& [name, room] : rooms_) all.push_back(room->status());
-  return all;
+  return all();
+}
+
+std::vector<RoomStatus> Rooms::statuses() const {
+  std::vector<RoomStatus> statuses;
+  for (const Shared& room : snapshot()) statuses.push_back(room->status());
+  return statuses;
 }
 
 Totals Rooms::totals() const {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   Totals sum = retired_;
-  for (const auto& [name, room] : rooms_) room->add_totals_to(sum);
+  const std::vector<Shared> rooms = all();
+  lock.unlock();
+  for (const Shared& room : rooms) room->add_totals_to(sum);
   return sum;
 }
 
 std::set<std::string> Rooms::players() const {
-  const std::lock_guard lock(mutex_);
   std::set<std::string> names;
-  for (const auto& [name, room] : rooms_) room->add_players_to(names);
+  for (const Shared& room : snapshot()) room->add_players_to(names);
   return names;
-}
-
-std::string Rooms::stuck_room(Time now) const {
-  for (const RoomStatus& room : statuses()) {
-    if (now - room.last_tick > stuck_time && (!room.paused || room.name == main_room)) return room.name;
-  }
-  return {};
 }
 
 bool Rooms::draining() const {
   const std::lock_guard lock(mutex_);
-  return draining_;
+  return stage_ >= Stage::draining;
 }
 
 void Rooms::drain() {
   const std::lock_guard lock(mutex_);
-  draining_ = true;
+  stage_ = std::max(stage_, Stage::draining);
 }
 
-// One idle thread keeps the time and the others sleep, so that a tick wakes only one.
-void Rooms::work() {
-  name_thread("rooms");
+void Rooms::open(LiveRoom& room) {
   std::unique_lock lock(mutex_);
-  while (!stopping_) {
-    if (due_.empty() || (timekeeper_ && due_.front().first > Clock::now())) {
-      wake_.wait(lock);
-    } else if (const Time deadline = due_.front().first; deadline > Clock::now()) {
-      timekeeper_ = true;
-      wake_.wait_until(lock, deadline);
-      timekeeper_ = false;
+  const auto delay = room.name() == main_room ? reopening_delay : 0s;
+  const bool closing = changed_.wait_for(lock, delay, [&] { return stage_ >= Stage::closing; });
+  lock.unlock();
+  if (closing) {
+    retire(room, last_goodbye_);
+  } else if (const auto error = failure_of([&] { room.open(options_.open); })) {
+    fail(room, *error);
+  } else {
+    scheduler_.add(room);
+  }
+}
+
+bool Rooms::take_turn(LiveRoom& room) {
+  if (const auto error = failure_of([&] { room.turn(); })) {
+    fail(room, *error);
+    return false;
+  }
+  if (room.name() == main_room || !room.deserted()) return true;
+  retire(room, {Reason::no_room, "the room is empty"});
+  return false;
+}
+
+void Rooms::fail(LiveRoom& room, const std::string& error) {
+  spdlog::error("room {}: closed by an error: {}", room.name(), error);
+  retire(room, {Reason::room_failed, "the room closed because of an error in the game"});
+}
+
+// The room keeps its name until it has closed, so that no other of that name can open from a save that it gives up.
+void Rooms::retire(LiveRoom& room, const Goodbye& goodbye) {
+  room.close(goodbye);
+
+  std::unique_lock lock(mutex_);
+  Shared owned = std::move(rooms_.extract(room.name()).mapped());
+  room.add_totals_to(retired_);
+  retired_.failures += goodbye.reason == Reason::room_failed ? 1 : 0;
+  if (room.name() == main_room && stage_ < Stage::closing) {
+    LiveRoom& next = add(room.name(), room.status().last_tick);
+    openers_.post([this, &next] { open(next); });
+  }
+  std::deque<LiveRoom::Arrival> latecomers = room.turn_away_waiting();
+  dispose_of(std::move(owned));
+  changed_.notify_all();
+  lock.unlock();
+
+  for (auto& [request, transport] : latecomers) {
+    if (goodbye.reason == Reason::no_room) {
+      admit(std::move(request), std::move(transport));
     } else {
-      std::ranges::pop_heap(due_, std::greater());
-      LiveRoom& room = *due_.back().second;
-      due_.pop_back();
-      if (!due_.empty()) wake_.notify_one();
-      take_turn(room, lock);
+      say_goodbye(*transport, goodbye);
     }
   }
-  wake_.notify_all();
+  UdpSocket::flush();
 }
 
-void Rooms::take_turn(LiveRoom& room, std::unique_lock<std::mutex>& lock) {
+void Rooms::dispose_of(Shared room) {
+  if (stage_ == Stage::closing) {
+    closed_.push_back(std::move(room));
+    return;
+  }
+  ++awaiting_teardown_;
+  closers_.post([this, room = std::move(room)] {
+    room->tear_down();
+    const std::lock_guard lock(mutex_);
+    --awaiting_teardown_;
+  });
+}
+
+void Rooms::close(const Goodbye& goodbye, Duration patience) {
+  const Time end = Clock::now() + patience;
+  std::unique_lock lock(mutex_);
+  if (stage_ >= Stage::closing) return;
+  stage_ = Stage::closing;
+  last_goodbye_ = goodbye;
+  changed_.notify_all();
   lock.unlock();
-  const auto failure = failure_of([&] { room.turn(); });
-  if (failure) spdlog::error("room {}: closed by an error: {}", room.name(), *failure);
+  scheduler_.stop();
   lock.lock();
-  if (failure) {
-    ++retired_.failures;
-    retire(room, {Reason::room_failed, "the room closed because of an error in the game"}, lock);
-  } else if (room.name() != main_room && room.deserted()) {
-    retire(room, {Reason::no_room, "the room is empty"}, lock);
-  } else {
-    schedule(room, room.deadline());
-    if (timekeeper_ && due_.front().second == &room) wake_.notify_all();  // it is due before what is being waited for
+  changed_.wait_until(lock, end, [&] { return rooms_.empty(); });
+  for (const auto& [name, room] : rooms_) {
+    if (patience > 0s) spdlog::warn("room {}: it is still busy, so it is not saved yet", name);
   }
 }
 
-void Rooms::retire(LiveRoom& room, const Goodbye& goodbye, std::unique_lock<std::mutex>& lock) {
-  room.add_totals_to(retired_);
-  std::unique_ptr<LiveRoom> owned = std::move(rooms_.extract(room.name()).mapped());
-  if (room.name() == main_room) add(room.name(), Clock::now() + reopening_delay, room.status().last_tick);
-  // An empty room has nobody to tell, and its save must be given up before another room can take its name.
-  const bool failed = goodbye.reason == Reason::room_failed;
-  if (!failed) room.close(goodbye);
-  lock.unlock();
-  failed ? room.close(goodbye) : tear_down(room);
-  owned.reset();
-  lock.lock();
-}
-
-void Rooms::stop(const Goodbye& goodbye) {
-  std::unique_lock lock(mutex_);
-  draining_ = stopping_ = true;
-  wake_.notify_all();
-  // A room that is stuck must not keep the others from being saved.
-  wake_.wait_for(lock, stuck_time, [&] { return due_.size() == rooms_.size(); });
-  lock.unlock();
-  close_idle(goodbye);
-  threads_.clear();
-  close_idle(goodbye);
-}
-
-void Rooms::close_idle(const Goodbye& goodbye) {
-  std::vector<std::unique_ptr<LiveRoom>> idle;
-  std::unique_lock lock(mutex_);
-  for (const auto& [deadline, room] : std::exchange(due_, {})) {
-    room->add_totals_to(retired_);
-    idle.push_back(std::move(rooms_.extract(room->name()).mapped()));
+void Rooms::tear_down() {
+  {
+    const std::lock_guard lock(mutex_);
+    stage_ = Stage::tearing_down;
+    for (Shared& room : std::exchange(closed_, {})) dispose_of(std::move(room));
   }
-  lock.unlock();
-  for (const auto& room : idle) room->close(goodbye);
-  for (const auto& room : idle) tear_down(*room);
+  scheduler_.join();
+  openers_.finish();
+  closers_.finish();
 }
 
 }  // namespace tickflock::host

@@ -15,13 +15,13 @@ constexpr std::size_t many_datagrams = 128;
 
 }  // namespace
 
-UdpListener::UdpListener(UdpSocket& socket, Routes& routes, SSL_CTX& context, const GateLimits& limits,
+UdpListener::UdpListener(UdpSocket& socket, Routes& routes, CurrentIdentity identity, const GateLimits& limits,
                          Counters& counters, Admit admit, Answer answer)
     : socket_(socket),
       routes_(routes),
       counters_(counters),
       answer_(std::move(answer)),
-      gate_(context, socket, routes, limits, counters, std::move(admit)),
+      gate_(std::move(identity), socket, routes, limits, counters, std::move(admit)),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void UdpListener::run(const std::stop_token& stop) {
@@ -36,7 +36,7 @@ void UdpListener::run(const std::stop_token& stop) {
     for (const UdpSocket::Datagram* question : questions_) {
       const std::vector<std::uint8_t> answer = answer_ ? answer_(question->bytes) : std::vector<std::uint8_t>();
       if (answer.empty()) counters_.count(Refusal::junk);
-      socket_.send({question->path.remote}, answer);  // from any address, since the question's may be a broadcast one
+      socket_.send(question->path, answer);
     }
     questions_.clear();
     UdpSocket::flush();

@@ -15,7 +15,7 @@ class UdpListener {
   /// Given a stranger's datagram that is not DTLS, returns the answer, if it deserves one.
   using Answer = std::function<std::vector<std::uint8_t>(Bytes question)>;
 
-  UdpListener(UdpSocket& socket, Routes& routes, SSL_CTX& context, const GateLimits& limits, Counters& counters,
+  UdpListener(UdpSocket& socket, Routes& routes, CurrentIdentity identity, const GateLimits& limits, Counters& counters,
               Admit admit, Answer answer);
 
  private:

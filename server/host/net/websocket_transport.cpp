@@ -1,3 +1,4 @@
+#include <fmt/core.h>
 #include <netinet/tcp.h>
 
 #include <boost/asio/post.hpp>
@@ -8,6 +9,8 @@
 #include "server/host/net/http_shared.hpp"
 #include "server/host/net/listening.hpp"
 #include "server/host/net/mailbox.hpp"
+#include "server/host/net/open_files.hpp"
+#include "server/host/room/join_assembler.hpp"
 
 namespace tickflock::host {
 namespace {
@@ -21,23 +24,29 @@ constexpr std::size_t max_queued_packets = 256;
 /// Keeps stale state from piling up in the kernel too.
 constexpr int max_unsent_kernel_bytes = 32 * 1024;
 constexpr auto full_mailbox_pause = 10ms;
-constexpr auto last_words_time = 1s;
+/// A client that has read its goodbye closes by itself. One that has not after this long is sent a Close frame,
+constexpr auto goodbye_time = 250ms;
+/// and has this long to answer it.
+constexpr auto closing_time = 1s;
 
 /// The part of a WebSocket that lives on the HTTP thread.
 class WebSocket final : public Visitor, public std::enable_shared_from_this<WebSocket> {
  public:
-  WebSocket(HttpServer::Shared& server, protocol::TcpStream stream)
-      : Visitor(server), stream_(std::move(stream)), timer_(server.io) {
+  WebSocket(HttpServer::Shared& server, protocol::TcpStream stream, AddressLimit::Claim claim)
+      : Visitor(server, std::move(claim)), stream_(std::move(stream)), timer_(server.io) {
     ++server.websockets;
   }
   ~WebSocket() override { --server_.websockets; }
 
-  void start(const boost::beast::http::request<boost::beast::http::empty_body>& upgrade) {
+  void start(const Upgrade& upgrade, const Ip& client) {
     auto& socket = stream_.next_layer().socket();
     error_code ignored;
     const auto remote = socket.remote_endpoint(ignored);
-    description =
-        (stream_.next_layer().ssl() != nullptr ? "wss " : "ws ") + address_text(remote.address(), remote.port());
+    description = stream_.next_layer().ssl() != nullptr ? "wss " : "ws ";
+    if (client != mapped(remote.address()))
+      description += unmapped(asio::ip::address_v6(client)).to_string() + " through ";
+    description += address_text(remote.address(), remote.port());
+    key = limit_key(client);
     setsockopt(socket.native_handle(), IPPROTO_TCP, TCP_NOTSENT_LOWAT, &max_unsent_kernel_bytes,
                sizeof max_unsent_kernel_bytes);
     stream_.binary(true);
@@ -65,16 +74,12 @@ class WebSocket final : public Visitor, public std::enable_shared_from_this<WebS
   /// From the room's thread. Closes once the last packets are out.
   static void finish(std::shared_ptr<WebSocket> socket) {
     asio::io_context& io = socket->server_.io;
-    asio::post(io, [self = std::move(socket)] {
-      self->finishing_ = true;
-      self->timer_.expires_after(self->closed ? 0s : last_words_time);
-      self->timer_.async_wait([self](const error_code&) { self->close(); });
-    });
+    asio::post(io, [self = std::move(socket)] { self->leave_room(); });
   }
 
   Mailbox mailbox;
   std::atomic<bool> closed = false;
-  std::string description;
+  std::string description, key;
 
  private:
   struct Packets {
@@ -97,6 +102,30 @@ class WebSocket final : public Visitor, public std::enable_shared_from_this<WebS
   }
 
   void deliver();
+  void enter_room(Bytes first_packet);
+
+  void leave_room() {
+    finishing_ = true;
+    server_.players -= std::exchange(in_room_, false) ? 1 : 0;
+    if (closed) return;
+    list_in(server_.idle);
+    after(goodbye_time, &WebSocket::send_close_frame);
+  }
+
+  void send_close_frame() {
+    after(closing_time, &WebSocket::close);
+    if (!stream_.is_open()) return;
+    stream_.async_close(boost::beast::websocket::close_code::normal,
+                        protocol::TcpStream::Done([self = shared_from_this()](const error_code&) { self->close(); }));
+  }
+
+  /// It cuts short the wait before it, whose step then runs at once.
+  void after(Duration delay, void (WebSocket::*step)()) {
+    timer_.expires_after(delay);
+    timer_.async_wait([self = shared_from_this(), step](const error_code&) {
+      if (!self->closed) ((*self).*step)();
+    });
+  }
 
   void write() {
     if (next_ == sending_.ends.size()) {
@@ -120,7 +149,8 @@ class WebSocket final : public Visitor, public std::enable_shared_from_this<WebS
   asio::steady_timer timer_;
   alignas(8) std::array<std::uint8_t, protocol::max_packet_bytes + 1> storage_{};
   boost::beast::flat_static_buffer_base buffer_{storage_.data(), storage_.size()};
-  bool admitted_ = false, finishing_ = false;
+  JoinAssembler join_;
+  bool joined_ = false, in_room_ = false, finishing_ = false;
   Packets sending_;
   std::size_t next_ = 0;
 
@@ -139,6 +169,7 @@ class WebSocketTransport final : public Transport {
   void send(Bytes packet) override { socket_->send(packet); }
   [[nodiscard]] bool closed() const override { return socket_->closed; }
   [[nodiscard]] std::string describe() const override { return socket_->description; }
+  [[nodiscard]] std::string limit_key() const override { return socket_->key; }
 
  private:
   std::shared_ptr<WebSocket> socket_;
@@ -146,24 +177,42 @@ class WebSocketTransport final : public Transport {
 
 void WebSocket::deliver() {
   const Bytes packet(static_cast<const std::uint8_t*>(buffer_.data().data()), buffer_.size());
-  if (!std::exchange(admitted_, true)) {
-    unlist();
-    server_.options.admit(std::make_unique<WebSocketTransport>(shared_from_this()), packet);
+  if (!joined_) {
+    if (const auto first = join_.add(packet)) enter_room(*first);
   } else if (!finishing_ && !mailbox.put(packet, Clock::now())) {
     // Not reading makes TCP slow the client down.
     server_.counters.count(Refusal::inbox_full);
-    timer_.expires_after(full_mailbox_pause);
-    timer_.async_wait([self = shared_from_this()](const error_code&) { self->deliver(); });
+    after(full_mailbox_pause, &WebSocket::deliver);
     return;
   }
   read();
 }
 
+void WebSocket::enter_room(Bytes first_packet) {
+  joined_ = true;
+  auto transport = std::make_unique<WebSocketTransport>(shared_from_this());
+  if (const std::size_t most = OpenFileShares::now().players; server_.players >= most) {
+    server_.counters.count(Refusal::open_files);
+    say_goodbye(
+        *transport,
+        {Reason::full,
+         fmt::format("the server is full, at the {} WebSockets that its limit of open files allows", most), true});
+  } else if (server_.options.joins_are_costly && !server_.may_take(server_.recent_costly_joins)) {
+    say_goodbye(*transport, {Reason::full, "too many are joining at once", true});
+  } else {
+    unlist();
+    claim_.reset();
+    in_room_ = true;
+    ++server_.players;
+    server_.options.admit(std::move(transport), first_packet);
+  }
+}
+
 }  // namespace
 
-void serve_websocket(HttpServer::Shared& server, protocol::TcpStream stream,
-                     const boost::beast::http::request<boost::beast::http::empty_body>& upgrade) {
-  std::make_shared<WebSocket>(server, std::move(stream))->start(upgrade);
+void serve_websocket(HttpServer::Shared& server, protocol::TcpStream stream, const Upgrade& upgrade, const Ip& client,
+                     AddressLimit::Claim claim) {
+  std::make_shared<WebSocket>(server, std::move(stream), std::move(claim))->start(upgrade, client);
 }
 
 }  // namespace tickflock::host

@@ -7,7 +7,9 @@
 #include <fstream>
 
 #include "protocol/cli/text_file.hpp"
+#include "server/host/net/open_files.hpp"
 #include "server/host/program/addresses.hpp"
+#include "server/host/program/precision.hpp"
 
 namespace tickflock::host {
 namespace {
@@ -35,19 +37,38 @@ std::string qr_code(const std::string& text) {
   return picture;
 }
 
-}  // namespace
-
-void announce(const detail::Program& program, const Service& service) {
-  const Config& config = service.config();
-  spdlog::info("{} {}: {} ticks/s, world size {}, seed {}, {} room threads", program.name, TICKFLOCK_VERSION,
-               config.room.tick_rate, config.room.world_size, config.room.seed, config.threads);
-  spdlog::info("listening on port {} (UDP and TCP), admin port {}", service.port(), service.admin_port());
-  spdlog::info("certificate fingerprint {}", service.fingerprint());
+void warn_of_limits(const detail::Program& program, const Service& service) {
+  const RoomSettings& settings = service.config().room;
+  if (const std::string warning = precision_warning(*program.game.schema, settings); !warning.empty())
+    spdlog::warn("{}", warning);
+  if (const std::size_t most = OpenFileShares::now().players; most < settings.max_clients)
+    spdlog::warn("the limit of open files allows only {} WebSocket clients; raise it with ulimit -n", most);
   if (service.udp().receive_buffer_bytes() < wanted_receive_buffer_bytes) {
     spdlog::info(
         "for more than about 1000 clients, raise the UDP buffers: sysctl net.core.rmem_max=4194304 "
         "net.core.wmem_max=4194304");
   }
+}
+
+// The image sets this file, and must run even where it cannot be written.
+void write_admin_address(const Service& service) {
+  const Config& config = service.config();
+  if (config.admin_address_file.empty()) return;
+  std::ofstream file(config.admin_address_file);
+  if (!(file << config.local_admin_address() << " " << service.admin_port() << "\n" << std::flush))
+    spdlog::warn("--admin-address-file {}: it cannot be written", config.admin_address_file);
+}
+
+}  // namespace
+
+std::string announce(const detail::Program& program, const Service& service) {
+  const Config& config = service.config();
+  write_admin_address(service);
+  spdlog::info("{} {}: {} ticks/s, world size {}, seed {}, {} room threads", program.name, TICKFLOCK_VERSION,
+               config.room.tick_rate, config.room.world_size, config.room.seed, config.threads);
+  spdlog::info("listening on port {} (UDP and TCP), admin port {}", service.port(), service.admin_port());
+  spdlog::info("certificate fingerprint {}", service.fingerprint());
+  warn_of_limits(program, service);
 
   std::vector<HostAndPort> addresses = reachable_addresses(config.bind, service.port());
   if (const auto advertised = parse_host_and_port(config.advertise, service.port())) {
@@ -63,22 +84,18 @@ void announce(const detail::Program& program, const Service& service) {
     return fmt::format("{}://{}/", config.cert.empty() ? "http" : "https", address.to_string());
   };
 
-  spdlog::info(
-      "inspector at http://{}/",
-      reachable_addresses(config.admin_is_anywhere() ? "127.0.0.1" : config.admin_bind, service.admin_port())[0]
-          .to_string());
+  spdlog::info("inspector at http://{}/",
+               reachable_addresses(config.local_admin_address(), service.admin_port())[0].to_string());
   for (const HostAndPort& address : addresses) {
     spdlog::info("play at {}udp://{}", program.page.empty() ? "" : page_at(address) + " or ", address.to_string());
-  }
-  if (!program.page.empty() && isatty(STDERR_FILENO) != 0 && config.log_format == LogFormat::text) {
-    wait_for_log();
-    fmt::print(stderr, "\n{}", qr_code(page_at(addresses.front())));
   }
   if (!config.ready_file.empty() &&
       !(std::ofstream(config.ready_file) << fmt::format("{} {}\n", service.port(), page_at(addresses.front()))
                                          << std::flush)) {
     throw cli::UsageError("--ready-file " + config.ready_file + ": it cannot be written");
   }
+  const bool shows_code = !program.page.empty() && isatty(STDERR_FILENO) != 0 && config.log_format == LogFormat::text;
+  return shows_code ? "\n" + qr_code(page_at(addresses.front())) : "";
 }
 
 }  // namespace tickflock::host

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
 #include <iostream>
 
 #include "protocol/cli/command_line.hpp"
@@ -17,6 +18,7 @@ int host::token_command(const detail::Program& program, std::span<char*> argumen
   std::string secret_file;
   std::string player;
   std::string room;
+  std::string audience;
   Duration life = std::chrono::hours(1);
   Flags flags;
   flags.text("--join-secret-file", secret_file, "FILE", "The server's secret");
@@ -26,25 +28,35 @@ int host::token_command(const detail::Program& program, std::span<char*> argumen
   flags.text("--room", room, "NAME", "The one room that they may join; any by default", [](const std::string& name) {
     return protocol::is_room_name(name) ? "" : "must be 1 to 32 letters, digits, - and _";
   });
+  flags.text("--token-audience", audience, "TEXT", "The server's, if it has one");
   flags.seconds("--seconds", life, 1, 1e9, "Until it expires");
   CommandLine command_line(flags, program.name + " token", "Prints a token with which a player can join.");
   if (!command_line.parse(arguments)) return 0;
   command_line.read_environment();
   if (secret_file.empty() || player.empty()) throw cli::UsageError("token needs --join-secret-file and --player");
-  std::cout << make_token(read_join_secret(secret_file), player, room, std::chrono::system_clock::now() + life) << "\n";
+  std::cout << make_token(read_join_secret(secret_file), player, room, audience,
+                          std::chrono::system_clock::now() + life)
+            << "\n";
   return 0;
 }
 
 int host::health_command(const detail::Program& program, std::span<char*> arguments) {
+  bool live = false;
+  Flags flags;
+  flags.toggle("--live", live, "Ask /livez, which a server passes even when it is full or stopping");
   const auto config = read_config(
       program, arguments,
-      "With `health` first: asks the server that has these settings for /healthz, and exits 0 if it is well.");
+      "With `health` first: asks the server that has these settings for /healthz, and exits 0 if it is well.", flags);
   if (!config) return 0;
-  const std::string address = config->admin_is_anywhere() ? "127.0.0.1" : config->admin_bind;
-  const auto [status, body] = admin::HttpClient(address, config->admin_port).request("GET", "/healthz");
+  std::string address;
+  std::uint16_t port = 0;
+  if (!(std::ifstream(config->admin_address_file) >> address >> port)) {
+    address = config->local_admin_address();
+    port = config->admin_port;
+  }
+  const auto [status, body] = admin::HttpClient(address, port).request("GET", live ? "/livez" : "/healthz");
   if (status != 200)
-    throw std::runtime_error("admin port " + std::to_string(config->admin_port) + ": " +
-                             protocol::printable(cli::trim(body)));
+    throw std::runtime_error(fmt::format("admin port {}: {}", port, protocol::printable(cli::trim(body))));
   std::cout << "ok\n";
   return 0;
 }

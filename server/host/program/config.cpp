@@ -8,6 +8,7 @@
 #include "protocol/cli/command_line.hpp"
 #include "protocol/text.hpp"
 #include "protocol/tls.hpp"
+#include "server/host/net/proxies.hpp"
 #include "server/host/program/addresses.hpp"
 
 namespace tickflock::host {
@@ -96,17 +97,56 @@ void add_operation_flags(Flags& flags, Config& config) {
   flags.number("--threads", config.threads, 0, 1024, "That tick rooms; 0 is one for each core that it may use");
   flags.seconds("--grace-seconds", config.grace, 0, 86400, "After SIGTERM, how long players may play on");
   flags.seconds("--agones-idle-seconds", config.agones_idle, 0, 1e7,
-                "Under Agones, how long an allocated server waits for its first player");
+                "Under Agones, how long an allocation's players are waited for");
   flags.text("--ready-file", config.ready_file, "FILE",
              "Gets the port and the page's address once the server is up, for scripts");
   flags.choice("--log-level", config.log_level, {"debug", "info", "warning", "error"}, "The least that is logged");
   flags.choice("--log-format", config.log_format, {"text", "json"}, "On standard error");
 }
 
+/// A game may have had a flag of such a name before the engine did, so these give way to the game's.
+Flags yielding_flags(Config& config) {
+  Flags flags;
+  flags.section("Network");
+  flags.text("--trusted-proxies", config.trusted_proxies, "LIST",
+             "Addresses and networks whose forwarding headers are believed", [](const std::string& text) {
+               return TrustedProxies::parse(text) ? ""
+                                                  : "must be IP addresses or networks, such as 127.0.0.1,10.0.0.0/8";
+             });
+  flags.section("Limits");
+  flags.seconds("--http-idle-seconds", config.gate.http_idle_time, 0.1, 86400,
+                "Between two requests on one connection");
+  flags.number("--max-clients-per-address", config.max_clients_per_address, 0, million, "Players; 0 is no limit");
+  flags.number("--max-rooms-per-address", config.max_rooms_per_address, 0, million,
+               "Rooms that it has opened; 0 is no limit");
+  flags.number("--max-connections-per-address", config.gate.max_connections_per_address, 0, million,
+               "Those that have not joined; 0 is no limit");
+  flags.section("Security");
+  flags.text("--join-public-key-file", config.join_public_key_file, "FILE",
+             "Joining needs an RS256 or ES256 token that one of these PEM keys verifies");
+  flags.text("--token-audience", config.token_audience, "TEXT", "The aud that a token must have");
+  flags.toggle("--admin-token-always", config.admin_token_always, "This machine must send the admin token too");
+  flags.section("Operation");
+  flags.text("--admin-address-file", config.admin_address_file, "FILE",
+             "Gets the admin port's address, where the health command then finds it");
+  return flags;
+}
+
+void check_together(const Config& config) {
+  if (config.cert.empty() != config.key.empty()) throw cli::UsageError("--cert and --key must be given together");
+  if (!config.join_public_key_file.empty() && config.token_audience.empty())
+    throw cli::UsageError(
+        "--join-public-key-file needs --token-audience, since that key may sign for other services too");
+  if (!config.token_audience.empty() && config.join_public_key_file.empty() && config.join_secret_file.empty())
+    throw cli::UsageError("--token-audience needs --join-secret-file or --join-public-key-file");
+  if (config.admin_token_always && config.admin_token_file.empty())
+    throw cli::UsageError("--admin-token-always needs --admin-token-file");
+}
+
 }  // namespace
 
 std::optional<Config> read_config(const detail::Program& program, std::span<char*> arguments,
-                                  const std::string& description) {
+                                  const std::string& description, const Flags& command_flags) {
   Config config;
   std::string file;
   bool print = false;
@@ -120,13 +160,15 @@ std::optional<Config> read_config(const detail::Program& program, std::span<char
   add_limit_flags(flags, config);
   add_storage_flags(flags, config);
   add_operation_flags(flags, config);
+  command_line.adopt_where_free(yielding_flags(config));
+  command_line.adopt_where_free(command_flags);
   command_line.hide_default("seed");
   command_line.footer = fmt::format(
       "Each flag can also be set as TICKFLOCK_TICK_RATE and so on. A flag beats a variable, which beats the file.\n\n"
       "Commands, each with its own --help:\n"
       "  {0} replay FILE    Run a recording again, and compare it\n"
       "  {0} token          Make a join token\n"
-      "  {0} health         Exit 0 if the server on this machine is healthy",
+      "  {0} health         Exit 0 if the server on this machine is ready, or with --live, alive",
       program.name);
 
   if (!command_line.parse(arguments)) return std::nullopt;
@@ -134,7 +176,7 @@ std::optional<Config> read_config(const detail::Program& program, std::span<char
   if (!file.empty())
     command_line.read_toml(cli::read_text_file("--config", file, max_config_bytes), protocol::printable(file),
                            {"config", "print-config"});
-  if (config.cert.empty() != config.key.empty()) throw cli::UsageError("--cert and --key must be given together");
+  check_together(config);
   const bool has_seed = command_line.given("seed");
   if (print) {
     std::cout << command_line.to_toml(

@@ -33,24 +33,32 @@ struct Config {
   Duration grace{};
   Duration agones_idle = std::chrono::minutes(5);
 
-  std::string join_secret_file, cert, key, admin_token_file;
+  std::size_t max_clients_per_address = 0, max_rooms_per_address = 0;
+
+  std::string join_secret_file, join_public_key_file, token_audience;
+  std::string cert, key, trusted_proxies;
+  std::string admin_token_file;
+  bool admin_token_always = false;
 
   storage::Saver::Options saving;
   storage::Recorder::Options recording;
   /// The values of the game's own flags.
   storage::FlagValues game_flags;
 
-  std::string ready_file;
+  std::string ready_file, admin_address_file;
   LogLevel log_level = LogLevel::info;
   LogFormat log_format = LogFormat::text;
 
-  [[nodiscard]] bool admin_is_anywhere() const {
-    return admin_bind.empty() || admin_bind == "0.0.0.0" || admin_bind == "::";
+  /// Where this machine reaches the admin port.
+  [[nodiscard]] std::string local_admin_address() const {
+    const bool anywhere = admin_bind.empty() || admin_bind == "0.0.0.0" || admin_bind == "::";
+    return anywhere ? "127.0.0.1" : admin_bind;
   }
 };
 
 /// From the arguments, the environment and --config. Nothing if it has printed what was asked for.
+/// `command_flags` are those of a command such as `health`.
 std::optional<Config> read_config(const detail::Program& program, std::span<char*> arguments,
-                                  const std::string& description);
+                                  const std::string& description, const Flags& command_flags = {});
 
 }  // namespace tickflock::host

@@ -4,93 +4,121 @@
 
 #include <algorithm>
 
-#include "protocol/cli/text_file.hpp"
 #include "server/host/net/threads.hpp"
 #include "server/host/program/addresses.hpp"
-#include "server/host/program/tokens.hpp"
+#include "server/host/room/failure.hpp"
 
 namespace tickflock::host {
 namespace {
 
-constexpr std::size_t max_pem_bytes = std::size_t{1} << 20U;
+/// How long the other rooms' teardown waits for a room that is still in its tick. It is half of the time for stopping.
+constexpr auto busy_room_patience = std::chrono::seconds(4);
 /// A port that is free for TCP may be taken for UDP.
 constexpr int max_port_attempts = 20;
 
 }  // namespace
 
-Service::Service(detail::Program program, Config config) : program_(std::move(program)), config_(std::move(config)) {
-  if (!config_.join_secret_file.empty()) {
-    check_token_ = [secret = read_join_secret(config_.join_secret_file)](std::string_view token) {
-      return check_token(token, secret, std::chrono::system_clock::now());
-    };
-  }
-  std::string admin_token =
-      config_.admin_token_file.empty() ? "" : cli::read_secret_file("--admin-token-file", config_.admin_token_file);
-  if (!config_.saving.folder.empty())
-    saver_ = std::make_unique<storage::Saver>(config_.saving, *program_.game.schema, counters_);
-  load_identity();
+Service::Service(detail::Program program, Config config)
+    : program_(std::move(program)),
+      config_(std::move(config)),
+      counters_(config_.max_clients_per_address),
+      credentials_(config_) {
+  open_storage();
   listen();
   if (!config_.recording.file.empty()) {
     recorder_ = std::make_unique<storage::Recorder>(config_.recording, *program_.game.schema, config_.room,
-                                                    config_.game_flags, counters_);
+                                                    config_.game_flags, *disk_, counters_);
   }
+  open_rooms();
+  start_serving();
+}
 
+void Service::open_storage() {
+  if (!config_.saving.folder.empty() || !config_.recording.file.empty()) disk_.emplace(counters_);
+  if (!config_.saving.folder.empty())
+    saver_ = std::make_unique<storage::Saver>(config_.saving, *program_.game.schema, *disk_, counters_);
+  if (config_.cert.empty())
+    credentials_.use_identity(saver_ ? saver_->identity(Identity::generate_pem) : Identity::generate_pem());
+}
+
+void Service::open_rooms() {
   if (config_.threads == 0)
     config_.threads = static_cast<unsigned>(std::min<std::size_t>(usable_cores(), config_.max_rooms));
   rooms_ = std::make_unique<Rooms>(
-      Rooms::Options{config_.room.tick_rate, config_.max_rooms, config_.room.max_clients, config_.threads,
-                     [this](const std::string& name) { return open_room(name); },
-                     saver_ ? saver_->rooms_with_players() : std::vector<std::string>()},
+      Rooms::Options{.tick_rate = config_.room.tick_rate,
+                     .max_rooms = config_.max_rooms,
+                     .max_clients = config_.room.max_clients,
+                     .threads = config_.threads,
+                     .open = [this](const std::string& name) { return open_room(name); },
+                     .is_saved_session =
+                         [this](const JoinRequest& join) { return saver_ && saver_->has_session(join.room, join.key); },
+                     .max_rooms_per_address = config_.max_rooms_per_address},
       counters_);
-  admin_routes_ = std::make_unique<admin::Routes>(*rooms_, counters_, config_.room.max_clients, std::move(admin_token));
+  if (saver_) saver_->let_sessions_resume_until(Clock::now() + config_.room.resume_time);
+}
 
-  lobby_ = std::make_unique<Lobby>(Lobby::About{config_.name.empty() ? host_name() : config_.name,
-                                                program_.game.schema->name(), check_token_ != nullptr, program_.page},
-                                   *rooms_);
+void Service::start_serving() {
+  health_ = std::make_unique<admin::Health>(*rooms_, counters_, config_.room.max_clients);
+  admin_routes_ = std::make_unique<admin::Routes>(
+      *rooms_, *health_, counters_,
+      admin::Routes::Access{[this] { return credentials_.admin_token(); }, config_.admin_token_always});
+  lobby_ = std::make_unique<Lobby>(
+      Lobby::About{config_.name.empty() ? host_name() : config_.name, program_.game.schema->name(),
+                   credentials_.tokens() != nullptr, program_.page},
+      *rooms_);
 
   UdpListener::Answer answer;
   if (!config_.no_discovery) answer = [this](Bytes question) { return lobby_->answer(question, Clock::now()); };
   const Admit admit_one = [this](std::unique_ptr<Transport> transport, Bytes packet) {
     admit(std::move(transport), packet);
   };
-  listener_ =
-      std::make_unique<UdpListener>(*udp_, routes_, identity_->dtls(), config_.gate, counters_, admit_one, answer);
-  web_server_->start({"web", config_.gate,
-                      [this](const HttpRequest& request, const Respond& respond) { respond(lobby_->serve(request)); },
-                      admit_one, &identity_->tls(), !config_.cert.empty()});
-  admin_server_->start(
-      {"admin", config_.gate,
-       [this](const HttpRequest& request, const Respond& respond) { admin_routes_->handle(request, respond); }, nullptr,
-       &identity_->tls()});
+  const CurrentIdentity identity = [this] { return credentials_.identity(); };
+  const TrustedProxies proxies = TrustedProxies::parse(config_.trusted_proxies).value();
+  listener_ = std::make_unique<UdpListener>(*udp_, routes_, identity, config_.gate, counters_, admit_one, answer);
+  web_server_->start(
+      {.thread_name = "web",
+       .limits = config_.gate,
+       .handler = [this](const HttpRequest& request, const Respond& respond) { respond(lobby_->serve(request)); },
+       .admit = admit_one,
+       .identity = identity,
+       .tls_only = !config_.cert.empty(),
+       .proxies = proxies,
+       .joins_are_costly = !config_.join_public_key_file.empty()});
+  admin_server_->start({.thread_name = "admin",
+                        .limits = config_.gate,
+                        .handler = [this](const HttpRequest& request,
+                                          const Respond& respond) { admin_routes_->handle(request, respond); },
+                        .identity = identity,
+                        .proxies = proxies});
 }
 
-void Service::close_rooms() { rooms_->stop({Reason::stopping, "the server is stopping", saver_ != nullptr}); }
+Service::~Service() { stop(); }
 
-void Service::stop() {
-  close_rooms();
-  if (saver_) saver_->finish();
+void Service::drain() {
+  rooms_->drain();
+  if (saver_) saver_->save_soon();
 }
 
-Service::~Service() {
-  close_rooms();
+std::optional<std::string> Service::flush_saves() {
+  return saver_ ? failure_of([&] { saver_->flush(); }) : std::nullopt;
+}
+
+void Service::save() {
+  if (std::exchange(saved_, true)) return;
+  rooms_->close({Reason::stopping, "the server is stopping", saver_ != nullptr}, busy_room_patience);
+  static_cast<void>(flush_saves());  // stop() reports a failure, when the late rooms have had their turn too
+}
+
+std::optional<std::string> Service::stop() {
+  if (std::exchange(stopped_, true)) return std::nullopt;
+  save();
+  rooms_->tear_down();
+  std::optional<std::string> failure = flush_saves();
+  recorder_.reset();
   listener_.reset();
   web_server_->stop();
   admin_server_->stop();
-}
-
-void Service::load_identity() {
-  if (config_.cert.empty()) {
-    const std::string pem = saver_ ? saver_->identity(Identity::generate_pem) : Identity::generate_pem();
-    identity_ = std::make_unique<Identity>(pem, pem);
-    return;
-  }
-  const std::string chain = cli::read_text_file("--cert", config_.cert, max_pem_bytes);
-  const std::string key = cli::read_text_file("--key", config_.key, max_pem_bytes);
-  try {
-    identity_ = std::make_unique<Identity>(chain, key);
-  } catch (const std::runtime_error& error) {
-    throw cli::UsageError("--cert " + config_.cert + " and --key " + config_.key + ": " + error.what());
-  }
+  return failure;
 }
 
 void Service::listen() {
@@ -111,11 +139,15 @@ void Service::listen() {
 }
 
 void Service::admit(std::unique_ptr<Transport> transport, Bytes first_packet) {
-  auto join = read_join(first_packet, check_token_, counters_);
+  CheckToken check_token;
+  if (const auto tokens = credentials_.tokens())
+    check_token = [tokens](std::string_view token) { return tokens->check(token, std::chrono::system_clock::now()); };
+  auto join = read_join(first_packet, check_token, counters_);
   if (const Goodbye* refusal = std::get_if<Goodbye>(&join)) {
     spdlog::info("turned away {}: {}", transport->describe(), refusal->text);
     say_goodbye(*transport, *refusal);
   } else {
+    std::get<JoinRequest>(join).address = transport->limit_key();
     rooms_->admit(std::get<JoinRequest>(std::move(join)), std::move(transport));
   }
 }
@@ -139,7 +171,7 @@ std::unique_ptr<Room> Service::open_room(const std::string& name) {
                    saved->tick_rate, saved->world_size, config_.room.tick_rate, config_.room.world_size);
     }
   }
-  if (saver_) room->watch(saver_->watcher(name));
+  if (saver_) room->watch(saver_->watcher(name, saved != nullptr));
   if (recorder_) room->watch(recorder_->watcher(*room, saved.get()));
   return room;
 }

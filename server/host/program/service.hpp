@@ -5,10 +5,10 @@
 
 #include "server/admin/routes.hpp"
 #include "server/host/net/http_server.hpp"
-#include "server/host/net/identity.hpp"
 #include "server/host/net/rooms.hpp"
 #include "server/host/net/udp_listener.hpp"
 #include "server/host/program/config.hpp"
+#include "server/host/program/credentials.hpp"
 #include "server/host/program/lobby.hpp"
 
 namespace tickflock::host {
@@ -22,12 +22,20 @@ class Service {
   Service& operator=(const Service&) = delete;
   ~Service();
 
-  /// Closes the rooms. Throws if one of them could not be saved.
-  void stop();
+  // The steps of stopping, in order. The last alone is enough.
+
+  /// Takes no new players, and saves every room while play goes on.
+  void drain();
+  /// Closes the rooms and waits until their last saves are written. It waits only a while for a room that is busy.
+  void save();
+  /// Tears the rooms down, closes the ports and ends the recording. Returns why a room is not saved, if one is not.
+  std::optional<std::string> stop();
 
   [[nodiscard]] std::uint16_t port() const { return udp_->port(); }
   [[nodiscard]] std::uint16_t admin_port() const { return admin_server_->port(); }
-  [[nodiscard]] std::string fingerprint() const { return identity_->fingerprint(); }
+  [[nodiscard]] std::string fingerprint() const { return credentials_.identity()->fingerprint(); }
+  [[nodiscard]] Credentials& credentials() { return credentials_; }
+  [[nodiscard]] const admin::Health& health() const { return *health_; }
   [[nodiscard]] const Config& config() const { return config_; }
   [[nodiscard]] Rooms& rooms() const { return *rooms_; }
   [[nodiscard]] const Counters& counters() const { return counters_; }
@@ -35,8 +43,10 @@ class Service {
 
  private:
   void listen();
-  void close_rooms();
-  void load_identity();
+  void open_storage();
+  void open_rooms();
+  void start_serving();
+  [[nodiscard]] std::optional<std::string> flush_saves();
   void admit(std::unique_ptr<Transport> transport, Bytes first_packet);
   std::unique_ptr<Room> open_room(const std::string& name);
 
@@ -44,17 +54,19 @@ class Service {
   detail::Program program_;
   Config config_;
   Counters counters_;
-  CheckToken check_token_;
+  Credentials credentials_;
+  std::optional<storage::DiskWatch> disk_;
   std::unique_ptr<storage::Saver> saver_;
   std::unique_ptr<storage::Recorder> recorder_;
-  std::unique_ptr<Identity> identity_;
   std::unique_ptr<UdpSocket> udp_;
   Routes routes_;
   std::unique_ptr<HttpServer> web_server_, admin_server_;
   std::unique_ptr<Rooms> rooms_;
+  std::unique_ptr<admin::Health> health_;
   std::unique_ptr<Lobby> lobby_;
   std::unique_ptr<admin::Routes> admin_routes_;
   std::unique_ptr<UdpListener> listener_;
+  bool saved_ = false, stopped_ = false;
 };
 
 }  // namespace tickflock::host

@@ -1,24 +1,28 @@
 #include "server/host/program/tokens.hpp"
 
-#include <fmt/core.h>
-#include <openssl/crypto.h>
+#include <fmt/ranges.h>
+#include <spdlog/spdlog.h>
 
 #include <algorithm>
 #include <jwt/jwt.hpp>
+#include <set>
+#include <thread>
 
-#include "protocol/cli/text_file.hpp"
 #include "protocol/constants.hpp"
 
 namespace tickflock::host {
 namespace {
 
+using namespace std::chrono_literals;
 using nlohmann::json;
 
-/// RFC 7518, 3.2: a key is at least as long as the hash.
-constexpr std::size_t min_secret_bytes = 32;
 constexpr std::size_t max_player_bytes = 128;
 /// For "nbf" only, which a backend whose clock is a little ahead sets to its own present.
 constexpr double clock_leeway_seconds = 60;
+/// As seconds this is 30,000 years away, and as milliseconds it is in 2001.
+constexpr double least_in_smaller_units = 1e12;
+/// Several times what checking the longest token's HMAC takes.
+constexpr auto wrong_signature_time = 50us;
 
 Grant refused(std::string why) { return {.error = std::move(why)}; }
 
@@ -26,21 +30,34 @@ json decode_part(std::string_view part) {
   return json::parse(jwt::base64_uri_decode(part.data(), part.size()), nullptr, false);
 }
 
-std::string signature_of(std::string_view signed_part, const std::string& secret) {
-  const std::string digest = jwt::HMACSign<jwt::algo::HS256>::sign(secret, signed_part).first;
-  std::string text = jwt::base64_encode(digest.data(), digest.size());
-  text.resize(jwt::base64_uri_encode(text.data(), text.size()));
-  return text;
+/// The library compares HMACs with ==, whose time could tell how much of a guess was right. So every wrong one is
+/// answered after the same time.
+bool is_signed_with(const TokenKey& key, std::string_view signed_part, std::string_view signature) {
+  const Time answer_time = Clock::now() + wrong_signature_time;
+  const jwt::jwt_header header(jwt::str_to_alg(key.algorithm));
+  const bool right = jwt::jwt_signature(key.text).verify(header, signed_part, signature).first;
+  if (!right) std::this_thread::sleep_until(answer_time);
+  return right;
+}
+
+/// Some backends write "exp" in milliseconds or less. Read as seconds, such a token would never expire.
+double in_seconds(double time) {
+  while (time >= least_in_smaller_units) time /= 1000;
+  return time;
+}
+
+/// RFC 7519, 4.1.3: it is one text, or a list of them.
+bool names_audience(const json& claim, const std::string& audience) {
+  return claim.is_array() ? std::ranges::count(claim, json(audience)) != 0 : claim == audience;
 }
 
 Grant read_claims(const json& claims, double now) {
-  if (!claims.is_object()) return refused("the token's claims are not a JSON object");
   const json expiry = claims.value("exp", json());
   const json start = claims.value("nbf", json(0));
   const json player = claims.value("sub", claims.value("player", json()));
   const json room = claims.value("room", json());
   if (!expiry.is_number()) return refused("the token has no expiry (exp)");
-  if (expiry.get<double>() <= now) return refused("the token has expired");
+  if (in_seconds(expiry.get<double>()) <= now) return refused("the token has expired");
   if (!start.is_number() || start.get<double>() > now + clock_leeway_seconds)
     return refused("the token is not valid yet");
   if (!room.is_null() && !room.is_string()) return refused("the token's room is not a text");
@@ -53,46 +70,48 @@ Grant read_claims(const json& claims, double now) {
 
 }  // namespace
 
-std::string read_join_secret(const std::string& path) {
-  std::string secret = cli::read_secret_file("--join-secret-file", path);
-  if (secret.size() < min_secret_bytes) {
-    throw cli::UsageError(fmt::format(
-        "--join-secret-file {}: the secret must have at least {} bytes; make one with: openssl rand -hex 32", path,
-        min_secret_bytes));
-  }
-  return secret;
-}
-
 std::string make_token(const std::string& secret, const std::string& player, const std::string& room,
-                       std::chrono::system_clock::time_point expiry) {
+                       const std::string& audience, std::chrono::system_clock::time_point expiry) {
   jwt::jwt_object token{jwt::params::algorithm("HS256"), jwt::params::secret(secret)};
   token.add_claim("sub", player).add_claim("exp", expiry);
   if (!room.empty()) token.add_claim("room", room);
+  if (!audience.empty()) token.add_claim("aud", audience);
   return token.signature();
 }
 
-// cpp-jwt does the signing. Its decode() is not used, because it compares signatures in variable time.
-Grant check_token(std::string_view token, const std::string& secret, std::chrono::system_clock::time_point now) {
+// The library's decode() would do more of this, but it refuses a list of audiences and the type "at+jwt", both of which
+// sign-in services use.
+Grant TokenChecker::check(std::string_view token, std::chrono::system_clock::time_point now) const {
   if (token.empty()) return refused("this server needs a join token");
+  if (token.size() > protocol::max_token_bytes)
+    return refused(fmt::format("the token is longer than {} bytes", protocol::max_token_bytes));
   constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.";
-  if (token.size() > protocol::max_token_bytes || std::ranges::count(token, '.') != 2 ||
-      token.find_first_not_of(alphabet) != std::string_view::npos) {
+  if (std::ranges::count(token, '.') != 2 || token.find_first_not_of(alphabet) != std::string_view::npos)
     return refused("the token is not a JWT");
-  }
-  const std::size_t first = token.find('.');
-  const std::size_t second = token.rfind('.');
-  const json header = decode_part(token.substr(0, first));
+  const auto [head, body, signature] = jwt::jwt_object::three_parts(token);
+  const json header = decode_part(head);
   if (!header.is_object()) return refused("the token is not a JWT");
-  if (header.value("alg", json()) != "HS256" || header.contains("crit"))
-    return refused("the token must be signed with HS256");
-  const std::string expected = signature_of(token.substr(0, second), secret);
-  const std::string_view given = token.substr(second + 1);
-  if (expected.empty() || given.size() != expected.size() ||
-      CRYPTO_memcmp(given.data(), expected.data(), expected.size()) != 0) {
-    return refused("the token's signature is wrong");
+
+  const auto fits = [&](const TokenKey& key) { return header.value("alg", json()) == key.algorithm; };
+  if (std::ranges::none_of(keys_, fits) || header.contains("crit")) {
+    std::set<std::string> algorithms;
+    for (const TokenKey& key : keys_) algorithms.insert(key.algorithm);
+    return refused(fmt::format("the token must be signed with {}", fmt::join(algorithms, " or ")));
   }
-  return read_claims(decode_part(token.substr(first + 1, second - first - 1)),
-                     std::chrono::duration<double>(now.time_since_epoch()).count());
+  const std::size_t last_dot = token.rfind('.');
+  const auto signs = [&](const TokenKey& key) {
+    return fits(key) && is_signed_with(key, token.substr(0, last_dot), token.substr(last_dot + 1));
+  };
+  if (signature.empty() || std::ranges::none_of(keys_, signs)) return refused("the token's signature is wrong");
+
+  const json claims = decode_part(body);
+  if (!claims.is_object()) return refused("the token's claims are not a JSON object");
+  if (!audience_.empty() && !names_audience(claims.value("aud", json()), audience_))
+    return refused("the token is not for this server (aud)");
+  if (audience_.empty() && claims.contains("aud") && !warned_of_audience_.exchange(true))
+    spdlog::warn(
+        "a token names an audience (aud), which is not checked; set --token-audience to refuse other services' tokens");
+  return read_claims(claims, std::chrono::duration<double>(now.time_since_epoch()).count());
 }
 
 }  // namespace tickflock::host

@@ -1,21 +1,34 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "server/host/program/token_keys.hpp"
 #include "server/host/room/join.hpp"
 
-// Join tokens: HS256 JWTs with the claims "sub" (the player), "exp" and, if it is for one room only, "room".
+// Join tokens: JWTs with the claims "sub" (the player), "exp" and, if it is for one room only, "room".
 namespace tickflock::host {
 
-/// Throws cli::UsageError if it is unreadable or too short to resist guessing.
-std::string read_join_secret(const std::string& path);
-
+/// Signed with HS256. An empty room or audience is left out.
 std::string make_token(const std::string& secret, const std::string& player, const std::string& room,
-                       std::chrono::system_clock::time_point expiry);
+                       const std::string& audience, std::chrono::system_clock::time_point expiry);
 
-/// Its errors never quote the token.
-Grant check_token(std::string_view token, const std::string& secret, std::chrono::system_clock::time_point now);
+class TokenChecker {
+ public:
+  /// With an `audience`, a token's "aud" must name it.
+  TokenChecker(std::vector<TokenKey> keys, std::string audience)
+      : keys_(std::move(keys)), audience_(std::move(audience)) {}
+
+  /// Its errors never quote the token. From any thread.
+  [[nodiscard]] Grant check(std::string_view token, std::chrono::system_clock::time_point now) const;
+
+ private:
+  std::vector<TokenKey> keys_;
+  std::string audience_;
+  mutable std::atomic<bool> warned_of_audience_ = false;
+};
 
 }  // namespace tickflock::host

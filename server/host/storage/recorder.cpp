@@ -103,8 +103,8 @@ std::string describe_build() {
 }
 
 Recorder::Recorder(const Options& options, const Schema& schema, const RoomSettings& settings, const FlagValues& flags,
-                   host::Counters& counters)
-    : file_(options.file, options.max_bytes, counters) {
+                   DiskWatch& disk, host::Counters& counters)
+    : file_(options.file, options.max_bytes, disk, counters) {
   Builder builder;
   std::vector<flatbuffers::Offset<stored::Setting>> values;
   for (const auto& [name, value] : flags)

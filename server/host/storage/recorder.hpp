@@ -25,7 +25,7 @@ class Recorder {
   };
 
   Recorder(const Options& options, const Schema& schema, const RoomSettings& settings, const FlagValues& flags,
-           host::Counters& counters);
+           DiskWatch& disk, host::Counters& counters);
   /// Marks the file as complete.
   ~Recorder();
 

@@ -46,9 +46,10 @@ std::unique_ptr<File> open_empty(const fs::path& path) {
 
 }  // namespace
 
-RecordingFile::RecordingFile(fs::path path, std::uint64_t max_bytes, host::Counters& counters)
+RecordingFile::RecordingFile(fs::path path, std::uint64_t max_bytes, DiskWatch& disk, host::Counters& counters)
     : path_(std::move(path)),
       max_bytes_(max_bytes),
+      disk_(disk),
       counters_(counters),
       file_(open_empty(path_)),
       total_bytes_(sizeof(Header)),
@@ -90,9 +91,11 @@ void RecordingFile::work() {
       queued_bytes_ -= frame.size();
       lock.unlock();
       const Bytes bytes(frame.data(), frame.size());
+      const DiskWatch::Wait wait(disk_, path_);
       file_->write(frame_header(bytes, chain));
       file_->write(bytes);
     }
+    const DiskWatch::Wait wait(disk_, path_);
     file_->sync();
   } catch (const std::exception& error) {
     give_up(error.what());

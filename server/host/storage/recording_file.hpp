@@ -7,7 +7,7 @@
 #include <mutex>
 #include <thread>
 
-#include "server/host/room/counters.hpp"
+#include "server/host/storage/disk_watch.hpp"
 #include "server/host/storage/file.hpp"
 
 namespace tickflock::storage {
@@ -17,7 +17,7 @@ namespace tickflock::storage {
 class RecordingFile {
  public:
   /// An earlier recording at this path becomes PATH.1, or one above the highest such number. Anything else is refused.
-  RecordingFile(std::filesystem::path path, std::uint64_t max_bytes, host::Counters& counters);
+  RecordingFile(std::filesystem::path path, std::uint64_t max_bytes, DiskWatch& disk, host::Counters& counters);
   /// Writes what is queued.
   ~RecordingFile();
 
@@ -31,6 +31,7 @@ class RecordingFile {
 
   std::filesystem::path path_;
   std::uint64_t max_bytes_;
+  DiskWatch& disk_;
   host::Counters& counters_;
   std::unique_ptr<File> file_;
   std::atomic<bool> stopped_ = false;

@@ -22,17 +22,23 @@ class Saver::RoomWatcher final : public host::Room::Watcher {
   RoomWatcher(Saver& saver, std::string room) : saver_(saver), room_(std::move(room)) {}
 
   void ticked(const host::Room& room, Time now) override {
-    if (now < next_) return;
+    const std::uint64_t requests = saver_.requests_to_save_;
+    if (now < next_ && requests == requests_met_) return;
+    has_ticked_ = true;
     if (!due_) due_ = now;
     if (!save(room, false)) return;
     next_ = now + saver_.options_.interval;
+    requests_met_ = requests;
     due_.reset();
   }
 
   void closing(const host::Room& room, Reason reason) override {
     due_ = Clock::now();
-    if (reason == Reason::stopping) save(room, true);
-    if (reason == Reason::no_room) saver_.submit(room_, {nullptr, *due_});
+    if (reason != Reason::stopping) {
+      saver_.abandon(room_, reason == Reason::no_room);
+    } else if (has_ticked_ || room_ == host::main_room) {  // nobody has entered a room that has not ticked
+      save(room, true);
+    }
   }
 
  private:
@@ -48,21 +54,40 @@ class Saver::RoomWatcher final : public host::Room::Watcher {
   std::string room_;
   Time next_;
   std::optional<Time> due_;
+  std::uint64_t requests_met_ = 0;
+  bool has_ticked_ = false;
 };
 
-Saver::Saver(Options options, const Schema& schema, host::Counters& counters)
-    : options_(std::move(options)), schema_(schema), counters_(counters), folder_(options_.folder) {
+Saver::Saver(Options options, const Schema& schema, DiskWatch& disk, host::Counters& counters)
+    : options_(std::move(options)),
+      schema_(schema),
+      disk_(disk),
+      counters_(counters),
+      folder_(options_.folder),
+      keeper_(folder_, disk, counters, [this] { save_soon(); }) {
   for (const std::string& room : folder_.rooms()) {
-    const Shelf& shelf = shelves_[room] = {.loaded = read(room), .saved = true};
-    if (!shelf.loaded->sessions.empty()) rooms_with_players_.push_back(room);
+    State state = read(room);
+    if (!state) throw std::runtime_error(file_of(room) + ": it leads to no file; move it out of the folder");
+    if (room == host::main_room) {
+      first_main_ = std::move(state);
+    } else {
+      std::set<host::SessionKey>& keys = unopened_[room];
+      for (const host::SessionState& session : state->sessions) keys.insert(session.key);
+    }
   }
   folder_.remove_leftovers();
   for (unsigned count = 0; count < writing_threads; ++count) threads_.emplace_back([this] { work(); });
 }
 
-Saver::~Saver() { stop(); }
+Saver::~Saver() {
+  const std::lock_guard lock(mutex_);
+  stopping_ = true;
+  wake_.notify_all();
+}
 
 Saver::State Saver::read(const std::string& room) const {
+  const DiskWatch::Wait wait(disk_, folder_.save_file(room));
+  if (!std::filesystem::exists(folder_.save_file(room))) return nullptr;
   std::set<std::string> discarded;
   State state = read_file(folder_.save_file(room), [&](std::istream& in) {
     try {
@@ -75,59 +100,84 @@ Saver::State Saver::read(const std::string& room) const {
   return state;
 }
 
-std::string Saver::identity(const std::function<std::string()>& generate) {
-  if (std::filesystem::exists(folder_.identity_file())) return read_file(folder_.identity_file(), read_identity);
-  std::string pem = unstored_identity_ = generate();
-  store_identity();
-  return pem;
+void Saver::let_sessions_resume_until(Time end) {
+  const std::lock_guard lock(mutex_);
+  resumable_until_ = end;
 }
 
-void Saver::store_identity() {
-  const std::lock_guard lock(identity_mutex_);
-  if (unstored_identity_.empty()) return;
-  try {
-    DataDir::replace(folder_.identity_file(), write_identity(unstored_identity_));
-    folder_.sync();
-    unstored_identity_.clear();
-  } catch (const std::exception& error) {
-    if (std::exchange(identity_error_, error.what()) != error.what())
-      spdlog::error("the certificate is not saved yet: {}", error.what());
-  }
+bool Saver::has_session(const std::string& room, const host::SessionKey& key) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = unopened_.find(room);
+  return found != unopened_.end() && found->second.contains(key) && Clock::now() < resumable_until_;
 }
 
 std::unique_ptr<host::RoomState> Saver::load(const std::string& room) {
-  {
-    const std::lock_guard lock(mutex_);
-    const auto shelf = shelves_.find(room);
-    if (shelf == shelves_.end() || !shelf->second.saved) return nullptr;
-    if (shelf->second.loaded) return std::move(shelf->second.loaded);
-  }
-  if (!std::filesystem::exists(folder_.save_file(room))) return nullptr;
+  std::unique_lock lock(mutex_);
+  if (room == host::main_room && first_main_) return std::move(first_main_);
+  if (const auto shelf = shelves_.find(room); shelf != shelves_.end() && shelf->second.deleting) return nullptr;
+  const bool saved_at_start = unopened_.contains(room);
+  const bool sessions_wait = saved_at_start && Clock::now() < resumable_until_;
+  lock.unlock();
+
+  // While the folder is away, a new world must not take the place of one that is in it.
+  if (saved_at_start) keeper_.require_folder();
   State state = read(room);
-  // They were told that their sessions had ended, or they would send again the command that closed the room.
+  lock.lock();
+  unopened_.erase(room);
+  lock.unlock();
+  if (!state || sessions_wait) return state;
+  // Their time is up, or their room failed. Then they were told so, or they would send its last command again.
   for (const host::SessionState& session : std::exchange(state->sessions, {}))
     state->inputs.add(detail::InputQueue::Kind::left, {session.player, ++state->last_arrival, 0});
   return state;
 }
 
-std::unique_ptr<host::Room::Watcher> Saver::watcher(const std::string& room) {
+std::unique_ptr<host::Room::Watcher> Saver::watcher(const std::string& room, bool loaded) {
+  const std::lock_guard lock(mutex_);
+  Shelf& shelf = shelves_[room];
+  shelf.abandoned = false;
+  shelf.may_have_file = shelf.may_have_file || loaded;
   return std::make_unique<RoomWatcher>(*this, room);
 }
 
 Saver::State Saver::borrow(const std::string& room, bool now) {
   const std::lock_guard lock(mutex_);
-  Shelf& shelf = shelves_[room];
+  Shelf& shelf = shelves_.at(room);
   if (!now && (shelf.waiting || shelf.writing)) return nullptr;
   return shelf.spare ? std::move(shelf.spare) : std::make_unique<host::RoomState>();
 }
 
 void Saver::submit(const std::string& room, Job job) {
   const std::lock_guard lock(mutex_);
-  Shelf& shelf = shelves_[room];
-  if (!shelf.waiting && !shelf.writing) queue_.push_back(room);
-  if (!job.state) shelf.saved = false;
-  shelf.waiting = std::move(job);
+  queue(shelves_.find(room), std::move(job));
+}
+
+void Saver::queue(Shelves::iterator shelf, Job job) {
+  Shelf& own = shelf->second;
+  if (!own.waiting && !own.writing) queue_.push_back(shelf);
+  own.deleting = !job.state;
+  own.waiting = std::move(job);
   wake_.notify_one();
+}
+
+// A copy that still waits is dropped, so that rooms which come and go while the disk hangs leave nothing behind.
+void Saver::abandon(const std::string& room, bool delete_save) {
+  const std::lock_guard lock(mutex_);
+  const auto shelf = shelves_.find(room);
+  Shelf& own = shelf->second;
+  own.abandoned = true;
+  if (own.waiting && own.waiting->state) {
+    own.waiting.reset();
+    std::erase(queue_, shelf);
+  }
+  if (delete_save && own.may_have_file) queue(shelf, {nullptr, Clock::now()});
+  if (!own.waiting && !own.writing) forget(shelf);
+  idle_.notify_all();
+}
+
+void Saver::forget(Shelves::iterator shelf) {
+  counters_.note_storage_error(!shelf->second.error.empty(), false);
+  shelves_.erase(shelf);
 }
 
 void Saver::work() {
@@ -136,39 +186,47 @@ void Saver::work() {
   while (true) {
     wake_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
     if (queue_.empty()) return;
-    const std::string room = std::move(queue_.front());
+    const Shelves::iterator shelf = queue_.front();
     queue_.pop_front();
-    carry_out(room, lock);
+    ++writing_;
+    carry_out(shelf, lock);
+    --writing_;
+    idle_.notify_all();
   }
 }
 
-void Saver::carry_out(const std::string& room, std::unique_lock<std::mutex>& lock) {
-  Shelf& shelf = shelves_.at(room);
-  Job job = *std::exchange(shelf.waiting, std::nullopt);
-  shelf.writing = true;
-  lock.unlock();
-  std::string error;
+std::string Saver::write(const std::string& room, const Job& job) {
   try {
-    if (job.state) {
-      DataDir::replace(folder_.save_file(room), write_save(*job.state, schema_));
-      store_identity();
-    } else if (std::filesystem::remove(folder_.save_file(room))) {
+    keeper_.require_folder();
+    const std::filesystem::path file = folder_.save_file(room);
+    const auto contents = job.state ? std::optional(write_save(*job.state, schema_)) : std::nullopt;
+    const DiskWatch::Wait wait(disk_, file);
+    if (contents) {
+      DataDir::replace(file, *contents);
+    } else if (std::filesystem::remove(file)) {
       spdlog::info("room {}: its last session has ended, so its save is deleted", room);
     }
+    return {};
   } catch (const std::exception& failure) {
-    error = failure.what();
+    return failure.what();
   }
+}
+
+void Saver::carry_out(Shelves::iterator shelf, std::unique_lock<std::mutex>& lock) {
+  auto& [room, own] = *shelf;
+  Job job = *std::exchange(own.waiting, std::nullopt);
+  own.writing = own.may_have_file = true;
+  lock.unlock();
+  std::string error = write(room, job);
   lock.lock();
-  shelf.writing = false;
-  const bool to_be_deleted = shelf.waiting && !shelf.waiting->state;
-  if (job.state && error.empty() && !to_be_deleted) shelf.saved = true;
-  report(room, shelf, job, std::move(error));
-  if (shelf.waiting) {
-    queue_.push_back(room);
-  } else if (job.state) {
-    shelf.spare = std::move(job.state);
+  own.writing = false;
+  report(room, own, job, std::move(error));
+  if (own.waiting) {
+    queue_.push_back(shelf);
+  } else if (own.abandoned) {
+    forget(shelf);
   } else {
-    shelves_.erase(room);
+    own.spare = std::move(job.state);
   }
 }
 
@@ -187,25 +245,20 @@ void Saver::report(const std::string& room, Shelf& shelf, const Job& job, std::s
       spdlog::warn("room {}: a save took {:.1f} s, which a crash would add to its loss", room, to_seconds(delay));
     }
   }
+  counters_.note_storage_error(!shelf.error.empty(), !error.empty());
   shelf.error = std::move(error);
 }
 
-void Saver::stop() {
-  {
-    const std::lock_guard lock(mutex_);
-    stopping_ = true;
-  }
-  wake_.notify_all();
-  threads_.clear();
-}
-
-void Saver::finish() {
-  stop();
+void Saver::flush() {
+  std::unique_lock lock(mutex_);
+  idle_.wait(lock, [&] { return queue_.empty() && writing_ == 0; });
+  std::string failure;
   for (const auto& [room, shelf] : shelves_) {
-    if (!shelf.error.empty())
-      throw std::runtime_error("the room " + room + " is not saved as it ended: " + shelf.error);
+    if (!shelf.error.empty()) failure = "the room " + room + " is not saved as it ended: " + shelf.error;
   }
-  folder_.sync();
+  lock.unlock();
+  keeper_.sync();
+  if (!failure.empty()) throw std::runtime_error(failure);
 }
 
 }  // namespace tickflock::storage

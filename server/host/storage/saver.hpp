@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -7,18 +8,20 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <thread>
 #include <vector>
 
 #include "server/host/room/room.hpp"
-#include "server/host/storage/data_dir.hpp"
+#include "server/host/storage/folder_keeper.hpp"
 
 namespace tickflock::storage {
 
 /// Keeps every room's save up to date. A room's thread only copies its state; threads of this class do the rest.
 ///
-/// A room has at most one copy waiting and one being written, so a slow disk costs freshness and no memory.
+/// A room has at most one copy waiting and one being written, so a slow disk costs freshness and no memory. Nothing is
+/// kept of a room that has closed: its save is read from the disk when someone joins it.
 class Saver {
  public:
   struct Options {
@@ -27,25 +30,30 @@ class Saver {
     bool discard_unknown = false;
   };
 
-  /// Takes the folder and reads all its saves, changing nothing. Throws an error that names a file that is unfit.
-  Saver(Options options, const Schema& schema, host::Counters& counters);
+  /// Takes the folder and checks all its saves, changing nothing. Throws an error that names a file that is unfit.
+  Saver(Options options, const Schema& schema, DiskWatch& disk, host::Counters& counters);
   ~Saver();
 
-  /// The stored certificate and key, or else those that `generate` makes, which are stored as soon as they can be.
-  [[nodiscard]] std::string identity(const std::function<std::string()>& generate);
-  /// At the start. Any other saved room waits until someone joins it, since it would end as soon as it opened.
-  [[nodiscard]] const std::vector<std::string>& rooms_with_players() const { return rooms_with_players_; }
+  [[nodiscard]] std::string identity(const std::function<std::string()>& generate) {
+    return keeper_.identity(generate);
+  }
   [[nodiscard]] std::string file_of(const std::string& room) const { return folder_.save_file(room); }
 
   // From any thread.
 
-  /// A room's last save, or null. The disk is read only for a room that has failed, whose players have left.
+  /// The sessions in the saves that were there at the start can be resumed until then.
+  void let_sessions_resume_until(Time end);
+  /// Whether one of those waits in a room that has not opened yet. It does not touch the disk.
+  [[nodiscard]] bool has_session(const std::string& room, const host::SessionKey& key) const;
+  /// A room's last save, or null. Sessions that can no longer be resumed have left it.
   [[nodiscard]] std::unique_ptr<host::RoomState> load(const std::string& room);
   /// Saves a room as it ticks and when the server stops, and deletes the save when the room has emptied.
-  [[nodiscard]] std::unique_ptr<host::Room::Watcher> watcher(const std::string& room);
+  [[nodiscard]] std::unique_ptr<host::Room::Watcher> watcher(const std::string& room, bool loaded);
+  /// Has every room saved after its next tick, whatever the interval is.
+  void save_soon() { ++requests_to_save_; }
 
-  /// Waits for what is queued. Throws if a room's last save could not be written.
-  void finish();
+  /// Waits until the disk has all that is queued. Throws if a room's last save could not be written.
+  void flush();
 
  private:
   class RoomWatcher;
@@ -57,43 +65,57 @@ class Saver {
     Time due;
   };
 
+  /// What is kept for a room that is open, or whose last job is not done.
   struct Shelf {
-    /// Read at the start, until the room opens.
-    State loaded;
     /// The last copy, whose memory the next one reuses.
     State spare;
     std::optional<Job> waiting;
     bool writing = false;
-    /// The file is this room's, and not that of an earlier room of its name that is about to be deleted.
-    bool saved = false;
+    bool may_have_file = false;
+    /// The room has failed or emptied, so the shelf goes when its jobs are done.
+    bool abandoned = false;
+    /// The file, if there is one, is that of an earlier room of this name, and is about to be deleted.
+    bool deleting = false;
     /// Why the last job failed.
     std::string error;
   };
+  using Shelves = std::map<std::string, Shelf>;
 
+  /// Null if there is no such file.
   [[nodiscard]] State read(const std::string& room) const;
+  /// Returns what went wrong, if anything did.
+  [[nodiscard]] std::string write(const std::string& room, const Job& job);
   /// Null if the room's last copy is not written yet, unless `now`.
   State borrow(const std::string& room, bool now);
   void submit(const std::string& room, Job job);
+  void abandon(const std::string& room, bool delete_save);
   void work();
-  void carry_out(const std::string& room, std::unique_lock<std::mutex>& lock);
+
+  // With the lock held.
+  void queue(Shelves::iterator shelf, Job job);
+  void forget(Shelves::iterator shelf);
+  void carry_out(Shelves::iterator shelf, std::unique_lock<std::mutex>& lock);
   void report(const std::string& room, Shelf& shelf, const Job& job, std::string error);
-  void store_identity();
-  void stop();
 
   const Options options_;
   const Schema& schema_;
+  DiskWatch& disk_;
   host::Counters& counters_;
-  const DataDir folder_;
-  std::vector<std::string> rooms_with_players_;
+  std::atomic<std::uint64_t> requests_to_save_ = 0;
+  DataDir folder_;
+  FolderKeeper keeper_;
 
-  std::mutex identity_mutex_;
-  std::string unstored_identity_, identity_error_;
-
-  std::mutex mutex_;
-  std::condition_variable wake_;
-  std::map<std::string, Shelf> shelves_;
+  mutable std::mutex mutex_;
+  std::condition_variable wake_, idle_;
+  /// Read at the start, and opened straight after.
+  State first_main_;
+  /// The other rooms that had a save at the start, with their sessions, until they open.
+  std::map<std::string, std::set<host::SessionKey>> unopened_;
+  Time resumable_until_ = Time::max();
+  Shelves shelves_;
   /// Each room that has a job waiting and none being written, once.
-  std::deque<std::string> queue_;
+  std::deque<Shelves::iterator> queue_;
+  unsigned writing_ = 0;
   bool stopping_ = false;
   std::vector<std::jthread> threads_;
 };

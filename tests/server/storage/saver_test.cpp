@@ -46,14 +46,14 @@ TEST_F(SavingServer, ARoomThatIsStuckDoesNotKeepAnotherFromItsLastSave) {
   }));
   ASSERT_TRUE(run_until([&] { return stuck.load(); }));
 
-  auto stopping = std::async(std::launch::async, [&] { service.stop(); });
+  auto stopping = std::async(std::launch::async, [&] { return service.stop(); });
   EXPECT_TRUE(run_until([&] {
     const std::vector<SessionState> sessions = saved_sessions("calm");
     return sessions.size() == 1 && sessions[0].last_command == 1;
   }));
   stuck = false;
   stuck.notify_all();
-  stopping.get();
+  EXPECT_EQ(stopping.get(), std::nullopt);
 }
 
 }  // namespace
