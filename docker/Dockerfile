@@ -20,9 +20,11 @@ RUN apt-get update \
  && install --directory --owner 10001 --group 10001 /data
 COPY --from=build /build/bin/tickflock-server /build/bin/tickflock-bots /usr/local/bin/
 
-# From outside the container only /healthz and /metrics answer on the admin port, unless there is an admin token.
+# From outside the container only health and metrics answer on the admin port, unless there is an admin token.
 ENV TICKFLOCK_ADMIN_BIND=0.0.0.0 TICKFLOCK_IN_IMAGE=1
+# The health check does not get the server's arguments, so it finds the admin port in this file.
+ENV TICKFLOCK_ADMIN_ADDRESS_FILE=/dev/shm/tickflock-admin
 USER 10001:10001
 EXPOSE 7777/tcp 7777/udp 7778/tcp
-HEALTHCHECK --interval=10s --timeout=5s --start-period=10s CMD ["tickflock-server", "health"]
+HEALTHCHECK --interval=10s --timeout=5s --start-period=10s CMD ["tickflock-server", "health", "--live"]
 ENTRYPOINT ["tickflock-server"]

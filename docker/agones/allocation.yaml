@@ -1,4 +1,5 @@
 # kubectl create -f allocation.yaml -o yaml gives the address and port to hand to a player.
+# For a party, put its size in place of each 1.
 apiVersion: allocation.agones.dev/v1
 kind: GameServerAllocation
 spec:
@@ -13,3 +14,11 @@ spec:
     - matchLabels:
         agones.dev/fleet: tickflock
       gameServerState: Ready
+      counters:
+        players:
+          minAvailable: 1
+  # Reserves the place, so that a burst of allocations cannot overfill a server.
+  counters:
+    players:
+      action: Increment
+      amount: 1

@@ -31,7 +31,7 @@ spec:
             - name: tickflock
               # Push the image to a registry of yours, and name it here.
               image: tickflock:0.1.0
-              args: [--max-clients, "500", --grace-seconds, "25", --log-format, json, --no-discovery]
+              args: [--max-clients, "500", --grace-seconds, "20", --log-format, json, --no-discovery]
               resources:
                 requests: { cpu: 500m, memory: 128Mi }
                 limits: { cpu: "1", memory: 512Mi }

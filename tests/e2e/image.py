@@ -5,12 +5,11 @@ import os
 import re
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 from pathlib import Path
 
-from programs import ROOT, Process, fetch, wait_for
+from programs import ROOT, Process, fetch, free_port, wait_for
 
 TAG = "localhost/tickflock-image-test"
 MAX_ADDED_MEGABYTES = 40
@@ -24,12 +23,6 @@ def require(holds, what):
     print("ok  " if holds else "FAIL", what, flush=True)
     if not holds:
         sys.exit(1)
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 class Docker:
@@ -102,12 +95,16 @@ class Buildah:
         return base
 
     def serve(self, port, admin_port):
-        self.environment += ["TICKFLOCK_BIND=127.0.0.1", f"TICKFLOCK_PORT={port}"]
-        self.environment += ["TICKFLOCK_ADMIN_BIND=127.0.0.1", f"TICKFLOCK_ADMIN_PORT={admin_port}"]
-        return Process(self.inside(*self.config["Entrypoint"]))
+        """The ports are arguments, which the HEALTHCHECK does not get."""
+        self.environment += ["TICKFLOCK_BIND=127.0.0.1", "TICKFLOCK_ADMIN_BIND=127.0.0.1"]
+        self.shared_memory = self.work / "shm"
+        self.shared_memory.mkdir(exist_ok=True)
+        self.shared_memory.chmod(0o1777)
+        return Process(self.inside(*self.config["Entrypoint"], "--port", port, "--admin-port", admin_port))
 
     def inside(self, *command):
-        read_only = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && exec "$@"'
+        read_only = 'mount --bind "$0" "$0" && mount -o remount,bind,ro "$0" && '
+        read_only += 'mount --bind "$1" "$0/dev/shm" && shift && exec "$@"'
         chroot = [shutil.which("chroot"), f"--userspec={self.config['User']}", self.root, "/usr/bin/env", "-i"]
         return [
             "unshare",
@@ -118,6 +115,7 @@ class Buildah:
             "-c",
             read_only,
             self.root,
+            self.shared_memory,
             *chroot,
             *self.environment,
             *command,
