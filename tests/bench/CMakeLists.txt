@@ -8,5 +8,6 @@ if(ENTT_INCLUDE_DIR)
   set_source_files_properties(ecs_main.cpp PROPERTIES COMPILE_DEFINITIONS WITH_ENTT)
 endif()
 
+tickflock_program(bench-worst SOURCES worst.cpp LINKS tickflock::testing tickflock_net movers_game tickflock_internal spdlog::spdlog)
 tickflock_program(bench-floor SOURCES floor.cpp LINKS tickflock_net tickflock_cli tickflock_internal OpenSSL::SSL)
 tickflock_program(bench-attacker SOURCES attacker.cpp LINKS tickflock::client tickflock_cli movers_schema tickflock_internal OpenSSL::SSL)

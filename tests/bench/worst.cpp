@@ -1,0 +1,250 @@
+// ./dev bench worst: what the worst cases cost, at a size and at ten times that size.
+#include <fmt/core.h>
+#include <malloc.h>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+#include <ctime>
+#include <movers_game.hpp>
+#include <thread>
+#include <tickflock/testing.hpp>
+
+#include "server/host/net/rooms.hpp"
+#include "tests/fixture/internals.hpp"
+
+namespace {
+
+using namespace std::chrono_literals;
+using namespace tickflock;
+
+constexpr double max_growth = 12;
+constexpr int repetitions = 5;
+
+double thread_milliseconds() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (static_cast<double>(now.tv_sec) * 1e3) + (static_cast<double>(now.tv_nsec) / 1e6);
+}
+
+/// A real room finds its memory out of the caches at each tick, since it has slept or others have run meanwhile. Here
+/// the clients share its process, and would push out only a large room's. So every room's is pushed out, whatever its
+/// size.
+void empty_the_caches() {
+  static std::vector<std::uint64_t> filler(std::size_t{128} << 17U);
+  for (std::size_t at = 0; at < filler.size(); at += 8) ++filler[at];
+}
+
+/// The mover game on the virtual network, with a meter on what the room itself does. Clients do not decode.
+class Scene : public testing::Fixture<movers::Types> {
+ public:
+  Scene(float world_size, std::size_t scatter)
+      : Fixture([=](movers::World& world) { movers::set_up(world, {.scatter = static_cast<std::uint32_t>(scatter)}); },
+                {.settings = {.world_size = world_size, .max_clients = 100'000, .max_room_players = 100'000}}) {
+    auto& inside = internals(*this);
+    inside.tick_room = metered(inside.tick_room);
+    inside.admit = metered(inside.admit);
+    inside.tick_room = [this, tick = inside.tick_room] {
+      if (measuring_) empty_the_caches();
+      tick();
+    };
+  }
+
+  void add_players(std::size_t count, std::optional<Rect> view = std::nullopt, const LinkConditions& link = {}) {
+    for (std::size_t made = 0; made < count; ++made) players.push_back(&connect({.view = view, .decode = false}, link));
+    const auto all_playing = [&] {
+      return std::ranges::all_of(players,
+                                 [](auto* player) { return player->client->state() == Client::State::playing; });
+    };
+    if (!run_until(all_playing)) throw std::runtime_error("the clients did not join");
+  }
+
+  /// The room's CPU time during `work`.
+  double milliseconds_of(const std::function<void()>& work) {
+    spent_ = 0;
+    measuring_ = true;
+    empty_the_caches();
+    work();
+    measuring_ = false;
+    return spent_;
+  }
+
+  std::vector<testing::Player*> players;
+
+ private:
+  template <class... Arguments>
+  std::function<void(Arguments...)> metered(std::function<void(Arguments...)> step) {
+    return [this, step](Arguments... arguments) {
+      const double start = thread_milliseconds();
+      step(std::forward<Arguments>(arguments)...);
+      spent_ += thread_milliseconds() - start;
+    };
+  }
+
+  double spent_ = 0;
+  bool measuring_ = false;
+};
+
+/// Keeps the density of 100,000 movers in a world of 4,096.
+float world_for(std::size_t movers) { return 4096 * std::sqrt(static_cast<float>(movers) / 100'000); }
+
+double join_crowd(std::size_t clients) {
+  Scene scene(4096, 0);
+  return scene.milliseconds_of([&] { scene.add_players(clients); });
+}
+
+/// All time out in one tick. That tick is measured, and those after it until their views are freed.
+double drop(Scene& scene) {
+  for (testing::Player* player : scene.players) player->path->blackout = player->frozen = true;
+  scene.run(protocol::connection_timeout - 300ms);
+  const host::Room& room = *internals(scene).room;
+  double spent = 0;
+  while (room.connected() == scene.players.size()) spent = scene.milliseconds_of([&] { scene.tick(); });
+  while (room.connected() + room.departed() != 0) spent += scene.milliseconds_of([&] { scene.tick(); });
+  return spent;
+}
+
+double drop_crowd(std::size_t clients) {
+  Scene scene(4096, 0);
+  scene.add_players(clients);
+  return drop(scene);
+}
+
+double join_large_world(std::size_t movers) {
+  Scene scene(world_for(movers), movers);
+  return scene.milliseconds_of([&] { scene.add_players(10); });
+}
+
+double drop_from_large_world(std::size_t movers) {
+  Scene scene(world_for(movers), movers);
+  scene.add_players(10);
+  return drop(scene);
+}
+
+double slow_links(std::size_t movers) {
+  constexpr int clients = 10;
+  constexpr int ticks = 90;
+  Scene scene(world_for(movers), movers);
+  scene.add_players(clients, std::nullopt, {.latency = 20ms, .bits_per_second = 512'000});
+  return scene.milliseconds_of([&] { scene.tick(ticks); }) / clients / ticks;
+}
+
+/// Each jumps between the whole world and a corner of it, ten times.
+double move_views(std::size_t clients) {
+  Scene scene(4096, 20);
+  scene.add_players(clients);
+  return scene.milliseconds_of([&] {
+    for (int jump = 0; jump < 10; ++jump, scene.tick()) {
+      for (testing::Player* player : scene.players)
+        player->client->set_view(jump % 2 == 0 ? Rect{0, 0, 96, 96} : Rect{-2048, -2048, 2048, 2048});
+    }
+  });
+}
+
+/// A thousand movers enter empty cells in each of 30 ticks, far from every view.
+double cross_cells(std::size_t clients) {
+  Scene scene(4096, 1000);
+  scene.add_players(clients, Rect{-2048, -2048, -2000, -2000});
+  return scene.milliseconds_of([&] {
+    for (int jump = 0; jump < 30; ++jump, scene.tick()) {
+      for (const auto mover : scene.world().game.entities())
+        mover.patch<movers::Position>(
+            [&](auto& position) { position.x = std::abs(position.x) + (jump % 2 == 0 ? 64.0F : -64.0F); });
+    }
+  });
+}
+
+double clear_a_pile(std::size_t movers) {
+  Scene scene(1, movers);
+  scene.world().game.destroy_all();
+  return scene.milliseconds_of([&] { scene.tick(); });
+}
+
+/// A client that never answers, so that its room stays open.
+class Silent final : public host::Transport {
+  std::optional<Packet> receive() override { return std::nullopt; }
+  void send(Bytes /*packet*/) override {}
+  [[nodiscard]] bool closed() const override { return false; }
+  [[nodiscard]] std::string describe() const override { return "silent"; }
+};
+
+/// Set by open_rooms().
+Duration longest_gap_of_main{};
+
+/// All at once, on the real clock and two threads. Returns the CPU time that building them took.
+double open_rooms(std::size_t count) {
+  const auto game = detail::define_game<movers::Types>([](auto& world) { movers::set_up(world, {.scatter = 19'800}); });
+  host::Counters counters;
+  std::atomic<double> building = 0;
+  const auto open = [&](const std::string& name) {
+    const double start = thread_milliseconds();
+    auto room = std::make_unique<host::Room>(game, RoomSettings{.world_size = 256}, host::Room::Start{name}, counters);
+    if (name != host::main_room) building += thread_milliseconds() - start;
+    return room;
+  };
+  host::Rooms rooms({.tick_rate = 30, .max_rooms = count + 1, .max_clients = count, .threads = 2, .open = open},
+                    counters);
+  for (std::size_t room = 0; room < count; ++room)
+    rooms.admit({.room = fmt::format("room-{}", room)}, std::make_unique<Silent>());
+  for (; counters.sessions < count; std::this_thread::sleep_for(2ms))
+    longest_gap_of_main = std::max(longest_gap_of_main, Clock::now() - *rooms.statuses().front().last_tick);
+  return building;
+}
+
+struct Case {
+  const char* name;
+  const char* of_what;
+  std::size_t size;
+  double (*milliseconds)(std::size_t size);
+  /// At the smaller size; 0 is no target.
+  double max_milliseconds = 0;
+};
+
+const std::array cases{
+    Case{"join an empty world", "clients", 500, join_crowd},
+    Case{"drop from an empty world", "clients", 500, drop_crowd, 5},
+    Case{"move a view", "clients", 500, move_views},
+    Case{"cross cells unseen", "clients", 500, cross_cells},
+    Case{"ten join, seeing everything", "movers", 100'000, join_large_world},
+    Case{"ten drop, seeing everything", "movers", 100'000, drop_from_large_world},
+    Case{"one tick of a slow link", "movers", 100'000, slow_links, 0.1},
+    Case{"clear a pile", "movers", 100'000, clear_a_pile},
+    Case{"open rooms", "rooms", 20, open_rooms},
+};
+
+bool measure(const Case& each) {
+  std::array<std::vector<double>, 2> runs;
+  for (int repetition = 0; repetition < repetitions; ++repetition) {
+    for (std::size_t larger = 0; larger < 2; ++larger) {
+      malloc_trim(0);  // or the small run would live in the pages that the large one had paid for
+      runs.at(larger).push_back(each.milliseconds(each.size * (larger == 0 ? 1 : 10)));
+    }
+  }
+  for (auto& times : runs) std::ranges::sort(times);
+  const double small = runs[0][repetitions / 2];
+  const double large = runs[1][repetitions / 2];
+  const bool passes = large <= small * max_growth && (each.max_milliseconds == 0 || small <= each.max_milliseconds);
+  fmt::print("| {} | {} {} | {:.3g} | {:.3g} | {:.1f}{} |\n", each.name, each.size, each.of_what, small, large,
+             large / small, passes ? "" : " FAILED");
+  static_cast<void>(std::fflush(stdout));
+  return passes;
+}
+
+}  // namespace
+
+/// An argument picks the cases whose names begin with it.
+int main(int argc, char** argv) {
+  spdlog::set_level(spdlog::level::off);
+  fmt::print("| Case | Size | CPU ms | At 10 times the size | Ratio |\n|---|--:|--:|--:|--:|\n");
+  std::vector<bool> results;
+  for (const Case& each : cases) {
+    if (argc < 2 || std::string_view(each.name).starts_with(argv[1])) results.push_back(measure(each));
+  }
+  // Any longer, and it would have to skip some.
+  constexpr auto max_gap = Duration(1s) / 30 * host::TickSchedule::max_catch_up_ticks;
+  if (longest_gap_of_main != 0s) {
+    results.push_back(longest_gap_of_main <= max_gap);
+    fmt::print("\nWhile rooms opened, main waited at most {:.0f} ms between two ticks.{}\n",
+               to_milliseconds(longest_gap_of_main), results.back() ? "" : " FAILED");
+  }
+  return !results.empty() && std::ranges::count(results, false) == 0 ? 0 : 1;
+}
