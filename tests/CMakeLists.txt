@@ -33,30 +33,42 @@ add_subdirectory(simulation)
 
 tickflock_test(engine_tests
   SOURCES client-sim/bots_test.cpp client-sim/interpolation_test.cpp protocol/golden_test.cpp protocol/stream_test.cpp server/games/movers_test.cpp server/host/sessions_test.cpp
-          server/replication/convergence_test.cpp server/replication/entities_test.cpp
+          server/replication/convergence_test.cpp server/replication/entities_test.cpp server/replication/grid_test.cpp
           server/storage/replay_test.cpp server/storage/restore_test.cpp
   LINKS tickflock::testing movers_game movers_bots lab_schema)
 tickflock_add_schema(later_lab_schema server/storage/later/lab.fbs)
 tickflock_test(golden_file_tests SOURCES server/storage/golden_test.cpp LINKS tickflock::testing later_lab_schema)
 tickflock_test(allocation_tests SOURCES server/replication/allocation_test.cpp LINKS tickflock::testing movers_game allocations)
 
+tickflock_test(host_tests SOURCES server/host/outside_test.cpp server/host/overload_test.cpp
+               LINKS tickflock::server tickflock::testing movers_game OpenSSL::SSL)
 tickflock_test(thread_tests SOURCES server/host/threads_test.cpp server/storage/saver_test.cpp
                LINKS tickflock::server tickflock::client lab_schema OpenSSL::SSL LABEL threads)
 
+tickflock_program(troubled-server SOURCES e2e/troubled_server.cpp LINKS tickflock::server movers_game OpenSSL::Crypto)
 tickflock_e2e(agones threads)
+tickflock_e2e(credentials threads)
+tickflock_e2e(disk threads)
+tickflock_e2e(overload threads)
+tickflock_e2e(proxies threads)
+tickflock_e2e(stopping threads)
 tickflock_e2e(generator)
 tickflock_e2e(operations threads)
 tickflock_e2e(security)
 tickflock_e2e(play)
 tickflock_e2e(storage threads)
 tickflock_e2e(docs)
+# The longest start first.
+set_tests_properties(e2e.play PROPERTIES PROCESSORS 2)
+set_tests_properties(e2e.agones e2e.play e2e.security e2e.stopping e2e.storage PROPERTIES COST 30)
 if(TICKFLOCK_VIEWER)
   tickflock_e2e(viewer)
 endif()
 # A project outside cannot link libraries that were built for a sanitizer.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   tickflock_e2e(installed)
-  tickflock_e2e(subproject)
+  tickflock_e2e(subproject subproject)
+  set_tests_properties(e2e.installed PROPERTIES PROCESSORS 2 COST 60)
   set_tests_properties(e2e.subproject PROPERTIES RUN_SERIAL ON)
 endif()
 

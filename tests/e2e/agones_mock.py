@@ -23,15 +23,13 @@ class Handler(BaseHTTPRequestHandler):
     def watch(self):
         updates = queue.Queue()
         with self.server.lock:
-            updates.put(self.server.state)
+            updates.put(self.server.game_server())
             self.server.watchers.append(updates)
         self.send_response(200)
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
         self.close_connection = True
-        while state := updates.get():
-            status = {"state": state, "address": "192.0.2.1", "ports": [{"name": "game", "port": 7123}]}
-            line = json.dumps({"result": {"object_meta": {"name": "mock"}, "status": status}}).encode() + b"\n"
+        while line := updates.get():
             for piece in (line[:20], line[20:]):  # a line need not be one chunk
                 self.wfile.write(b"%x\r\n%s\r\n" % (len(piece), piece))
 
@@ -39,10 +37,12 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
         if (self.command, self.path) == ("GET", "/watch/gameserver"):
             return self.watch()
-        self.server.calls.append((time.monotonic(), self.command, self.path))
-        self.reply(*self.server.answer(self.command, self.path, body))
+        with self.server.lock:
+            self.server.calls.append((time.monotonic(), self.command, self.path))
+            answer = self.server.answer(self.command, self.path, body)
+        self.reply(*answer)
 
-    do_GET = do_POST = do_PATCH = handle_any
+    do_GET = do_POST = do_PATCH = do_PUT = handle_any
 
 
 class Sidecar(ThreadingHTTPServer):
@@ -53,7 +53,9 @@ class Sidecar(ThreadingHTTPServer):
         self.server_bind()
         self.state, self.counter, self.players = "Scheduled", counter, players
         self.calls, self.watchers, self.thread = [], [], threading.Thread(target=self.serve_forever)
-        self.lock = threading.Lock()
+        self.address, self.list_capacity, self.labels, self.annotations = "192.0.2.1", 100, {}, {}
+        self.capacity_at_shutdown = None
+        self.lock = threading.RLock()
         self.env = {"AGONES_SDK_HTTP_PORT": str(self.server_address[1])}
 
     def start(self):
@@ -69,11 +71,24 @@ class Sidecar(ThreadingHTTPServer):
     def handle_error(self, *_):
         """A server that stops leaves its watch broken."""
 
+    def game_server(self):
+        status = {"state": self.state, "address": self.address, "ports": [{"name": "game", "port": 7123}]}
+        about = {"name": "mock", "labels": self.labels, "annotations": self.annotations}
+        return json.dumps({"result": {"object_meta": about, "status": status}}).encode() + b"\n"
+
+    def allocate(self, places=0, **labels):
+        with self.lock:
+            self.annotations["agones.dev/last-allocated"] = str(time.time())
+            self.labels |= labels
+            if places:
+                self.counter["count"] = min(self.counter["count"] + places, self.counter["capacity"])
+            self.move_to("Allocated")
+
     def move_to(self, state):
         with self.lock:
             self.state = state
             for watcher in self.watchers:
-                watcher.put(state)
+                watcher.put(self.game_server())
 
     def break_watches(self):
         while self.watchers:
@@ -87,20 +102,30 @@ class Sidecar(ThreadingHTTPServer):
             if body != "{}":
                 self.calls.pop()
                 return 400, {"code": 3}
+            if path == "/shutdown":
+                self.capacity_at_shutdown = self.counter and self.counter["capacity"]
             if path != "/health":
                 self.move_to("Ready" if path == "/ready" else "Shutdown")
             return 200, {}
+        if (method, path) == ("PUT", "/metadata/label"):
+            self.labels["agones.dev/sdk-" + json.loads(body)["key"]] = json.loads(body)["value"]
+            self.move_to(self.state)
+            return 200, {}
         if path == "/v1beta1/counters/players" and self.counter and method in ("GET", "PATCH"):
-            count = int(json.loads(body)["count"]) if method == "PATCH" else self.counter["count"]
-            if not 0 <= count <= self.counter["capacity"]:
+            change = {name: int(value) for name, value in json.loads(body or "{}").items()}
+            capacity = change.get("capacity", self.counter["capacity"])
+            count = change.get("count", min(self.counter["count"], capacity)) + change.get("countDiff", 0)
+            if not 0 <= count <= capacity:
                 return 400, {"code": 11}
-            self.counter["count"] = count
+            self.counter.update(count=count, capacity=capacity)
             return 200, {"name": "players", **{key: str(value) for key, value in self.counter.items()}}
         if path.startswith("/v1beta1/lists/players") and self.players is not None:
+            if method == "PATCH":
+                self.list_capacity = int(json.loads(body)["capacity"])
             if method == "POST":
                 value, adding = json.loads(body)["value"], path.endswith(":addValue")
                 if adding == (value in self.players):
                     return (409, {"code": 6}) if adding else (404, {"code": 5})
                 (self.players.append if adding else self.players.remove)(value)
-            return 200, {"name": "players", "capacity": "100", "values": self.players}
+            return 200, {"name": "players", "capacity": str(self.list_capacity), "values": self.players}
         return 404, {"code": 5}

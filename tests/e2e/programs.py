@@ -4,6 +4,7 @@ import json
 import os
 import re
 import signal
+import socket
 import subprocess
 import tempfile
 import time
@@ -31,6 +32,12 @@ def wait_for(condition, what, seconds=30):
             raise TimeoutError(f"waited {seconds} s for {what}")
         time.sleep(0.02)
     return result
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def fetch(url, method="GET", headers=None):
@@ -120,6 +127,9 @@ class Server(Process):
         if status != 200:
             raise RuntimeError(f"{path}: {status} {body}")
         return json.loads(body)
+
+    def rooms(self):
+        return {room["name"]: room for room in self.json("/api/rooms")}
 
     def metrics(self):
         lines = (line.rpartition(" ") for line in self.admin("/metrics")[1].splitlines() if line[0] != "#")

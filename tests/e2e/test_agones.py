@@ -4,6 +4,9 @@ import unittest
 
 from agones_mock import Sidecar
 from programs import Server, wait_for
+from troubled import TroubledCase
+
+SESSION_READY = "agones.dev/sdk-gs-session-ready"
 
 
 class Agones(unittest.TestCase):
@@ -30,19 +33,6 @@ class Agones(unittest.TestCase):
             self.assertEqual((len(sidecar.times("/ready")), len(sidecar.times("/shutdown"))), (1, 1))
             self.assertEqual((sidecar.players, sidecar.counter["count"]), (["reserved"], 0))
 
-    def test_health_is_posted_only_while_ticks_advance(self):
-        with Sidecar() as sidecar, Server(env=sidecar.env) as server:
-            sidecar.start()
-            wait_for(lambda: len(sidecar.times("/health")) >= 2, "two health posts")
-            server.json("/api/rooms/main/pause", method="POST")
-            wait_for(lambda: server.admin("/healthz")[0] == 503, "the stop to be noticed")
-            time.sleep(0.5)
-            posts = len(sidecar.times("/health"))
-            time.sleep(2.5)
-            self.assertEqual(len(sidecar.times("/health")), posts)
-            server.json("/api/rooms/main/resume", method="POST")
-            wait_for(lambda: len(sidecar.times("/health")) > posts, "health again")
-
     def test_an_allocated_server_that_nobody_joins_gives_itself_back(self):
         with Sidecar() as sidecar, Server("--agones-idle-seconds", 0.5, env=sidecar.env) as server:
             sidecar.start()
@@ -50,3 +40,100 @@ class Agones(unittest.TestCase):
             sidecar.move_to("Allocated")
             self.assertEqual(server.process.wait(30), 0)
             self.assertEqual(len(sidecar.times("/shutdown")), 1)
+
+
+class HighDensity(TroubledCase):
+    """A server that is allocated again and again."""
+
+    def start(self, *flags, **resources):
+        self.sidecar = self.enterContext(Sidecar(**resources))
+        self.sidecar.address = None
+        self.sidecar.start()
+        server = self.server(*flags, env=self.sidecar.env)
+        server.wait_for_log("agones: Ready\n")
+        return server
+
+    def wait_for_count(self, count):
+        """Until the server has looked at the counter twice more, and left it at that."""
+        looks = len(self.sidecar.calls)
+        wait_for(
+            lambda: len(self.sidecar.calls) > looks + 3 and self.sidecar.counter["count"] == count, f"count {count}"
+        )
+
+    def test_another_allocation_keeps_it_for_the_new_player(self):
+        server = self.start()
+        self.sidecar.allocate()
+        first = self.player(server, "main")
+        self.sidecar.allocate()
+        server.wait_for_log("agones: Allocated again")
+        first.stop(signal.SIGINT)
+        time.sleep(3)
+        self.assertTrue(server.play("--bots", 1, "--seconds", 0)["converged"])
+        self.assertEqual((server.process.wait(30), len(self.sidecar.times("/shutdown"))), (0, 1))
+
+    def test_an_allocation_that_was_on_its_way_as_the_server_emptied_is_served(self):
+        server = self.start(counter={"count": 0, "capacity": 8})
+        self.sidecar.allocate(1)
+        server.play("--bots", 1, "--seconds", 0.5)
+        wait_for(lambda: self.sidecar.counter["capacity"] == 0, "it to offer no more")
+        self.sidecar.allocate(1)
+        wait_for(lambda: self.sidecar.counter["capacity"] == 8, "it to carry on")
+        self.assertTrue(server.play("--bots", 1, "--seconds", 0)["converged"])
+
+    def test_reservations_last_until_they_are_used(self):
+        server = self.start(counter={"count": 0, "capacity": 8})
+        self.sidecar.allocate(2)
+        first = self.player(server, "main")
+        self.wait_for_count(2)
+        self.sidecar.allocate(1)
+        first.stop(signal.SIGINT)
+        self.wait_for_count(2)
+        with server.bots("--bots", 3, "--seconds", 600):
+            self.wait_for_count(3)
+
+    def test_reservations_expire(self):
+        server = self.start("--agones-idle-seconds", 2, counter={"count": 0, "capacity": 8})
+        self.sidecar.allocate(1)
+        self.player(server, "main")
+        self.sidecar.allocate(4)
+        self.wait_for_count(1)
+
+    def test_a_label_that_an_allocation_turned_off_is_on_again_while_there_is_room(self):
+        server = self.start("--max-clients", 1)
+        self.sidecar.allocate(**{SESSION_READY: "false"})
+        wait_for(lambda: self.sidecar.labels[SESSION_READY] == "true", "the label")
+        self.player(server, "main")
+        wait_for(lambda: self.sidecar.labels[SESSION_READY] == "false", "the label of a full server")
+
+    def test_sigterm_withdraws_the_capacity_at_once_and_posts_shutdown_at_the_end(self):
+        for grace in (600, 0):
+            server = self.start("--grace-seconds", grace, counter={"count": 0, "capacity": 8}, players=[])
+            self.sidecar.allocate(1)
+            bots = self.player(server, "main")
+            server.process.terminate()
+            wait_for(lambda: (self.sidecar.counter["capacity"], self.sidecar.list_capacity) == (0, 0), "no capacity")
+            if grace:
+                self.assertEqual(self.sidecar.times("/shutdown"), [])
+                bots.stop(signal.SIGINT)
+            self.assertEqual(server.process.wait(30), 0)
+            self.assertEqual((len(self.sidecar.times("/shutdown")), self.sidecar.capacity_at_shutdown), (1, 0))
+
+    def test_health_is_posted_while_main_is_paused_and_not_while_a_room_is_stuck(self):
+        def wait_for_a_post():
+            posts = len(self.sidecar.times("/health"))
+            wait_for(lambda: len(self.sidecar.times("/health")) > posts, "a health post")
+
+        server = self.start()
+        self.player(server, "stuck")
+        server.json("/api/rooms/main/pause", method="POST")
+        self.wait_for_health(server, "a room's ticks have stopped")
+        wait_for_a_post()
+
+        self.begin("stuck")
+        self.wait_for_health(server, "a room's ticks have stopped", "/livez")
+        time.sleep(0.5)
+        posts = len(self.sidecar.times("/health"))
+        time.sleep(2.5)
+        self.assertEqual(len(self.sidecar.times("/health")), posts)
+        self.end("stuck")
+        wait_for_a_post()

@@ -1,5 +1,6 @@
 """Configuration, logs, rooms, metrics and stopping."""
 
+import itertools
 import json
 import os
 import signal
@@ -113,6 +114,22 @@ class Running(unittest.TestCase):
                         report = server.play("--bots", 1, "--seconds", 0, url=url, prefix=hosts.inside(name))
                         self.assertTrue(report["converged"], url)
 
+    def test_every_way_of_moving_datagrams_and_discovery_answer_from_the_address_that_was_asked(self):
+        # A connected socket takes datagrams from that address alone. The question is an empty table, padded.
+        ask = (
+            "import socket, sys; client = socket.socket(type=socket.SOCK_DGRAM); client.settimeout(30);"
+            "client.connect(('127.0.0.9', int(sys.argv[1])));"
+            r"client.send(b'\x0c\0\0\0TFq1\4\0\4\0\4\0\0\0'.ljust(1200, b'\0')); print(client.recv(2000)[4:8])"
+        )
+        with Hosts("host") as hosts:
+            inside = hosts.inside("host")
+            for bind, io in itertools.product(("", "0.0.0.0"), ("segments", "batches", "plain")):
+                with self.subTest(bind=bind, io=io), Server("--bind", bind, "--udp-io", io, prefix=inside) as server:
+                    report = server.play("--bots", 1, "--seconds", 0, url=server.url(host="127.0.0.9"), prefix=inside)
+                    self.assertTrue(report["converged"])
+                    answer = subprocess.check_output([*inside, "python3", "-c", ask, str(server.port)])
+                    self.assertEqual(answer, b"b'TFa1'\n")
+
     def test_the_manifests_are_yaml_and_their_flags_are_real(self):
         script = "import json, sys, yaml; print(json.dumps([yaml.safe_load(open(name)) for name in sys.argv[1:]]))"
         names = sorted((ROOT / "docker/agones").glob("*.yaml"))
@@ -121,6 +138,10 @@ class Running(unittest.TestCase):
         self.assertEqual(
             allocation["spec"]["selectors"][0]["matchLabels"]["agones.dev/fleet"], fleet["metadata"]["name"]
         )
-        flags = fleet["spec"]["template"]["spec"]["template"]["spec"]["containers"][0]["args"]
+        self.assertEqual(allocation["spec"]["counters"], {"players": {"action": "Increment", "amount": 1}})
+        pod = fleet["spec"]["template"]["spec"]["template"]["spec"]
+        flags = pod["containers"][0]["args"]
+        grace = int(flags[flags.index("--grace-seconds") + 1])
+        self.assertGreaterEqual(pod["terminationGracePeriodSeconds"] - grace, 8)
         self.assertEqual(run("tickflock-server", *flags, "--print-config").returncode, 0)
         subprocess.run(["promtool", "check", "config", ROOT / "docker/prometheus.yml"], check=True, capture_output=True)

@@ -12,18 +12,9 @@ import time
 import unittest
 from pathlib import Path
 
+from certificates import SECRET, certify, mint
 from namespaces import Hosts
 from programs import Server, fetch, run, wait_for
-
-SECRET = "correct-horse-battery-staple-0123456789"
-
-
-def mint(claims, algorithm="HS256", secret=SECRET):
-    """As a backend would, with PyJWT."""
-    script = "import json, sys, jwt; print(jwt.encode(json.loads(sys.argv[1]), sys.argv[2] or None, sys.argv[3]))"
-    return subprocess.check_output(
-        ["/usr/bin/python3", "-c", script, json.dumps(claims), secret, algorithm], text=True
-    ).strip()
 
 
 class WithFiles(unittest.TestCase):
@@ -84,16 +75,9 @@ class Access(WithFiles):
             self.assertEqual(server.refusals("denied"), 0)
 
     def test_a_certificate_is_verified_by_authority_and_name(self):
-        def certify(name, *flags):
-            files = ["-keyout", f"{name}.key", "-out", f"{name}.pem", "-subj", f"/CN={name}"]
-            command = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *files, *flags]
-            subprocess.run(command, cwd=self.folder, check=True, capture_output=True)
-            return self.folder / f"{name}.pem", self.folder / f"{name}.key"
-
-        (authority, wrong_key), (stranger, _) = certify("authority"), certify("stranger")
-        cert, key = certify(
-            "server", "-CA", "authority.pem", "-CAkey", "authority.key", "-addext", "subjectAltName=DNS:localhost"
-        )
+        (authority, wrong_key), (stranger, _) = certify(self.folder, "authority"), certify(self.folder, "stranger")
+        signed = ["-CA", "authority.pem", "-CAkey", "authority.key", "-addext", "subjectAltName=DNS:localhost"]
+        cert, key = certify(self.folder, "server", *signed)
         self.assertIn(
             "the key is not the certificate's", run("tickflock-server", "--cert", cert, "--key", wrong_key).stderr
         )

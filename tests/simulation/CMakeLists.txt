@@ -3,6 +3,7 @@ target_link_libraries(simulation PUBLIC tickflock::testing tickflock_cli movers_
 tickflock_program(simulate LINKS simulation)
 # A sanitizer makes each seed ten times as slow.
 add_test(NAME simulation COMMAND tickflock-simulate --seeds $<IF:$<CONFIG:Release>,300,100>)
+set_tests_properties(simulation PROPERTIES PROCESSORS 2)
 
 # Builds the simulation with one line of the engine changed, and expects it to notice. The changed file is linked
 # ahead of the library that has the real one.

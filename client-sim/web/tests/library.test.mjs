@@ -131,3 +131,11 @@ test("a token opens its room, and a join without one is refused", async (t) => {
   assert.equal(client.welcome.room, "den");
   assert.throws(() => connect(t, server, { room: "no spaces" }), /a room's name is 1 to 32/);
 });
+
+test("a token may be longer than a packet, up to 4,096 bytes", async (t) => {
+  const server = await startServerWithTokens(t);
+  const token = server.mint("--player", "ada", "--token-audience", "x".repeat(2900));
+  assert.ok(token.length > 3900);
+  assert.equal((await join(t, server, { token })).state, "playing");
+  assert.throws(() => connect(t, server, { token: "x".repeat(4097) }), /at most 4096/);
+});

@@ -1,0 +1,87 @@
+"""A disk that hangs, a folder that is replaced, and saves of rooms that nobody is in."""
+
+import shutil
+import signal
+
+from programs import run, wait_for
+from troubled import PROGRAM, TroubledCase
+
+
+class Disk(TroubledCase):
+    def saving_server(self, *flags):
+        server = self.server("--data-dir", self.data, *flags)
+        wait_for((self.data / "main.save").exists, "a save")
+        return server
+
+    def files(self):
+        return {path.name for path in self.data.iterdir()}
+
+    def test_a_hang_is_in_the_log_the_metrics_and_health_while_it_lasts_and_play_goes_on(self):
+        server = self.saving_server()
+        self.begin("disk")
+        server.wait_for_log(r"error +the disk has not answered for \d s, on \S+/main.save")
+        self.assertGreaterEqual(server.metrics()["tickflock_disk_stall_seconds"], 2)
+        self.assertEqual(server.admin("/healthz"), (503, "the disk does not answer\n"))
+        self.assertEqual(server.admin("/livez")[0], 200)
+        self.assertTrue(server.play("--bots", 12, "--rooms", 12, "--seconds", 0.2)["converged"])
+
+        self.end("disk")
+        self.wait_for_health(server, "ok")
+        server.wait_for_log("the disk answers again")
+        self.assertEqual(server.metrics()["tickflock_disk_stall_seconds"], 0)
+        wait_for(lambda: self.files() == {"main.save", "server.identity"}, "the emptied rooms' saves to go")
+
+    def test_a_folder_that_is_made_again_is_locked_and_filled_again(self):
+        server = self.saving_server("--save-seconds", 3600)
+        shutil.rmtree(self.data)
+        self.wait_for_health(server, "saving fails")
+        server.wait_for_log("nothing can be saved: cannot open")
+        self.data.mkdir()
+        wait_for(lambda: self.files() == {"main.save", "server.identity"}, "the files")
+        self.wait_for_health(server, "ok")
+        second = run(PROGRAM, "--bind", "127.0.0.1", "--port", 0, "--admin-port", 0, "--data-dir", self.data)
+        self.assertIn("the folder is in use", second.stderr)
+
+        (self.data / "server.identity").unlink()
+        wait_for((self.data / "server.identity").exists, "the certificate")
+        self.assertEqual(server.stop(), 0)
+        self.assertEqual(self.saving_server().fingerprint, server.fingerprint)
+
+    def test_nothing_is_written_into_another_servers_folder(self):
+        other = self.folder / "other"
+        self.assertEqual(self.server("--data-dir", other, "--scatter", 5).stop(), 0)
+        before = (other / "main.save").read_bytes()
+        server = self.saving_server("--save-seconds", 0.1)
+        self.data.rename(self.folder / "moved")
+        other.rename(self.data)
+        server.wait_for_log("not saved, and play goes on: .*replaced by another server's")
+        self.assertEqual((server.stop(), (self.data / "main.save").read_bytes()), (1, before))
+
+    def test_the_saves_of_failed_rooms_take_no_place_and_open_when_someone_joins(self):
+        server = self.saving_server("--max-rooms", 4, "--scatter", 5)
+        self.begin("doomed")
+        for number in range(12):
+            self.assertIn(
+                "an error in the game", server.play("--bots", 1, url=server.url(room=f"doomed-{number}"))["log"]
+            )
+        self.end("doomed")
+        self.assertEqual(server.stop(), 0)
+        saved = sorted(name.removesuffix(".save") for name in self.files() if name.startswith("doomed"))
+        self.assertGreater(len(saved), 4)
+
+        server = self.saving_server("--max-rooms", 4, "--resume-seconds", 0)
+        self.assertEqual((list(server.rooms()), server.admin("/healthz")[0]), (["main"], 200))
+        report = server.play("--bots", 1, "--movers", 0, "--seconds", 0, "--dump", url=server.url(room=saved[0]))
+        self.assertEqual(len(report["entities"]), 5)
+        wait_for(lambda: f"{saved[0]}.save" not in self.files(), "its old session to count as gone")
+
+    def test_a_resume_opens_only_a_room_that_has_its_session(self):
+        first = self.saving_server()
+        kept, lost = (self.player(first, room) for room in ("kept", "lost"))
+        self.assertEqual(first.stop(), 0)
+        shutil.copy(self.data / "kept.save", self.data / "lost.save")
+        second = self.saving_server("--port", first.port, "--max-rooms", 1)
+        self.assertIn("the session is gone", lost.report()["failures"][0])
+        second.wait_for_log("room kept: player 1 resumed")
+        self.assertNotIn("room lost", second.log())
+        self.assertEqual(kept.stop(signal.SIGINT), 0)
