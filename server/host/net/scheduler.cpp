@@ -15,18 +15,19 @@ Scheduler::~Scheduler() { stop(); }
 
 void Scheduler::add(LiveRoom& room) {
   std::unique_lock lock(mutex_);
-  queue(room, lock);
+  queue({&room}, lock);
   wake_.notify_all();
 }
 
-void Scheduler::queue(LiveRoom& room, std::unique_lock<std::mutex>& lock) {
+void Scheduler::queue(const Turns::Account& account, std::unique_lock<std::mutex>& lock) {
+  LiveRoom& room = *account.room;
   if (stopped_) {
     lock.unlock();
     handlers_.stopped(room);
     lock.lock();
     return;
   }
-  turns_.add(&room, room.deadline(), room.last_cost());
+  turns_.add(account, room.deadline(), room.last_cost());
   if (awaited_ && room.deadline() < *awaited_) wake_.notify_all();
 }
 
@@ -34,21 +35,21 @@ void Scheduler::stop() {
   std::unique_lock lock(mutex_);
   stopped_ = true;
   wake_.notify_all();
-  TurnQueue<LiveRoom*> idle = std::exchange(turns_, {});
+  Turns idle = std::exchange(turns_, {});
   lock.unlock();
-  while (const auto room = idle.take(Time::max())) handlers_.stopped(**room);
+  while (const auto turn = idle.take(Time::max())) handlers_.stopped(*turn->room);
 }
 
 void Scheduler::work() {
   name_thread("rooms");
   std::unique_lock lock(mutex_);
   while (!stopped_) {
-    if (const auto room = turns_.take(Clock::now())) {
+    if (const auto turn = turns_.take(Clock::now())) {
       if (!turns_.empty()) wake_.notify_one();  // to take the next, or to wait for it
       lock.unlock();
-      const bool goes_on = handlers_.take_turn(**room);
+      const bool goes_on = handlers_.take_turn(*turn->room);
       lock.lock();
-      if (goes_on) queue(**room, lock);
+      if (goes_on) queue(*turn, lock);
     } else if (awaited_ || turns_.empty()) {
       wake_.wait(lock);
     } else {

@@ -33,13 +33,15 @@ class Scheduler {
   void join() { threads_.clear(); }
 
  private:
-  void queue(LiveRoom& room, std::unique_lock<std::mutex>& lock);
+  using Turns = TurnQueue<LiveRoom*>;
+
+  void queue(const Turns::Account& account, std::unique_lock<std::mutex>& lock);
   void work();
 
   Handlers handlers_;
   std::mutex mutex_;
   std::condition_variable wake_;
-  TurnQueue<LiveRoom*> turns_;
+  Turns turns_;
   bool stopped_ = false;
   /// What one idle thread is waiting for, if any is. The others sleep, so that a tick wakes only one.
   std::optional<Time> awaited_;

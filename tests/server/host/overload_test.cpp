@@ -2,7 +2,6 @@
 #include <gtest/gtest.h>
 
 #include <deque>
-#include <ranges>
 
 #include "server/host/net/overload_meter.hpp"
 #include "server/host/net/tick_schedule.hpp"
@@ -23,19 +22,20 @@ class OneThread : public ::testing::Test {
   };
 
   Room& add(Duration cost, int count = 1) {
-    for (int made = 0; made < count; ++made) turns.add(&rooms.emplace_back(Room{cost, {now, 30}}), now, {});
+    for (int made = 0; made < count; ++made) turns.add({&rooms.emplace_back(Room{cost, {now, 30}})}, now, {});
     return rooms.back();
   }
 
   void run(Duration time) {
     for (Room& room : rooms) room.ticks = 0;
     for (const Time end = now + time; now < end;) {
-      Room* room = turns.take(now).value_or(nullptr);
-      now = room != nullptr ? now + room->cost : turns.next_deadline();
-      if (room == nullptr) continue;
-      ++room->ticks;
-      room->meter.observe(now, room->schedule.advance(now));
-      turns.add(room, room->schedule.deadline(), room->cost);
+      const auto turn = turns.take(now);
+      now = turn ? now + turn->room->cost : turns.next_deadline();
+      if (!turn) continue;
+      Room& room = *turn->room;
+      ++room.ticks;
+      room.meter.observe(now, room.schedule.advance(now));
+      turns.add(*turn, room.schedule.deadline(), room.cost);
     }
   }
 
@@ -52,24 +52,32 @@ TEST_F(OneThread, AnIdleRoomCatchesUpBetweenTheTicksOfAVerySlowOne) {
   EXPECT_NEAR(idle.ticks, 100 * (1 + TickSchedule::max_catch_up_ticks), 6);
 }
 
+TEST_F(OneThread, AnIdleRoomDoesSoHoweverManySlowOnesThereAre) {
+  const Room& slow = add(200ms, 10);
+  const Room& idle = add(20us);
+  run(4s);
+  run(20s);
+  EXPECT_NEAR(slow.ticks, 10, 1);
+  EXPECT_NEAR(idle.ticks, 100 * (1 + TickSchedule::max_catch_up_ticks), 6);
+}
+
 TEST_F(OneThread, OnlyTheRoomsThatCauseAnOverloadAreSlowed) {
-  const Room& heavy = add(30ms, 10);
-  const Room& light = add(1ms, 3);
+  const Room& heavy = add(5ms, 60);
+  const Room& light = add(200us, 3);
   run(1s);  // until each one's cost is known
   run(20s);
   EXPECT_NEAR(light.ticks, 600, 2);
-  EXPECT_NEAR(heavy.ticks, 60, 2);
+  EXPECT_NEAR(heavy.ticks, 65, 2);
   EXPECT_TRUE(heavy.meter.overloaded());
   EXPECT_FALSE(light.meter.overloaded());
 }
 
-TEST_F(OneThread, EqualRoomsAreSlowedAlikeAndAHeavyOneStillGetsItsTurns) {
+TEST_F(OneThread, EqualRoomsAreSlowedEquallyAndAHeavyOneStillGetsItsTurns) {
   const Room& heavy = add(100ms);
   add(200us, 200);
   run(20s);
   EXPECT_GE(heavy.ticks, 15);
-  // An equal share of the time that is left is 455 ticks.
-  EXPECT_GT(std::ranges::min(rooms | std::views::drop(1), {}, &Room::ticks).ticks, 455 * 3 / 4);
+  for (std::size_t at = 2; at < rooms.size(); ++at) EXPECT_NEAR(rooms[at].ticks, rooms[1].ticks, 2);
 }
 
 TEST_F(OneThread, OneStallIsNoOverloadAndARoomRecoversByItself) {
