@@ -92,13 +92,14 @@ void Viewer::subscribe_all(std::span<Chunk* const> chunks) {
 }
 
 std::size_t Viewer::leave_all_but(const CellRange& cells) {
-  std::size_t work = places_.size() / kept_chunks_per_work;
-  for (std::uint32_t handle = 0; handle < places_.size(); ++handle) {
-    if (!places_[handle].in_world() || cells.contains(places_[handle])) continue;
-    unsubscribe(handle);
-    ++work;
-  }
-  return work;
+  std::size_t kept = 0;
+  std::size_t lost = 0;
+  in_world_.for_each([&](std::uint32_t handle) {
+    const bool stays = cells.contains(places_[handle]);
+    ++(stays ? kept : lost);
+    if (!stays) unsubscribe(handle);
+  });
+  return lost + (kept / kept_chunks_per_work);
 }
 
 void Viewer::subscribe(Chunk& chunk) {
@@ -110,6 +111,7 @@ void Viewer::subscribe(Chunk& chunk) {
     known_.emplace_back();
     places_.emplace_back();
     pending_.grow(known_.size());
+    in_world_.grow(known_.size());
   }
   const std::uint32_t handle = spare_handles_.back();
   spare_handles_.pop_back();
@@ -117,6 +119,7 @@ void Viewer::subscribe(Chunk& chunk) {
                     .first_sequence = next_sequence_,
                     .place_in_chunk = static_cast<std::uint32_t>(chunk.subscribers.size())};
   places_[handle] = chunk.place;
+  if (chunk.place.in_world()) in_world_.set(handle);
   backlog_.begin_use(handle);
   most_live_ = std::max(most_live_, known_.size() - spare_handles_.size() - drops_);
   chunk.subscribers.push_back({this, handle});
@@ -135,6 +138,7 @@ void Viewer::unsubscribe(std::uint32_t handle) {
   Known& known = known_[handle];
   leave_subscribers(known);
   places_[handle] = {};
+  in_world_.reset(handle);
   ++drops_;
   if (known.sent_sequence == 0) {
     release(handle);

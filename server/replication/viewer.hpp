@@ -129,6 +129,7 @@ class Viewer {
   Quadtree::Listing listing_;
   /// For each handle, where its chunk is.
   std::vector<Place> places_;
+  ecs::detail::Bitset in_world_;
   Backlog backlog_;
 };
 

@@ -59,6 +59,22 @@ TEST(Cells, ACrowdThatDropsAtOnceHarmsNobodyAndCanResumeAtOnce) {
   EXPECT_EQ(internals(scene).room->departed(), 0);
 }
 
+TEST(Cells, AViewThatOnceHeldTheWorldMovesAsQuicklyAsAnyOther) {
+  LabScene scene({.settings = {.world_size = 1024, .cell_size = 4}});
+  for (int x = -500; x < 500; x += 4) {
+    for (int y = 100; y < 500; y += 4) scene.game().create(At{static_cast<float>(x), static_cast<float>(y)});
+  }
+  const auto lone = scene.game().create(At{0, -300});
+  const Player& player = scene.join();
+  player.client->set_view(Rect::around(0, -100, 8, 8));
+  scene.run(6s);
+  for (int move = 0; move < 6; ++move) {
+    player.client->set_view(Rect::around(0, move % 2 == 0 ? -300 : -100, 8, 8));
+    scene.tick();
+    EXPECT_EQ(player.client->replica().find(lone.id()).has_value(), move % 2 == 0) << move;
+  }
+}
+
 TEST(Backlog, ATickOfASlowLinkLooksOnlyAtWhatComesAndGoes) {
   constexpr std::uint32_t waiting = 10'000;
   Backlog backlog;
