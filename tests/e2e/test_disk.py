@@ -75,6 +75,31 @@ class Disk(TroubledCase):
         self.assertEqual(len(report["entities"]), 5)
         wait_for(lambda: f"{saved[0]}.save" not in self.files(), "its old session to count as gone")
 
+    def test_a_save_outlives_a_join_that_is_turned_away_and_a_time_without_its_folder(self):
+        self.assertEqual(self.saving_server("--scatter", 5).stop(), 0)
+        for room in ("unborn", "doomed"):
+            shutil.copy(self.data / "main.save", self.data / f"{room}.save")
+        server = self.saving_server("--max-clients", 1)
+        self.begin("unborn")
+        with server.bots("--bots", 1, url=server.url(room="unborn")) as late:
+            wait_for(lambda: "unborn" in server.rooms(), "the room to begin to open")
+            first = self.player(server, "main")
+            first.wait_for_log("playing")
+            self.end("unborn")
+            self.assertIn("the server is full", late.report()["failures"][0])
+        wait_for(lambda: server.metrics()["tickflock_sessions"] == 1 and "unborn" not in server.rooms(), "it to close")
+        first.stop(signal.SIGINT)
+
+        self.begin("doomed")
+        server.play("--bots", 1, "--movers", 0, url=server.url(room="doomed"))
+        self.end("doomed")
+        away = self.data.rename(self.folder / "away")
+        self.assertFalse(server.play("--bots", 1, "--seconds", 0, url=server.url(room="doomed"))["converged"])
+        away.rename(self.data)
+        for room in ("unborn", "doomed"):
+            report = server.play("--bots", 1, "--movers", 0, "--seconds", 0, "--dump", url=server.url(room=room))
+            self.assertEqual(len(report["entities"]), 5, room)
+
     def test_a_resume_opens_only_a_room_that_has_its_session(self):
         first = self.saving_server()
         kept, lost = (self.player(first, room) for room in ("kept", "lost"))

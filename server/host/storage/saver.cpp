@@ -19,9 +19,11 @@ constexpr auto max_delay = 450ms;
 
 class Saver::RoomWatcher final : public host::Room::Watcher {
  public:
-  RoomWatcher(Saver& saver, std::string room) : saver_(saver), room_(std::move(room)) {}
+  RoomWatcher(Saver& saver, std::string room, bool loaded)
+      : saver_(saver), room_(std::move(room)), unvisited_save_(loaded) {}
 
   void ticked(const host::Room& room, Time now) override {
+    unvisited_save_ = unvisited_save_ && room.sessions().empty();
     const std::uint64_t requests = saver_.requests_to_save_;
     if (now < next_ && requests == requests_met_) return;
     has_ticked_ = true;
@@ -35,7 +37,7 @@ class Saver::RoomWatcher final : public host::Room::Watcher {
   void closing(const host::Room& room, Reason reason) override {
     due_ = Clock::now();
     if (reason != Reason::stopping) {
-      saver_.abandon(room_, reason == Reason::no_room);
+      saver_.abandon(room_, reason == Reason::no_room && !unvisited_save_);
     } else if (has_ticked_ || room_ == host::main_room) {  // nobody has entered a room that has not ticked
       save(room, true);
     }
@@ -56,6 +58,8 @@ class Saver::RoomWatcher final : public host::Room::Watcher {
   std::optional<Time> due_;
   std::uint64_t requests_met_ = 0;
   bool has_ticked_ = false;
+  /// It opened from a save for someone who was then turned away, which is no reason to give the world up.
+  bool unvisited_save_;
 };
 
 Saver::Saver(Options options, const Schema& schema, DiskWatch& disk, host::Counters& counters)
@@ -117,10 +121,11 @@ std::unique_ptr<host::RoomState> Saver::load(const std::string& room) {
   if (const auto shelf = shelves_.find(room); shelf != shelves_.end() && shelf->second.deleting) return nullptr;
   const bool saved_at_start = unopened_.contains(room);
   const bool sessions_wait = saved_at_start && Clock::now() < resumable_until_;
+  const bool may_have_save = saved_at_start || saves_left_behind_;
   lock.unlock();
 
   // While the folder is away, a new world must not take the place of one that is in it.
-  if (saved_at_start) keeper_.require_folder();
+  if (may_have_save) keeper_.require_folder();
   State state = read(room);
   lock.lock();
   unopened_.erase(room);
@@ -137,7 +142,7 @@ std::unique_ptr<host::Room::Watcher> Saver::watcher(const std::string& room, boo
   Shelf& shelf = shelves_[room];
   shelf.abandoned = false;
   shelf.may_have_file = shelf.may_have_file || loaded;
-  return std::make_unique<RoomWatcher>(*this, room);
+  return std::make_unique<RoomWatcher>(*this, room, loaded);
 }
 
 Saver::State Saver::borrow(const std::string& room, bool now) {
@@ -166,6 +171,7 @@ void Saver::abandon(const std::string& room, bool delete_save) {
   const auto shelf = shelves_.find(room);
   Shelf& own = shelf->second;
   own.abandoned = true;
+  saves_left_behind_ = saves_left_behind_ || (own.may_have_file && !delete_save);
   if (own.waiting && own.waiting->state) {
     own.waiting.reset();
     std::erase(queue_, shelf);

@@ -112,6 +112,8 @@ class Saver {
   /// The other rooms that had a save at the start, with their sessions, until they open.
   std::map<std::string, std::set<host::SessionKey>> unopened_;
   Time resumable_until_ = Time::max();
+  /// Some room has closed and kept its save. Their names are not kept, since there is no limit to them.
+  bool saves_left_behind_ = false;
   Shelves shelves_;
   /// Each room that has a job waiting and none being written, once.
   std::deque<Shelves::iterator> queue_;
