@@ -15,8 +15,8 @@ class Health {
 
   /// Should it be left running? Only a fault that a restart could mend says no.
   [[nodiscard]] std::string why_not_live(Time now) const;
-  /// Should new players be sent here?
-  [[nodiscard]] std::string why_not_ready(Time now) const;
+  /// Should new players be sent here, beyond those who are `expected`?
+  [[nodiscard]] std::string why_not_ready(Time now, std::size_t expected = 0) const;
 
  private:
   const host::Rooms& rooms_;

@@ -74,7 +74,11 @@ std::optional<Rooms::Refused> Rooms::make_room_for(const JoinRequest& request) {
   }
   if (counters_.sessions >= options_.max_clients)
     return Refused{Refusal::server_full, server_full(options_.max_clients)};
-  if (std::max(rooms_.size(), awaiting_teardown_) >= options_.max_rooms) {
+  if (awaiting_teardown_ >= options_.max_rooms) {
+    spdlog::warn("no room can open while {} wait for the game's teardown()", awaiting_teardown_);
+    return Refused{Refusal::too_many_rooms, {Reason::full, "too many rooms are still closing", true}};
+  }
+  if (rooms_.size() >= options_.max_rooms) {
     return Refused{Refusal::too_many_rooms,
                    {Reason::full, fmt::format("the server is at its limit of {} rooms", options_.max_rooms)}};
   }

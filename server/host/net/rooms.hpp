@@ -47,6 +47,8 @@ class Rooms {
   /// Those of rooms that are gone too.
   [[nodiscard]] Totals totals() const;
   [[nodiscard]] std::set<std::string> players() const;
+  /// When the oldest teardown that is under way began.
+  [[nodiscard]] std::optional<Time> tearing_down_since() const { return closers_.busy_since(); }
   [[nodiscard]] bool draining() const;
   /// Takes no new players from now on. Those in a room play on, and can resume.
   void drain();

@@ -19,6 +19,11 @@ void Workers::post(std::function<void()> task) {
   wake_.notify_one();
 }
 
+std::optional<Time> Workers::busy_since() const {
+  const std::lock_guard lock(mutex_);
+  return starts_.empty() ? std::nullopt : std::optional(starts_.front());
+}
+
 void Workers::finish() {
   {
     const std::lock_guard lock(mutex_);
@@ -35,8 +40,11 @@ void Workers::work() {
     if (tasks_.empty()) return;
     const std::function<void()> task = std::move(tasks_.front());
     tasks_.pop_front();
+    const auto start = starts_.insert(starts_.end(), Clock::now());
     lock.unlock();
     task();
+    lock.lock();
+    starts_.erase(start);
   }
 }
 
