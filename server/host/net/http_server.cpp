@@ -38,17 +38,26 @@ void Visitor::unlist() {
   if (list_ != nullptr) std::exchange(list_, nullptr)->erase(place_);
 }
 
-void HttpServer::Shared::evict_oldest(Visitors& list) {
-  Visitor& oldest = *list.front();
-  oldest.unlist();
-  oldest.close();
+void Visitor::evict() {
+  unlist();
+  claim_.reset();
+  close();
+}
+
+std::optional<AddressLimit::Claim> HttpServer::Shared::claim_for(const Ip& peer) {
+  if (options.proxies.contains(peer)) return AddressLimit::Claim();
+  const std::string key = limit_key(peer);
+  if (auto claim = by_address->claim(key)) return claim;
+  const auto own = std::ranges::find_if(idle, [&](const Visitor* visitor) { return visitor->counts_against(key); });
+  if (own != idle.end()) (*own)->evict();
+  return by_address->claim(key);
 }
 
 // The oldest goes and not the newest, so that stalled connections cannot lock others out.
 bool HttpServer::Shared::make_room(Refusal why) {
   if (idle.empty() && busy.empty()) return false;
   if (idle.empty()) counters.count(why);
-  evict_oldest(idle.empty() ? busy : idle);
+  (idle.empty() ? busy : idle).front()->evict();
   return true;
 }
 
@@ -74,7 +83,7 @@ bool HttpServer::Shared::accept() {
   if (error) return error == boost::asio::error::would_block || error == boost::asio::error::connection_aborted;
 
   const Ip peer = mapped(socket.remote_endpoint(error).address());
-  auto claim = options.proxies.contains(peer) ? AddressLimit::Claim() : by_address->claim(limit_key(peer));
+  auto claim = claim_for(peer);
   if (!claim) {
     counters.count(Refusal::address_connections);
     return true;
@@ -101,10 +110,10 @@ void HttpServer::Shared::expire() {
   const auto has_expired = [now = Clock::now()](const Visitors& list, Duration life) {
     return !list.empty() && now - list.front()->since > life;
   };
-  while (has_expired(idle, options.limits.http_idle_time)) evict_oldest(idle);
+  while (has_expired(idle, options.limits.http_idle_time)) idle.front()->evict();
   while (has_expired(busy, options.limits.handshake_time)) {
     counters.count(Refusal::http_time);
-    evict_oldest(busy);
+    busy.front()->evict();
   }
   error_code ignored;
   if (!options.admit && !spare_file.is_open()) static_cast<void>(spare_file.open(tcp::v4(), ignored));

@@ -32,6 +32,9 @@ class Visitor {
   /// Starts its time afresh.
   void list_in(Visitors& list);
   void unlist();
+  /// Closes it, and gives up its places at once.
+  void evict();
+  [[nodiscard]] bool counts_against(const std::string& key) const { return AddressLimit::is_for(claim_, key); }
 
   Time since;
 
@@ -53,7 +56,8 @@ struct HttpServer::Shared {
   void expire();
   /// Closes one visitor; false if there is none.
   bool make_room(Refusal why);
-  static void evict_oldest(Visitors& list);
+  /// Nothing if the address is at its limit, and has no idle connection to give up.
+  std::optional<AddressLimit::Claim> claim_for(const Ip& peer);
   /// Costly steps share this thread with the players' WebSockets, so each kind gets only a part of its time.
   bool may_take(unsigned& recent_steps);
 

@@ -109,11 +109,17 @@ class WebSocket final : public Visitor, public std::enable_shared_from_this<WebS
     server_.players -= std::exchange(in_room_, false) ? 1 : 0;
     if (closed) return;
     list_in(server_.idle);
-    after(goodbye_time, &WebSocket::send_close_frame);
+    after(goodbye_time, &WebSocket::begin_closing);
+  }
+
+  void begin_closing() {
+    after(closing_time, &WebSocket::close);
+    closing_ = true;
+    // Otherwise the goodbye is still on its way, and write() sends the frame after it.
+    if (const std::lock_guard lock(mutex_); !writing_) send_close_frame();
   }
 
   void send_close_frame() {
-    after(closing_time, &WebSocket::close);
     if (!stream_.is_open()) return;
     stream_.async_close(boost::beast::websocket::close_code::normal,
                         protocol::TcpStream::Done([self = shared_from_this()](const error_code&) { self->close(); }));
@@ -135,6 +141,7 @@ class WebSocket final : public Visitor, public std::enable_shared_from_this<WebS
       std::swap(sending_, queued_);
       next_ = 0;
       writing_ = !sending_.ends.empty();
+      if (!writing_ && closing_) send_close_frame();
       if (!writing_) return;
     }
     const std::size_t begin = next_ == 0 ? 0 : sending_.ends[next_ - 1];
@@ -150,7 +157,7 @@ class WebSocket final : public Visitor, public std::enable_shared_from_this<WebS
   alignas(8) std::array<std::uint8_t, protocol::max_packet_bytes + 1> storage_{};
   boost::beast::flat_static_buffer_base buffer_{storage_.data(), storage_.size()};
   JoinAssembler join_;
-  bool joined_ = false, in_room_ = false, finishing_ = false;
+  bool joined_ = false, in_room_ = false, finishing_ = false, closing_ = false;
   Packets sending_;
   std::size_t next_ = 0;
 

@@ -39,6 +39,10 @@ class AddressLimit {
     return Claim(this, {count});
   }
 
+  [[nodiscard]] static bool is_for(const Claim& claim, const std::string& address) {
+    return claim && claim.get_deleter().count->first == address;
+  }
+
   [[nodiscard]] std::size_t most() const { return most_; }
 
  private:
