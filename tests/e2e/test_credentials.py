@@ -29,7 +29,7 @@ class Tokens(WithFiles):
                 server,
                 *[(token(aud="password-reset"), "")] * 2,
                 *[(token(exp=past * unit), "expired") for unit in (1000, 1_000_000)],
-                (token(exp=LATER * 1000), ""),
+                (token(exp=LATER * 1000, nbf=past * 1000), ""),
                 (token(exp=253_402_300_799), ""),
             )
             server.stop()

@@ -96,9 +96,10 @@ class Resources(TroubledCase):
         wait_for(lambda: len(os.listdir(f"/proc/{server.process.pid}/fd")) < 64, "the room to give them back")
 
     def test_a_full_server_is_alive_and_health_finds_its_port(self):
-        env = {"TICKFLOCK_ADMIN_ADDRESS_FILE": str(self.folder / "admin")}
-        server = self.server("--max-clients", 1, env=env)
-        self.player(server, "main")
+        env = {"TICKFLOCK_ADMIN_ADDRESS_FILE": str(self.folder / "admin"), "TICKFLOCK_ADMIN_TOKEN_ALWAYS": "1"}
+        (self.folder / "token").write_text("a")
+        server = self.server("--max-clients", 1, "--admin-token-file", self.folder / "token", env=env)
+        self.enterContext(server.bots("--bots", 1, "--seconds", 600)).wait_for_log("playing")
         ready, live = (run(PROGRAM, "health", *flags, env={**os.environ, **env}) for flags in ([], ["--live"]))
         self.assertEqual((ready.returncode, live.returncode, live.stdout), (1, 0, "ok\n"))
         self.assertIn(f"admin port {server.admin_port}: full", ready.stderr)
@@ -131,6 +132,13 @@ class Resources(TroubledCase):
             self.assertEqual((answers("127.0.0.1"), answers("127.0.0.2")), (False, True))
         self.assertEqual(server.refusals("address_connections"), 1)
         wait_for(lambda: answers("127.0.0.1"), "its places to come back")
+
+        # A browser's connections for the page stay open, and give way to its WebSocket.
+        for _ in range(2):
+            idle = self.enterContext(socket.create_connection(("127.0.0.1", server.port), 30, ("127.0.0.3", 0)))
+            idle.sendall(b"GET /rooms HTTP/1.1\r\nHost: a\r\n\r\n")
+            self.assertIn(b" 200 ", idle.recv(1000))
+        wait_for(lambda: answers("127.0.0.3"), "an idle connection to give way")
 
     def test_an_idle_connection_outlasts_the_time_for_a_request_until_its_own(self):
         def ask(client):

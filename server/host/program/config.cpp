@@ -132,6 +132,8 @@ Flags yielding_flags(Config& config) {
   return flags;
 }
 
+}  // namespace
+
 void check_together(const Config& config) {
   if (config.cert.empty() != config.key.empty()) throw cli::UsageError("--cert and --key must be given together");
   if (!config.join_public_key_file.empty() && config.token_audience.empty())
@@ -142,8 +144,6 @@ void check_together(const Config& config) {
   if (config.admin_token_always && config.admin_token_file.empty())
     throw cli::UsageError("--admin-token-always needs --admin-token-file");
 }
-
-}  // namespace
 
 std::optional<Config> read_config(const detail::Program& program, std::span<char*> arguments,
                                   const std::string& description, const Flags& command_flags) {
@@ -176,7 +176,6 @@ std::optional<Config> read_config(const detail::Program& program, std::span<char
   if (!file.empty())
     command_line.read_toml(cli::read_text_file("--config", file, max_config_bytes), protocol::printable(file),
                            {"config", "print-config"});
-  check_together(config);
   const bool has_seed = command_line.given("seed");
   if (print) {
     std::cout << command_line.to_toml(

@@ -28,14 +28,14 @@ std::optional<std::uint16_t> agones_port() {
 }
 
 /// What may wait for a terminal or a disk, and so is kept from the thread that has to stop the server.
-void keep_up(const std::stop_token& stop, Service& service, Signals& signals, const std::string& qr_code) {
+void keep_up(const std::stop_token& stop, Service& service, const std::string& qr_code) {
   name_thread("upkeep");
   if (!qr_code.empty()) {
     wait_for_log();
     std::cerr << qr_code;
   }
   do {
-    if (signals.take_hangup()) service.credentials().reload();
+    if (Signals::take_hangup()) service.credentials().reload();
     service.credentials().check_dates();
     spdlog::default_logger_raw()->flush();
   } while (protocol::pause(stop, upkeep_interval));
@@ -52,7 +52,7 @@ void drain(Service& service, Signals& signals) {
   if (grace > 0s && playing() > 0)
     spdlog::info("taking no new players; waiting up to {} s for {} to leave", to_seconds(grace), playing());
   for (const Time end = Clock::now() + grace; Clock::now() < end && playing() > 0;) {
-    if (signals.wait_for_stop(2, 50ms)) return;
+    if (signals.wait_for_second_signal(50ms)) return;
   }
 }
 
@@ -61,21 +61,21 @@ void drain(Service& service, Signals& signals) {
 int serve_command(const detail::Program& program, std::span<char*> arguments) {
   const std::optional<Config> config = read_config(program, arguments, program.description);
   if (!config) return 0;
+  check_together(*config);
   const std::optional<std::uint16_t> sidecar_port = agones_port();
   raise_open_file_limit();
   Signals signals(config->grace);
   const Logging logging(config->log_level, config->log_format);
 
   auto service = std::make_unique<Service>(program, *config);
-  std::jthread upkeep(keep_up, std::ref(*service), std::ref(signals), announce(program, *service));
+  std::jthread upkeep(keep_up, std::ref(*service), announce(program, *service));
   std::optional<admin::Agones> agones;
   if (sidecar_port) {
     agones.emplace(*sidecar_port, config->agones_idle, service->rooms(), service->health(), service->counters(),
                    [&] { signals.request_stop(); });
   }
 
-  while (!signals.wait_for_stop(1, 1h)) {
-  }
+  signals.wait_for_stop();
   spdlog::info("stopping");
   drain(*service, signals);
   service->save();

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <csignal>
 #include <mutex>
@@ -17,29 +16,32 @@ namespace tickflock::host {
 /// not handling them, also works as PID 1.
 class Signals {
  public:
-  /// Make it before any other thread. After a first request to stop, the process has `grace` more than after a second.
+  /// Make it before any other thread. Once asked to stop, the process has `grace` to let players finish, unless a
+  /// second signal cuts that short, and then a fixed time to end.
   explicit Signals(Duration grace);
 
-  /// As SIGTERM does.
+  /// As SIGTERM does, but it is no first signal.
   void request_stop();
-  /// Whether there have been that many requests to stop, waiting up to `timeout` for them.
-  [[nodiscard]] bool wait_for_stop(unsigned requests, Duration timeout);
+  void wait_for_stop();
+  /// Whether a second SIGINT or SIGTERM has come, waiting up to `timeout` for it.
+  [[nodiscard]] bool wait_for_second_signal(Duration timeout);
   /// Whether there was a SIGHUP since the last call.
-  [[nodiscard]] bool take_hangup() { return hangup_.exchange(false); }
+  [[nodiscard]] static bool take_hangup();
   /// All that is left is to write the log. If that takes too long, the process ends with this status.
   void finishing(int status);
 
  private:
   void run(const std::stop_token& stop);
-  void end_if_overdue();
+  // With the lock held.
+  void end_within(Duration time);
+  void end_if_overdue() const;
 
   const Duration grace_;
   sigset_t signals_{};
-  std::atomic<bool> hangup_ = false;
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  unsigned stop_requests_ = 0;
+  unsigned stop_signals_ = 0;
   Time deadline_ = Time::max();
   std::optional<int> status_;
   std::jthread thread_;

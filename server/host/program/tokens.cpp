@@ -40,7 +40,7 @@ bool is_signed_with(const TokenKey& key, std::string_view signed_part, std::stri
   return right;
 }
 
-/// Some backends write "exp" in milliseconds or less. Read as seconds, such a token would never expire.
+/// Some backends write times in milliseconds or less. Read as seconds, such a token would never expire.
 double in_seconds(double time) {
   while (time >= least_in_smaller_units) time /= 1000;
   return time;
@@ -58,7 +58,7 @@ Grant read_claims(const json& claims, double now) {
   const json room = claims.value("room", json());
   if (!expiry.is_number()) return refused("the token has no expiry (exp)");
   if (in_seconds(expiry.get<double>()) <= now) return refused("the token has expired");
-  if (!start.is_number() || start.get<double>() > now + clock_leeway_seconds)
+  if (!start.is_number() || in_seconds(start.get<double>()) > now + clock_leeway_seconds)
     return refused("the token is not valid yet");
   if (!room.is_null() && !room.is_string()) return refused("the token's room is not a text");
   const std::string account = player.is_string() ? player.get<std::string>() : player.dump();
