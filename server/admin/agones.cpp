@@ -29,6 +29,7 @@ Agones::Agones(std::uint16_t port, Duration idle_time, const host::Rooms& rooms,
       health_(health),
       counters_(counters),
       stop_server_(std::move(stop_server)),
+      expected_(idle_time),
       watcher_([this](const std::stop_token& stop) { watch(stop); }),
       reporter_([this](const std::stop_token& stop) { report(stop); }),
       heart_([this](const std::stop_token& stop) { keep_healthy(stop); }) {}
@@ -63,13 +64,10 @@ bool Agones::become_ready(const HttpClient& sidecar, const std::stop_token& stop
   return true;
 }
 
-// A server that has served first stops offering room, and then waits for any allocation that was already on its way. If
-// one comes it carries on, and otherwise it stops as it would for a signal.
 void Agones::report(const std::stop_token& stop) {
   const HttpClient sidecar(sidecar_address, port_, stop);
   if (!become_ready(sidecar, stop)) return;
   AgonesPlayers players(sidecar, idle_time_, rooms_, counters_);
-  std::optional<Time> served_since;
   bool stopping = false;
   std::unique_lock lock(mutex_);
   while (!stop.stop_requested() && !shutdown_told_) {
@@ -77,12 +75,11 @@ void Agones::report(const std::stop_token& stop) {
     const bool shutdown_wanted = shutdown_wanted_;
     lock.unlock();
 
-    const bool offering = !served_since && !rooms_.draining();
+    const bool offering = !served_since_ && !rooms_.draining();
     players.update(offering);
+    expect_labelled_players(seen);
     update_label(sidecar, seen, offering);
-    const bool served = has_served(seen) && !players.has_reservations();
-    served_since = served ? served_since.value_or(Clock::now()) : std::optional<Time>();
-    const bool finished = served && Clock::now() - *served_since >= consistency_time;
+    const bool finished = is_finished(seen, players.has_reservations() || expected_.places() > 0);
     if ((finished || seen.state == "Shutdown") && !std::exchange(stopping, true) && !rooms_.draining()) {
       if (finished) spdlog::info("agones: the allocated server is empty, so it shuts down");
       stop_server_();
@@ -102,10 +99,32 @@ bool Agones::has_served(const Seen& seen) const {
   return counters_.sessions_begun > seen.earlier_sessions || Clock::now() - *seen.allocated_at >= idle_time_;
 }
 
+// A server that has served first stops offering room, and then waits for any allocation that was already on its way.
+bool Agones::is_finished(const Seen& seen, bool has_reservations) {
+  const Time now = Clock::now();
+  // A counter with no capacity cannot tell how many that allocation was for, so they all get their full time.
+  if (served_since_ && seen.allocated_at > served_since_) stays_until_ = *seen.allocated_at + idle_time_;
+  if (!has_served(seen) || has_reservations || now < stays_until_) {
+    served_since_.reset();
+    return false;
+  }
+  if (!served_since_) served_since_ = now;
+  return now - *served_since_ >= consistency_time;
+}
+
+void Agones::expect_labelled_players(const Seen& seen) {
+  const std::uint64_t begun = counters_.sessions_begun;
+  const std::uint64_t allocations = seen.allocations - std::exchange(allocations_expected_, seen.allocations);
+  const std::uint64_t joined = begun - std::exchange(sessions_begun_, begun);
+  if (seen.session_ready.empty()) return;
+  expected_.update(static_cast<std::int64_t>(allocations), static_cast<std::int64_t>(joined), Clock::now());
+}
+
 // An allocation can lock a server by setting this label to false, and it is then for the server to set it back.
 void Agones::update_label(const HttpClient& sidecar, const Seen& seen, bool offering) const {
   if (seen.session_ready.empty()) return;
-  const std::string wanted = offering && health_.why_not_ready(Clock::now()).empty() ? "true" : "false";
+  const auto expected = static_cast<std::size_t>(expected_.places());
+  const std::string wanted = offering && health_.why_not_ready(Clock::now(), expected).empty() ? "true" : "false";
   if (seen.session_ready == wanted) return;
   const std::string label = cli::to_text({{"key", "gs-session-ready"}, {"value", wanted}});
   static_cast<void>(sidecar.request("PUT", "/metadata/label", label));
@@ -133,6 +152,7 @@ void Agones::on_update(const std::string& line) {
   const std::string port = text_at(update, "/result/status/ports/0/port");
   const std::string where = address.empty() || port.empty() ? "" : ", at " + address + ":" + port;
   spdlog::info("agones: {}{}{}", state, changed_state ? "" : " again", where);
+  seen_.allocations += state == "Allocated" ? 1 : 0;
   seen_.allocated_at = state == "Allocated" ? std::optional(Clock::now()) : std::nullopt;
   // The first allocation's players can be here before the news of it is. At a later one, those here are of an earlier.
   const std::uint64_t begun = counters_.sessions_begun;

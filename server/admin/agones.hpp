@@ -10,6 +10,7 @@
 
 #include "server/admin/health.hpp"
 #include "server/admin/http_client.hpp"
+#include "server/admin/reservations.hpp"
 
 namespace tickflock::admin {
 
@@ -32,6 +33,7 @@ class Agones {
     std::string last_allocated;
     /// The label by which a server says that it can take more; empty if the GameServer has none.
     std::string session_ready;
+    std::uint64_t allocations = 0;
     std::optional<Time> allocated_at;
     /// A session after so many is one of the last allocation's.
     std::uint64_t earlier_sessions = 0;
@@ -39,8 +41,10 @@ class Agones {
 
   void report(const std::stop_token& stop);
   [[nodiscard]] bool become_ready(const HttpClient& sidecar, const std::stop_token& stop) const;
-  [[nodiscard]] bool has_served(const Seen& seen) const;
+  void expect_labelled_players(const Seen& seen);
   void update_label(const HttpClient& sidecar, const Seen& seen, bool offering) const;
+  [[nodiscard]] bool has_served(const Seen& seen) const;
+  [[nodiscard]] bool is_finished(const Seen& seen, bool has_reservations);
   void keep_healthy(const std::stop_token& stop) const;
   void watch(const std::stop_token& stop);
   void on_update(const std::string& line);
@@ -51,6 +55,14 @@ class Agones {
   const Health& health_;
   const host::Counters& counters_;
   std::function<void()> stop_server_;
+
+  // The reporter's own.
+  /// One for each allocation of a server that is locked by its label.
+  Reservations expected_;
+  std::uint64_t allocations_expected_ = 0, sessions_begun_ = 0;
+  /// Since when it has had nobody left to wait for, and so has offered no room.
+  std::optional<Time> served_since_;
+  Time stays_until_;
 
   std::mutex mutex_;
   std::condition_variable_any changed_;

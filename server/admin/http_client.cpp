@@ -76,20 +76,28 @@ class HttpClient::Exchange {
 
 HttpClient::Response HttpClient::request(const std::string& method, const std::string& path,
                                          const std::string& json) const {
-  Exchange exchange(*this, method, path, json);
-  while (exchange.read_some()) {
+  try {
+    Exchange exchange(*this, method, path, json);
+    while (exchange.read_some()) {
+    }
+    if (exchange.error) return {0, exchange.error.message()};
+    return {exchange.parser.get().result_int(), std::move(exchange.parser.get().body())};
+  } catch (const boost::system::system_error& error) {  // such as having no file left for a socket
+    return {0, error.what()};
   }
-  if (exchange.error) return {0, exchange.error.message()};
-  return {exchange.parser.get().result_int(), std::move(exchange.parser.get().body())};
 }
 
 void HttpClient::follow(const std::string& path, const std::function<void(const std::string&)>& on_line) const {
-  Exchange exchange(*this, "GET", path, "");
-  exchange.deadline = Time::max();
-  while (exchange.read_some()) {
-    std::string& text = exchange.parser.get().body();
-    for (std::size_t end = 0; (end = text.find('\n')) != std::string::npos; text.erase(0, end + 1))
-      on_line(text.substr(0, end));
+  try {
+    Exchange exchange(*this, "GET", path, "");
+    exchange.deadline = Time::max();
+    while (exchange.read_some()) {
+      std::string& text = exchange.parser.get().body();
+      for (std::size_t end = 0; (end = text.find('\n')) != std::string::npos; text.erase(0, end + 1))
+        on_line(text.substr(0, end));
+    }
+  } catch (const boost::system::system_error&) {
+    return;  // as when it breaks in any other way
   }
 }
 

@@ -1,3 +1,4 @@
+import resource
 import signal
 import time
 import unittest
@@ -76,9 +77,11 @@ class HighDensity(TroubledCase):
         self.sidecar.allocate(1)
         server.play("--bots", 1, "--seconds", 0.5)
         wait_for(lambda: self.sidecar.counter["capacity"] == 0, "it to offer no more")
-        self.sidecar.allocate(1)
+        self.sidecar.allocate(2)
         wait_for(lambda: self.sidecar.counter["capacity"] == 8, "it to carry on")
         self.assertTrue(server.play("--bots", 1, "--seconds", 0)["converged"])
+        time.sleep(1)
+        self.assertEqual(self.sidecar.counter["capacity"], 8, "the rest of the party may still come")
 
     def test_reservations_last_until_they_are_used(self):
         server = self.start(counter={"count": 0, "capacity": 8})
@@ -98,12 +101,35 @@ class HighDensity(TroubledCase):
         self.sidecar.allocate(4)
         self.wait_for_count(1)
 
-    def test_a_label_that_an_allocation_turned_off_is_on_again_while_there_is_room(self):
-        server = self.start("--max-clients", 1)
+    def test_a_label_that_an_allocation_turned_off_is_on_again_only_while_there_is_room_for_one_more(self):
+        server = self.start("--max-clients", 2)
         self.sidecar.allocate(**{SESSION_READY: "false"})
         wait_for(lambda: self.sidecar.labels[SESSION_READY] == "true", "the label")
+        self.sidecar.allocate(**{SESSION_READY: "false"})
+        server.wait_for_log("agones: Allocated again")
+        time.sleep(1)
+        self.assertEqual(self.sidecar.labels[SESSION_READY], "false")
+        server.play("--bots", 1, "--seconds", 0)
+        wait_for(lambda: self.sidecar.labels[SESSION_READY] == "true", "room beside the one who is still expected")
+
+    def test_the_state_shutdown_and_its_sigterm_leave_the_grace_time_whole(self):
+        server = self.start("--grace-seconds", 600)
+        bots = self.player(server, "main")
+        self.sidecar.move_to("Shutdown")
+        server.wait_for_log("taking no new players")
+        server.process.terminate()
+        time.sleep(0.5)
+        self.assertEqual((bots.stop(signal.SIGINT), server.process.wait(30)), (0, 0))
+
+    def test_a_time_without_open_files_does_not_end_it(self):
+        server = self.start(counter={"count": 0, "capacity": 8})
+        limit = resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE)
+        resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (4, limit[1]))
+        self.sidecar.break_watches()
+        time.sleep(1)
+        resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, limit)
         self.player(server, "main")
-        wait_for(lambda: self.sidecar.labels[SESSION_READY] == "false", "the label of a full server")
+        self.wait_for_count(1)
 
     def test_sigterm_withdraws_the_capacity_at_once_and_posts_shutdown_at_the_end(self):
         for grace in (600, 0):
