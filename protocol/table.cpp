@@ -70,7 +70,7 @@ std::vector<std::uint8_t> write_table(const Type& type, std::span<const Value> v
 
 bool verify_table(const Type& type, Bytes table) {
   flatbuffers::Verifier verifier(table.data(), table.size());
-  const flatbuffers::uoffset_t offset = table.size() < 8 ? 0 : verifier.VerifyOffset(0);
+  const std::size_t offset = table.size() < 8 ? 0 : verifier.VerifyOffset(0);
   if (offset == 0 || !verifier.VerifyTableStart(table.data() + offset)) return false;
   const auto& root = *flatbuffers::GetRoot<flatbuffers::Table>(table.data());
   return std::ranges::all_of(type.fields, [&](const Field& field) {
