@@ -9,6 +9,7 @@
 #include "protocol/block.hpp"
 #include "protocol/constants.hpp"
 #include "server/replication/cell.hpp"
+#include "server/replication/prefetch.hpp"
 
 namespace tickflock::replication {
 
@@ -44,8 +45,8 @@ class History {
   }
 
   void prefetch(std::uint32_t version) const {
-    __builtin_prefetch(seats_.data() + (place(version) * seat_stride_));
-    __builtin_prefetch(travel_.data() + (place(version) * travel_stride_));
+    fetch(seats_.data() + (place(version) * seat_stride_));
+    fetch(travel_.data() + (place(version) * travel_stride_));
   }
 
  private:
@@ -72,7 +73,7 @@ struct alignas(64) Chunk {
   void prefetch() const {
     for (const void* part : std::initializer_list<const void*>{&bounds, reinterpret_cast<const char*>(&bounds) + 64,
                                                                &version, &occupied, &subscribers, &slots})
-      __builtin_prefetch(part);
+      fetch(part);
   }
 
   Bounds bounds;

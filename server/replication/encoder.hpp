@@ -38,17 +38,22 @@ class Encoder {
   void prefetch(const Chunk& chunk, std::uint32_t age) const {
     age = shared_age(chunk, age);
     if (chunk.encoded_tick == tick_ && ((chunk.encoded_ages >> age) & 1U) != 0)
-      __builtin_prefetch(arena_.data() + chunk.encoded[age].offset);
+      fetch(arena_.data() + chunk.encoded[age].offset);
   }
 
   /// Starts fetching what encoding the chunk will read.
   void prefetch_entities(const Chunk& chunk) const {
-    __builtin_prefetch(chunk.subscribers.data());
+    fetch(chunk.subscribers.data());
     if (chunk.shared_streak == 0) return;
     for (std::uint32_t back = 0; back < common_age; ++back) chunk.history.prefetch(chunk.version - back);
+    protocol::for_each_bit(chunk.occupied, [&](std::uint32_t seat) { prefetch_words(chunk.slots[seat]); });
+  }
+
+  /// Likewise for a full block.
+  void prefetch_whole(const Chunk& chunk) const {
     protocol::for_each_bit(chunk.occupied, [&](std::uint32_t seat) {
-      __builtin_prefetch(rows_.words_of(chunk.slots[seat]));
-      __builtin_prefetch(reinterpret_cast<const char*>(rows_.words_of(chunk.slots[seat] + 1)) - 1);
+      fetch(&rows_.rows[chunk.slots[seat]]);
+      prefetch_words(chunk.slots[seat]);
     });
   }
 
@@ -69,6 +74,11 @@ class Encoder {
     if (age >= history_depth_) return 0;
     const std::uint32_t rounded = (age + common_age - 1) / common_age * common_age;
     return rounded <= chunk.shared_streak ? rounded : age;
+  }
+
+  void prefetch_words(std::uint32_t slot) const {
+    fetch(rows_.words_of(slot));
+    fetch(reinterpret_cast<const char*>(rows_.words_of(slot + 1)) - 1);
   }
 
   [[nodiscard]] Bytes bytes(Chunk::Encoded block) const { return {arena_.data() + block.offset, block.size}; }

@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "server/replication/prefetch.hpp"
+
 namespace tickflock::replication {
 namespace {
 
@@ -71,7 +73,7 @@ std::span<Chunk* const> Quadtree::chunks_in(const CellRange& range, const CellRa
     found_.swap(found_below_);
     found_below_.clear();
     for (std::size_t at = 0; at < found_.size(); ++at) {
-      if (at + fetch_ahead < found_.size()) __builtin_prefetch(found_[at + fetch_ahead].node);
+      if (at + fetch_ahead < found_.size()) fetch(found_[at + fetch_ahead].node);
       const auto [node, corner] = found_[at];
       if (node->cells_below == 0) continue;
       look_at(node->children[0], corner, side);

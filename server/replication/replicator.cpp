@@ -73,8 +73,7 @@ inline void Replicator::record_change(Row& row, const Type& type, Word* stored, 
   // Entities come in slot order, so the chunks of those that follow can be fetched meanwhile, in two steps.
   if (constexpr std::size_t ahead = 6; type.position && row.id.slot() + (2 * ahead) < rows_.rows.size()) {
     if (const Chunk* later = (&row)[2 * ahead].chunk) {
-      for (std::size_t line = 0; line < 3; ++line)
-        __builtin_prefetch(reinterpret_cast<const char*>(later) + (line * 64));
+      for (std::size_t line = 0; line < 3; ++line) fetch(reinterpret_cast<const char*>(later) + (line * 64));
     }
     if (const Chunk* sooner = (&row)[ahead].chunk; sooner != nullptr && !sooner->changing)
       sooner->history.prefetch(sooner->version + 1);

@@ -29,10 +29,10 @@ template <class ChunkAt>
 void fetch_subscribers_ahead(std::size_t at, std::size_t count, ChunkAt chunk_at) {
   constexpr std::size_t ahead = 8;
   if (at + (2 * ahead) >= count) return;
-  if (const Chunk* later = chunk_at(at + (2 * ahead))) __builtin_prefetch(&later->subscribers);
+  if (const Chunk* later = chunk_at(at + (2 * ahead))) fetch(&later->subscribers);
   if (const Chunk* sooner = chunk_at(at + ahead)) {
-    __builtin_prefetch(sooner->subscribers.data());
-    __builtin_prefetch(sooner->subscribers.data() + sooner->subscribers.size());
+    fetch(sooner->subscribers.data());
+    fetch(sooner->subscribers.data() + sooner->subscribers.size());
   }
 }
 
@@ -213,20 +213,32 @@ void Viewer::put_pending_in_backlog() {
   });
 }
 
-// One at a time, since the budget may run out at any of them. It is pending again from here, sent or not.
+// Only a few at a time, since the budget may run out at any of them. They are pending again from here, sent or not.
+// These chunks have long left the cache, so each step is taken for all of them, and their memory comes together.
 void Viewer::line_up_from_backlog() {
-  while (!backlog_.empty()) {
-    const std::uint32_t handle = backlog_.take();
-    if (known_[handle].settled()) continue;
-    pending_.set(handle);
-    queue_.push_back(handle);
-    return;
+  while (!has_more() && !backlog_.empty()) {
+    std::array<std::uint32_t, 8> handles{};
+    std::size_t count = 0;
+    for (; count < handles.size() && !backlog_.empty(); ++count) {
+      handles[count] = backlog_.take();
+      fetch(&known_[handles[count]]);
+    }
+    const auto taken = std::span(handles).first(count);
+    for (const std::uint32_t handle : taken) {
+      if (const Chunk* chunk = known_[handle].chunk) chunk->prefetch();
+    }
+    for (const std::uint32_t handle : taken) {
+      if (known_[handle].settled()) continue;
+      if (const Chunk* chunk = known_[handle].chunk) replicator_.encoder().prefetch_whole(*chunk);
+      pending_.set(handle);
+      queue_.push_back(handle);
+    }
   }
 }
 
 inline void Viewer::advance() {
   ++next_;
-  if (prioritising_) line_up_from_backlog();
+  if (prioritising_ && !has_more()) line_up_from_backlog();
 }
 
 std::size_t Viewer::write(std::span<std::uint8_t> out, std::uint64_t sequence) {

@@ -54,8 +54,8 @@ class Viewer {
   /// Starts fetching what the next call will read.
   void prefetch() const {
     constexpr std::size_t most = 32;
-    for (std::size_t at = 0; at < std::min(known_.size(), most); ++at) __builtin_prefetch(&known_[at]);
-    __builtin_prefetch(queue_.data());
+    for (std::size_t at = 0; at < std::min(known_.size(), most); ++at) fetch(&known_[at]);
+    fetch(queue_.data());
   }
 
   // For the Replicator.

@@ -124,7 +124,9 @@ double slow_links(std::size_t movers) {
   constexpr int clients = 10;
   constexpr int ticks = 90;
   Scene scene(world_for(movers), movers);
-  scene.add_players(clients, std::nullopt, {.latency = 20ms, .bits_per_second = 512'000});
+  // One after another, so that no two are sent the same block in one tick.
+  for (int count = 0; count < clients; ++count, scene.tick(3))
+    scene.add_players(1, std::nullopt, {.latency = 20ms, .bits_per_second = 512'000});
   return scene.milliseconds_of([&] { scene.tick(ticks); }) / clients / ticks;
 }
 

@@ -37,7 +37,7 @@ class Peer {
 
   void prefetch() const {
     viewer_.prefetch();
-    __builtin_prefetch(transport_.get());
+    replication::fetch(transport_.get());
   }
 
   /// Closes the connection. After that it can only be destroyed, which takes longer the more that it sees.

@@ -190,7 +190,7 @@ template <class Visit>
 void Room::for_each_session(Visit visit) {
   const auto fetch = [](const auto* object) {
     for (std::size_t at = 0; object != nullptr && at < sizeof *object; at += 64)
-      __builtin_prefetch(reinterpret_cast<const char*>(object) + at);
+      replication::fetch(reinterpret_cast<const char*>(object) + at);
   };
   for (std::size_t at = 0; at < roster_.size(); ++at) {
     if (at + 3 < roster_.size()) fetch(roster_[at + 3]);
