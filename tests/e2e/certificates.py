@@ -39,7 +39,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 file, key = map(pathlib.Path, sys.argv[1:3])
 old, key = x509.load_pem_x509_certificate(file.read_bytes()), serialization.load_pem_private_key(key.read_bytes(), None)
 first, last = (datetime.datetime.now(datetime.timezone.utc) + datetime.timedelta(int(day)) for day in sys.argv[3:])
-new = x509.CertificateBuilder(old.issuer, old.subject, key.public_key(), 1).not_valid_before(first).not_valid_after(last)
+new = x509.CertificateBuilder(old.issuer, old.subject, key.public_key(), 1, first, last)
 file.write_bytes(new.sign(key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM))
 """
     debians_python(script, certificate, key, first_day, last_day)

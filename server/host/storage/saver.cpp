@@ -145,6 +145,11 @@ std::unique_ptr<host::Room::Watcher> Saver::watcher(const std::string& room, boo
   return std::make_unique<RoomWatcher>(*this, room, loaded);
 }
 
+std::size_t Saver::rooms_held() const {
+  const std::lock_guard lock(mutex_);
+  return shelves_.size();
+}
+
 Saver::State Saver::borrow(const std::string& room, bool now) {
   const std::lock_guard lock(mutex_);
   Shelf& shelf = shelves_.at(room);

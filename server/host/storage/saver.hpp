@@ -49,6 +49,8 @@ class Saver {
   [[nodiscard]] std::unique_ptr<host::RoomState> load(const std::string& room);
   /// Saves a room as it ticks and when the server stops, and deletes the save when the room has emptied.
   [[nodiscard]] std::unique_ptr<host::Room::Watcher> watcher(const std::string& room, bool loaded);
+  /// How many rooms it keeps a copy or a job for.
+  [[nodiscard]] std::size_t rooms_held() const;
   /// Has every room saved after its next tick, whatever the interval is.
   void save_soon() { ++requests_to_save_; }
 

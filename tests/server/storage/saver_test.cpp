@@ -35,6 +35,25 @@ TEST_F(SavingServer, AFailedRoomOpensFromItsSaveWithoutThePlayersThatItSentAway)
   EXPECT_EQ(service.counters().sessions, 1);
 }
 
+TEST(Saver, KeepsNothingInMemoryOfRoomsThatHaveFailed) {
+  const Folder data;
+  Counters counters;
+  storage::DiskWatch disk(counters);
+  storage::Saver saver({.folder = data.folder}, lab::Types::schema(), disk, counters);
+  const auto game = detail::define_game<lab::Types>([](auto& world) { world.game.create(lab::Count{7}); });
+  for (int number = 0; number < 20; ++number) {
+    const std::string name = "room-" + std::to_string(number);
+    Room room(game, {}, {name}, counters);
+    room.watch(saver.watcher(name, false));
+    room.tick(Clock::now());
+    if (number % 2 == 0) saver.flush();  // the others fail while their first save is under way
+    room.close({Reason::room_failed, ""});
+  }
+  saver.flush();
+  EXPECT_EQ(saver.rooms_held(), 0);
+  EXPECT_EQ(saver.load("room-18")->simulation.tick, 1);
+}
+
 TEST_F(SavingServer, ARoomThatIsStuckDoesNotKeepAnotherFromItsLastSave) {
   Client& player = join("udp", "calm");
   player.send(lab::Order{1});
