@@ -39,7 +39,8 @@ class Reservations {
     while (places > 0 && !oldest_first_.empty()) {
       const std::int64_t taken = std::min(places, oldest_first_.front().places);
       places -= taken;
-      if ((oldest_first_.front().places -= taken) == 0) oldest_first_.pop_front();
+      oldest_first_.front().places -= taken;
+      if (oldest_first_.front().places == 0) oldest_first_.pop_front();
     }
   }
 

@@ -98,7 +98,7 @@ std::string Identity::date_problem() const {
   const std::string own = date_problem_of(*SSL_CTX_get0_certificate(tls_.get()));
   if (!own.empty()) return "the certificate " + own;
   STACK_OF(X509)* chain = nullptr;
-  SSL_CTX_get0_chain_certs(tls_.get(), &chain);
+  SSL_CTX_get0_chain_certs(tls_.get(), static_cast<void*>(&chain));
   for (int at = 0; at < sk_X509_num(chain); ++at) {
     const std::string issuers = date_problem_of(*sk_X509_value(chain, at));
     if (!issuers.empty()) return "a certificate in the chain " + issuers;
