@@ -88,8 +88,9 @@ Grant TokenChecker::check(std::string_view token, std::chrono::system_clock::tim
   constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.";
   if (std::ranges::count(token, '.') != 2 || token.find_first_not_of(alphabet) != std::string_view::npos)
     return refused("the token is not a JWT");
-  const auto [head, body, signature] = jwt::jwt_object::three_parts(token);
-  const json header = decode_part(head);
+  const std::string_view signed_part = token.substr(0, token.rfind('.'));
+  const std::string_view signature = token.substr(signed_part.size() + 1);
+  const json header = decode_part(signed_part.substr(0, token.find('.')));
   if (!header.is_object()) return refused("the token is not a JWT");
 
   const auto fits = [&](const TokenKey& key) { return header.value("alg", json()) == key.algorithm; };
@@ -98,13 +99,10 @@ Grant TokenChecker::check(std::string_view token, std::chrono::system_clock::tim
     for (const TokenKey& key : keys_) algorithms.insert(key.algorithm);
     return refused(fmt::format("the token must be signed with {}", fmt::join(algorithms, " or ")));
   }
-  const std::size_t last_dot = token.rfind('.');
-  const auto signs = [&](const TokenKey& key) {
-    return fits(key) && is_signed_with(key, token.substr(0, last_dot), token.substr(last_dot + 1));
-  };
+  const auto signs = [&](const TokenKey& key) { return fits(key) && is_signed_with(key, signed_part, signature); };
   if (signature.empty() || std::ranges::none_of(keys_, signs)) return refused("the token's signature is wrong");
 
-  const json claims = decode_part(body);
+  const json claims = decode_part(signed_part.substr(token.find('.') + 1));
   if (!claims.is_object()) return refused("the token's claims are not a JSON object");
   if (!audience_.empty() && !names_audience(claims.value("aud", json()), audience_))
     return refused("the token is not for this server (aud)");
