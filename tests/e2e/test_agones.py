@@ -5,7 +5,7 @@ import unittest
 
 from agones_mock import Sidecar
 from programs import Server, wait_for
-from troubled import TroubledCase
+from troubled import TroubledCase, runs_out_of_files
 
 SESSION_READY = "agones.dev/sdk-gs-session-ready"
 
@@ -121,6 +121,7 @@ class HighDensity(TroubledCase):
         time.sleep(0.5)
         self.assertEqual((bots.stop(signal.SIGINT), server.process.wait(30)), (0, 0))
 
+    @runs_out_of_files
     def test_a_time_without_open_files_does_not_end_it(self):
         server = self.start(counter={"count": 0, "capacity": 8})
         limit = resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE)

@@ -7,7 +7,7 @@ import socket
 import time
 
 from programs import Server, fetch, run, wait_for
-from troubled import PROGRAM, TroubledCase
+from troubled import PROGRAM, TroubledCase, runs_out_of_files
 
 
 class Rooms(TroubledCase):
@@ -85,6 +85,7 @@ class Resources(TroubledCase):
         self.assertEqual(server.metrics()["tickflock_save_failures_total"], 0)
         self.assertEqual(bots.stop(signal.SIGINT), 0, bots.log())
 
+    @runs_out_of_files
     def test_health_is_answered_when_the_game_has_used_up_the_open_files(self):
         server = self.server(prefix=["prlimit", "--nofile=128:128"])
         bots = self.player(server, "leaky")

@@ -4,9 +4,10 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from programs import Server, wait_for
+from programs import BIN, Server, wait_for
 
 PROGRAM = "tickflock-troubled-server"
+runs_out_of_files = unittest.skipIf(BIN.parent.name == "asan", "UBSan needs a spare file to check a virtual call")
 
 
 class TroubledCase(unittest.TestCase):
