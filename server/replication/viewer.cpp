@@ -85,6 +85,10 @@ void Viewer::move_view(const Rect& view) {
 }
 
 void Viewer::subscribe_all(std::span<Chunk* const> chunks) {
+  if (chunks.size() > known_.capacity()) {  // growing by steps would touch twice the memory
+    known_.reserve(known_.size() + chunks.size());
+    places_.reserve(known_.capacity());
+  }
   for (std::size_t at = 0; at < chunks.size(); ++at) {
     fetch_subscribers_ahead(at, chunks.size(), [&](std::size_t later) { return chunks[later]; });
     subscribe(*chunks[at]);
