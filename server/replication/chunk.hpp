@@ -68,7 +68,7 @@ struct alignas(64) Chunk {
     std::uint32_t offset, size;
   };
 
-  explicit Chunk(const Schema& schema) : history(schema) {}
+  Chunk(const Schema& schema, std::uint32_t first_version) : history(schema), version(first_version) {}
 
   void prefetch() const {
     for (const void* part : std::initializer_list<const void*>{&bounds, reinterpret_cast<const char*>(&bounds) + 64,
@@ -81,7 +81,7 @@ struct alignas(64) Chunk {
 
   // What a viewer needs fills one cache line, with the blocks of the youngest ages.
   /// Goes up once in each tick that changes the chunk, and wraps.
-  alignas(64) std::uint32_t version = 0;
+  alignas(64) std::uint32_t version;
   bool changing = false;
   bool open = false;
   bool common_age_wanted = false;

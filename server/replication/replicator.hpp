@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 #include <string_view>
 #include <tickflock/detail/changes.hpp>
 #include <vector>
 
 #include "server/replication/encoder.hpp"
 #include "server/replication/grid.hpp"
+#include "server/replication/pool.hpp"
 
 namespace tickflock::replication {
 
@@ -62,8 +62,8 @@ class Replicator final : public detail::Changes {
   Rows rows_;
   Grid grid_;
   Encoder encoder_;
-  std::deque<Chunk> chunks_;
-  std::vector<Chunk*> spare_chunks_, changed_chunks_;
+  Pool<Chunk> chunks_;
+  std::vector<Chunk*> changed_chunks_;
   std::vector<std::uint32_t> unsettled_;
   std::uint64_t text_components_ = 0;
   Tick round_ = 0;

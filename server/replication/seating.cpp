@@ -127,12 +127,7 @@ Chunk& Replicator::chunk_with_room(Cell& cell, std::uint32_t bits) {
     if (chunk.occupied != protocol::all_seats && chunk.bits + bits <= chunk_bits) return chunk;
     chunk.open = false;
   }
-  if (spare_chunks_.empty()) {
-    spare_chunks_.push_back(&chunks_.emplace_back(schema_));
-    spare_chunks_.back()->version = settings_.first_version;
-  }
-  Chunk& chunk = *spare_chunks_.back();
-  spare_chunks_.pop_back();
+  Chunk& chunk = chunks_.take(schema_, settings_.first_version);
   chunk.cell = &cell;
   chunk.bounds = cell.bounds;
   chunk.place = cell.place;
@@ -148,7 +143,7 @@ void Replicator::retire(Chunk& chunk) {
   Cell& cell = *chunk.cell;
   remove_from(cell.chunks, chunk, &Chunk::place_in_cell);
   if (std::exchange(chunk.open, false)) remove_from(cell.open, chunk, &Chunk::place_in_open);
-  spare_chunks_.push_back(&chunk);
+  chunks_.give_back(chunk);
   grid_.tidy(cell);
 }
 
