@@ -55,12 +55,12 @@ Viewer::~Viewer() {
 
 std::size_t Viewer::shed(std::size_t most) {
   const std::size_t count = std::min(most, known_.size());
-  const std::size_t kept = known_.size() - count;
-  for (std::size_t at = 0; at < count; ++at) {
-    fetch_subscribers_ahead(at, count, [&](std::size_t later) { return known_[kept + later].chunk; });
-    if (known_[kept + at].chunk != nullptr) leave_subscribers(known_[kept + at]);
+  const auto from_the_end = [&](std::size_t later) { return known_[known_.size() - 1 - later].chunk; };
+  for (std::size_t done = 0; done < count; ++done) {
+    fetch_subscribers_ahead(0, known_.size(), from_the_end);
+    if (known_.back().chunk != nullptr) leave_subscribers(known_.back());
+    known_.pop_back();
   }
-  known_.resize(kept);
   return count;
 }
 
@@ -141,7 +141,6 @@ void Viewer::leave_subscribers(Known& known) {
 void Viewer::unsubscribe(std::uint32_t handle) {
   Known& known = known_[handle];
   leave_subscribers(known);
-  places_[handle] = {};
   in_world_.reset(handle);
   ++drops_;
   if (known.sent_sequence == 0) {
@@ -209,8 +208,8 @@ void Viewer::put_pending_in_backlog() {
   const double centre_y = replicator_.grid().in_cells((view_.min_y / 2) + (view_.max_y / 2));
   const double reach = (cells_.longest_side() - 1) / 2.0;
   backlog_.add_all(pending_, [&](std::uint32_t handle) {
+    if (!in_world_.test(handle)) return nearness_weight;
     const Place place = places_[handle];
-    if (!place.in_world()) return nearness_weight;
     const double distance = std::max(std::abs(place.x - centre_x), std::abs(place.y - centre_y));
     const double nearness = reach > distance ? 1 - (distance / reach) : 0;
     return 1 + ((nearness_weight - 1) * nearness);

@@ -127,9 +127,9 @@ class Viewer {
   std::vector<std::uint32_t> spare_handles_;
   std::size_t drops_ = 0, most_live_ = 0;
   Quadtree::Listing listing_;
-  /// For each handle, where its chunk is.
-  std::vector<Place> places_;
+  /// The handles whose chunks are in a square of the world, and for each of those, which square.
   ecs::detail::Bitset in_world_;
+  std::vector<Place> places_;
   Backlog backlog_;
 };
 
