@@ -1,8 +1,10 @@
 """A disk that hangs, a folder that is replaced, and saves of rooms that nobody is in."""
 
+import itertools
 import shutil
 import signal
 
+from certificates import certify
 from programs import run, wait_for
 from troubled import PROGRAM, TroubledCase
 
@@ -48,14 +50,30 @@ class Disk(TroubledCase):
         self.assertEqual(self.saving_server().fingerprint, server.fingerprint)
 
     def test_nothing_is_written_into_another_servers_folder(self):
-        other = self.folder / "other"
-        self.assertEqual(self.server("--data-dir", other, "--scatter", 5).stop(), 0)
-        before = (other / "main.save").read_bytes()
+        certificate, key = certify(self.folder, "own", kind="P-256")
+        given = ["--cert", certificate, "--key", key]
+        for number, (ours, theirs) in enumerate(itertools.product([[], given], repeat=2)):
+            with self.subTest(ours=ours, theirs=theirs):
+                self.data, other = self.folder / f"data-{number}", self.folder / f"other-{number}"
+                self.assertEqual(self.server("--data-dir", other, "--scatter", 5, *theirs).stop(), 0)
+                before = {file.name: file.read_bytes() for file in other.iterdir()}
+                server = self.saving_server("--save-seconds", 0.1, *ours)
+                self.data.rename(self.folder / f"moved-{number}")
+                other.rename(self.data)
+                server.wait_for_log("not saved, and play goes on: .*may be another server's")
+                self.assertEqual(server.stop(), 1)
+                self.assertEqual({file.name: file.read_bytes() for file in self.data.iterdir()}, before)
+
+    def test_a_save_that_is_under_way_ends_in_the_folder_where_it_began(self):
         server = self.saving_server("--save-seconds", 0.1)
-        self.data.rename(self.folder / "moved")
-        other.rename(self.data)
-        server.wait_for_log("not saved, and play goes on: .*replaced by another server's")
-        self.assertEqual((server.stop(), (self.data / "main.save").read_bytes()), (1, before))
+        self.begin("disk")
+        server.wait_for_log("the disk has not answered")
+        moved = self.data.rename(self.folder / "moved")
+        self.data.mkdir()
+        self.end("disk")
+        wait_for(lambda: {"main.save", "server.identity"} <= self.files(), "the new folder to be filled")
+        self.assertEqual({path.name for path in moved.iterdir()}, {"main.save", "server.identity"})
+        self.assertEqual(server.metrics()["tickflock_save_failures_total"], 0)
 
     def test_the_saves_of_failed_rooms_take_no_place_and_open_when_someone_joins(self):
         server = self.saving_server("--max-rooms", 4, "--scatter", 5)

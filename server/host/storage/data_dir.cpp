@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "protocol/text.hpp"
+#include "server/host/room/failure.hpp"
 
 namespace tickflock::storage {
 namespace {
@@ -40,7 +41,7 @@ std::string room_of(const std::string& stem) {
 DataDir::DataDir(const fs::path& path) : path_(made(path)) { take_again(); }
 
 void DataDir::take_again() {
-  auto folder = std::make_unique<File>(path_, O_RDONLY | O_DIRECTORY);
+  auto folder = std::make_shared<const File>(path_, O_RDONLY | O_DIRECTORY);
   if (!folder->lock()) throw std::runtime_error(path_.string() + ": the folder is in use by another server");
   if (access(path_.c_str(), W_OK | X_OK) != 0) fail_on("cannot write in", path_);
   folder_ = std::move(folder);
@@ -71,15 +72,15 @@ std::vector<std::string> DataDir::rooms() const {
   return names;
 }
 
-void DataDir::replace(const fs::path& file, const Contents& contents) {
-  const fs::path unfinished = file.string().append(unfinished_extension);
+void DataDir::replace(const File& folder, const fs::path& name, const Contents& contents) {
+  const fs::path unfinished = name.string().append(unfinished_extension);
+  const File out(folder, unfinished, O_WRONLY | O_CREAT | O_TRUNC);
   try {
-    const File out(unfinished, O_WRONLY | O_CREAT | O_TRUNC);
     for (const Bytes piece : contents.pieces()) out.write(piece);
     out.sync();
-    if (std::rename(unfinished.c_str(), file.c_str()) != 0) fail_on("cannot replace", file);
+    folder.rename(unfinished, name);
   } catch (...) {
-    unlink(unfinished.c_str());
+    static_cast<void>(host::failure_of([&] { folder.remove(unfinished); }));  // the first error names the cause
     throw;
   }
 }

@@ -24,22 +24,20 @@ class DataDir {
   [[nodiscard]] std::vector<std::string> rooms() const;
 
   /// Whenever the process or the machine stops, the file is the old one or the new one, whole.
-  static void replace(const std::filesystem::path& file, const Contents& contents);
+  static void replace(const File& folder, const std::filesystem::path& name, const Contents& contents);
   /// Deletes what replace() was in the middle of when an earlier server was killed.
   void remove_leftovers() const;
 
   // From one thread at a time.
 
-  /// Waits until the disk has the folder's names as they are now.
-  void sync() const { folder_->sync(); }
-  /// Whether the folder at the path is still the one that was locked.
-  [[nodiscard]] bool in_place() const { return folder_->in_place(); }
+  /// The folder that was locked. Write through it, since at any moment another may take its place at the path.
+  [[nodiscard]] std::shared_ptr<const File> locked() const { return folder_; }
   /// Locks the folder that is at the path now. It makes none, since a volume that is missing may come back.
   void take_again();
 
  private:
   std::filesystem::path path_;
-  std::unique_ptr<File> folder_;
+  std::shared_ptr<const File> folder_;
 };
 
 }  // namespace tickflock::storage

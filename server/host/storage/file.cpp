@@ -5,9 +5,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <system_error>
 
 namespace tickflock::storage {
+namespace {
+
+int open_in(int folder, const std::filesystem::path& name, int flags, const std::filesystem::path& shown) {
+  const int descriptor = openat(folder, name.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor < 0) fail_on((flags & O_CREAT) != 0 ? "cannot create" : "cannot open", shown);
+  return descriptor;
+}
+
+}  // namespace
 
 void fail_on(std::string_view what, const std::filesystem::path& path) {
   const int code = errno;
@@ -15,9 +25,10 @@ void fail_on(std::string_view what, const std::filesystem::path& path) {
 }
 
 File::File(std::filesystem::path path, int flags)
-    : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
-  if (descriptor_ < 0) fail_on((flags & O_CREAT) != 0 ? "cannot create" : "cannot open", path_);
-}
+    : path_(std::move(path)), descriptor_(open_in(AT_FDCWD, path_, flags, path_)) {}
+
+File::File(const File& folder, const std::filesystem::path& name, int flags)
+    : path_(folder.path_ / name), descriptor_(open_in(folder.descriptor_, name, flags, path_)) {}
 
 File::~File() { close(descriptor_); }
 
@@ -44,6 +55,15 @@ bool File::in_place() const {
   struct stat named{};
   return fstat(descriptor_, &held) == 0 && stat(path_.c_str(), &named) == 0 && held.st_dev == named.st_dev &&
          held.st_ino == named.st_ino;
+}
+
+void File::rename(const std::filesystem::path& name, const std::filesystem::path& new_name) const {
+  if (renameat(descriptor_, name.c_str(), descriptor_, new_name.c_str()) != 0)
+    fail_on("cannot replace", path_ / new_name);
+}
+
+void File::remove(const std::filesystem::path& name) const {
+  if (unlinkat(descriptor_, name.c_str(), 0) != 0 && errno != ENOENT) fail_on("cannot delete", path_ / name);
 }
 
 }  // namespace tickflock::storage

@@ -17,6 +17,8 @@ class File {
  public:
   /// `flags` are those of open(2). A new file is for its owner alone.
   File(std::filesystem::path path, int flags);
+  /// One in that folder, even if the folder has been moved since it was opened.
+  File(const File& folder, const std::filesystem::path& name, int flags);
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File();
@@ -28,6 +30,11 @@ class File {
   [[nodiscard]] bool lock() const;
   /// Whether its path still leads to it.
   [[nodiscard]] bool in_place() const;
+
+  // For a folder, of the files in it.
+  void rename(const std::filesystem::path& name, const std::filesystem::path& new_name) const;
+  /// Does nothing if there is no such file.
+  void remove(const std::filesystem::path& name) const;
 
  private:
   std::filesystem::path path_;

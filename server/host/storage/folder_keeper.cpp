@@ -29,17 +29,18 @@ std::string FolderKeeper::identity(const std::function<std::string()>& generate)
   return pem;
 }
 
-void FolderKeeper::require_folder() {
+std::shared_ptr<const File> FolderKeeper::require_folder() {
   const DiskWatch::Wait wait(disk_, folder_.path());
   const std::lock_guard lock(mutex_);
   retake_if_replaced();
   store_identity();
+  return folder_.locked();
 }
 
 void FolderKeeper::sync() {
   const DiskWatch::Wait wait(disk_, folder_.path());
   const std::lock_guard lock(mutex_);
-  folder_.sync();
+  folder_.locked()->sync();
 }
 
 void FolderKeeper::run(const std::stop_token& stop) {
@@ -56,11 +57,20 @@ void FolderKeeper::look() {
   }
 }
 
-void FolderKeeper::retake_if_replaced() {
-  if (folder_.in_place()) return;
+// Only a generated certificate shows whose a folder is. Without one, any save in it may be another server's.
+bool FolderKeeper::may_be_another_servers() const {
   const std::filesystem::path file = folder_.identity_file();
-  if (std::filesystem::exists(file) && !identity_.empty() && read_file(file, read_identity) != identity_)
-    throw std::runtime_error(folder_.path().string() + ": the folder has been replaced by another server's");
+  if (!identity_.empty() && std::filesystem::exists(file)) return read_file(file, read_identity) != identity_;
+  return std::filesystem::exists(folder_.path()) && !folder_.rooms().empty();
+}
+
+void FolderKeeper::retake_if_replaced() {
+  if (folder_.locked()->in_place()) return;
+  if (may_be_another_servers()) {
+    throw std::runtime_error(folder_.path().string() +
+                             ": the folder has been replaced by one that may be another server's; put back the old "
+                             "one, or an empty one");
+  }
   folder_.take_again();
   spdlog::warn("the folder {} was replaced, so the new one is locked and filled again", folder_.path().string());
   on_retaken_();
@@ -70,8 +80,8 @@ void FolderKeeper::retake_if_replaced() {
 void FolderKeeper::store_identity() {
   try {
     if (!identity_.empty() && !std::filesystem::exists(folder_.identity_file())) {
-      DataDir::replace(folder_.identity_file(), write_identity(identity_));
-      folder_.sync();
+      DataDir::replace(*folder_.locked(), folder_.identity_file().filename(), write_identity(identity_));
+      folder_.locked()->sync();
     }
     report("");
   } catch (const std::exception& error) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <thread>
@@ -19,8 +20,8 @@ class FolderKeeper {
 
   /// The stored certificate and key, or else those that `generate` makes, which are stored as soon as they can be.
   [[nodiscard]] std::string identity(const std::function<std::string()>& generate);
-  /// Throws unless the folder at its path is this server's to write in. From any thread.
-  void require_folder();
+  /// The folder at its path. Throws unless that is this server's to write in. From any thread.
+  std::shared_ptr<const File> require_folder();
   /// Waits until the disk has the folder's names as they are now.
   void sync();
 
@@ -28,6 +29,7 @@ class FolderKeeper {
   void run(const std::stop_token& stop);
   void look();
   // With the lock held.
+  [[nodiscard]] bool may_be_another_servers() const;
   void retake_if_replaced();
   void store_identity();
   void report(std::string error);

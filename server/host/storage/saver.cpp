@@ -208,13 +208,14 @@ void Saver::work() {
 
 std::string Saver::write(const std::string& room, const Job& job) {
   try {
-    keeper_.require_folder();
+    const std::shared_ptr<const File> folder = keeper_.require_folder();
     const std::filesystem::path file = folder_.save_file(room);
     const auto contents = job.state ? std::optional(write_save(*job.state, schema_)) : std::nullopt;
     const DiskWatch::Wait wait(disk_, file);
     if (contents) {
-      DataDir::replace(file, *contents);
-    } else if (std::filesystem::remove(file)) {
+      DataDir::replace(*folder, file.filename(), *contents);
+    } else {
+      folder->remove(file.filename());
       spdlog::info("room {}: its last session has ended, so its save is deleted", room);
     }
     return {};
