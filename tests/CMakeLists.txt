@@ -40,7 +40,7 @@ tickflock_add_schema(later_lab_schema server/storage/later/lab.fbs)
 tickflock_test(golden_file_tests SOURCES server/storage/golden_test.cpp LINKS tickflock::testing later_lab_schema)
 tickflock_test(allocation_tests SOURCES server/replication/allocation_test.cpp LINKS tickflock::testing movers_game allocations)
 
-tickflock_test(host_tests SOURCES server/host/outside_test.cpp server/host/overload_test.cpp
+tickflock_test(host_tests SOURCES server/host/health_test.cpp server/host/outside_test.cpp server/host/overload_test.cpp
                LINKS tickflock::server tickflock::testing movers_game OpenSSL::SSL)
 tickflock_test(thread_tests SOURCES server/host/threads_test.cpp server/storage/saver_test.cpp
                LINKS tickflock::server tickflock::client lab_schema OpenSSL::SSL LABEL threads)

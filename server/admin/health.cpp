@@ -15,17 +15,19 @@ constexpr const char* ticks_stopped = "a room's ticks have stopped";
 
 bool is_older(std::optional<Time> moment, Duration age, Time now) { return moment && now - *moment > age; }
 
-bool is_stuck(const RoomStatus& room, Time now) {
+}  // namespace
+
+bool is_stuck(const RoomStatus& room, Time now, bool disk_hangs) {
   if (room.open) return is_older(room.busy_since, max_time_between_ticks, now);
+  // It may be waiting to read its save. A restart would not mend the disk, and would lose the other rooms' play.
+  if (disk_hangs) return false;
   // Only `main` opens again after a failure, so only it can be waiting for that with an old tick behind it.
   return is_older(room.busy_since, max_background_time, now) || is_older(room.last_tick, max_background_time, now);
 }
 
-}  // namespace
-
 std::string Health::why_not_live(Time now) const {
   if (is_older(rooms_.tearing_down_since(), max_background_time, now)) return "a room's teardown does not end";
-  const auto stuck = [&](const RoomStatus& room) { return is_stuck(room, now); };
+  const auto stuck = [&](const RoomStatus& room) { return is_stuck(room, now, counters_.disk_stall_seconds > 0); };
   return std::ranges::any_of(rooms_.statuses(), stuck) ? ticks_stopped : "";
 }
 

@@ -7,6 +7,9 @@
 
 namespace tickflock::admin {
 
+/// Whether this room's trouble is one that a restart could mend.
+[[nodiscard]] bool is_stuck(const host::RoomStatus& room, Time now, bool disk_hangs);
+
 /// The two questions that are asked of a server. Each answer is the reason for a no, and empty for a yes.
 class Health {
  public:
