@@ -40,6 +40,7 @@ class Configuration(unittest.TestCase):
             (b"tick-rate = 0", {}, "a.toml line 1: tick-rate = 0: must be from 1 to 240"),
             (b"[server]\nport = 1", {}, "there are no sections"),
             (b"control = own", {}, "a.toml line 1: "),
+            (b'cert = "a.pem"', {}, "--cert and --key must be given together"),
             (b"", {"TICKFLOCK_PORT": "x"}, "TICKFLOCK_PORT=x: must be a whole number"),
         ):
             result = print_config(content, **env)

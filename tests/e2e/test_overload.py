@@ -104,6 +104,8 @@ class Resources(TroubledCase):
         ready, live = (run(PROGRAM, "health", *flags, env={**os.environ, **env}) for flags in ([], ["--live"]))
         self.assertEqual((ready.returncode, live.returncode, live.stdout), (1, 0, "ok\n"))
         self.assertIn(f"admin port {server.admin_port}: full", ready.stderr)
+        another = run(PROGRAM, "health", "--admin-port", self.server().admin_port, env={**os.environ, **env})
+        self.assertEqual(another.stdout, "ok\n")
 
     def test_one_address_can_be_limited_in_rooms_and_players_and_gets_its_places_back(self):
         def failure(room, scheme="udp"):

@@ -50,7 +50,9 @@ int host::health_command(const detail::Program& program, std::span<char*> argume
   if (!config) return 0;
   std::string address;
   std::uint16_t port = 0;
-  if (!(std::ifstream(config->admin_address_file) >> address >> port)) {
+  const bool is_in_file =
+      !config->admin_port_is_argument && (std::ifstream(config->admin_address_file) >> address >> port);
+  if (!is_in_file) {
     address = config->local_admin_address();
     port = config->admin_port;
   }

@@ -172,12 +172,14 @@ std::optional<Config> read_config(const detail::Program& program, std::span<char
       program.name);
 
   if (!command_line.parse(arguments)) return std::nullopt;
+  config.admin_port_is_argument = command_line.given("admin-port");
   command_line.read_environment();
   if (!file.empty())
     command_line.read_toml(cli::read_text_file("--config", file, max_config_bytes), protocol::printable(file),
                            {"config", "print-config"});
   const bool has_seed = command_line.given("seed");
   if (print) {
+    check_together(config);
     std::cout << command_line.to_toml(
         [&](const detail::Flag& flag) { return flag.section != "Options" && (has_seed || flag.name != "seed"); });
     return std::nullopt;

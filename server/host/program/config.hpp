@@ -46,6 +46,8 @@ struct Config {
   storage::FlagValues game_flags;
 
   std::string ready_file, admin_address_file;
+  /// It did not come from a variable or a file, which `health` may share with a server whose arguments beat them.
+  bool admin_port_is_argument = false;
   LogLevel log_level = LogLevel::info;
   LogFormat log_format = LogFormat::text;
 
