@@ -113,11 +113,9 @@ bool Agones::is_finished(const Seen& seen, bool has_reservations) {
 }
 
 void Agones::expect_labelled_players(const Seen& seen) {
-  const std::uint64_t begun = counters_.sessions_begun;
   const std::uint64_t allocations = seen.allocations - std::exchange(allocations_expected_, seen.allocations);
-  const std::uint64_t joined = begun - std::exchange(sessions_begun_, begun);
-  if (seen.session_ready.empty()) return;
-  expected_.update(static_cast<std::int64_t>(allocations), static_cast<std::int64_t>(joined), Clock::now());
+  const bool has_label = !seen.session_ready.empty();
+  expected_.update(has_label ? static_cast<std::int64_t>(allocations) : 0, counters_.sessions_begun, Clock::now());
 }
 
 // An allocation can lock a server by setting this label to false, and it is then for the server to set it back.

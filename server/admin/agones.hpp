@@ -59,7 +59,7 @@ class Agones {
   // The reporter's own.
   /// One for each allocation of a server that is locked by its label.
   Reservations expected_;
-  std::uint64_t allocations_expected_ = 0, sessions_begun_ = 0;
+  std::uint64_t allocations_expected_ = 0;
   /// Since when it has had nobody left to wait for, and so has offered no room.
   std::optional<Time> served_since_;
   Time stays_until_;

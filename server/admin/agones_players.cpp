@@ -50,9 +50,7 @@ void AgonesPlayers::offer(Resource& resource, bool offering) const {
 void AgonesPlayers::update_counter() {
   const std::optional<Figures> counter = read(counter_);
   if (!counter) return;
-  const std::uint64_t begun = counters_.sessions_begun;
-  const auto joined = static_cast<std::int64_t>(begun - std::exchange(sessions_begun_, begun));
-  reservations_.update(counter->count - last_count_, joined, Clock::now());
+  reservations_.update(counter->count - last_count_, counters_.sessions_begun, Clock::now());
   last_count_ = counter->count;
   // A count above the capacity would be refused.
   const std::int64_t taken = static_cast<std::int64_t>(counters_.sessions) + reservations_.places();

@@ -48,7 +48,6 @@ class AgonesPlayers {
   Reservations reservations_;
   /// The count as this server left it.
   std::int64_t last_count_ = 0;
-  std::uint64_t sessions_begun_ = 0;
   std::set<std::string> listed_;
 };
 

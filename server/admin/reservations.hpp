@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <tickflock/basics.hpp>
+#include <utility>
 
 namespace tickflock::admin {
 
@@ -16,8 +17,9 @@ class Reservations {
  public:
   explicit Reservations(Duration life) : life_(life) {}
 
-  /// Others have changed the counter by `gained`, and `joined` players have come, both since the last call.
-  void update(std::int64_t gained, std::int64_t joined, Time now) {
+  /// Others have changed the counter by `gained` since the last call. `sessions_begun` counts all who have ever come.
+  void update(std::int64_t gained, std::uint64_t sessions_begun, Time now) {
+    const auto joined = static_cast<std::int64_t>(sessions_begun - std::exchange(sessions_begun_, sessions_begun));
     if (gained > 0) oldest_first_.push_back({gained, now + life_});
     give_up(joined + std::max<std::int64_t>(0, -gained));
     while (!oldest_first_.empty() && oldest_first_.front().expiry <= now) oldest_first_.pop_front();
@@ -45,6 +47,7 @@ class Reservations {
   }
 
   Duration life_;
+  std::uint64_t sessions_begun_ = 0;
   std::deque<Batch> oldest_first_;
 };
 
