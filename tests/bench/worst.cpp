@@ -4,6 +4,7 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <array>
 #include <ctime>
 #include <movers_game.hpp>
 #include <thread>
@@ -17,8 +18,9 @@ namespace {
 using namespace std::chrono_literals;
 using namespace tickflock;
 
-constexpr double max_growth = 12;
-constexpr int repetitions = 5;
+constexpr std::size_t growth = 10;
+constexpr double max_growth_in_cost = 12;
+constexpr std::size_t rounds = 5;
 
 double thread_milliseconds() {
   timespec now{};
@@ -216,19 +218,37 @@ const std::array cases{
     Case{"open rooms", "rooms", 20, open_rooms},
 };
 
-bool measure(const Case& each) {
-  std::array<std::vector<double>, 2> runs;
-  for (int repetition = 0; repetition < repetitions; ++repetition) {
-    for (std::size_t larger = 0; larger < 2; ++larger) {
-      malloc_trim(0);  // or the small run would live in the pages that the large one had paid for
-      runs.at(larger).push_back(each.milliseconds(each.size * (larger == 0 ? 1 : 10)));
-    }
+struct Round {
+  double small = 0, large = 0;
+
+  [[nodiscard]] double ratio() const { return large / small; }
+};
+
+/// One large run, with ten small ones around it. A shared machine's speed drifts, and this way both sizes run for as
+/// long and over the same span of time. A single short run could find a quiet moment that no long one can.
+Round run_round(const Case& each) {
+  const auto run = [&](std::size_t size) {
+    malloc_trim(0);  // or a small run would live in the pages that the large one had paid for
+    return each.milliseconds(size);
+  };
+  Round round;
+  for (std::size_t done = 0; done < growth; ++done) {
+    if (done == growth / 2) round.large = run(each.size * growth);
+    round.small += run(each.size) / growth;
   }
-  const double small = std::ranges::min(runs[0]);
-  const double large = std::ranges::min(runs[1]);
-  const bool passes = large <= small * max_growth && (each.max_milliseconds == 0 || small <= each.max_milliseconds);
-  fmt::print("| {} | {} {} | {:.3g} | {:.3g} | {:.1f}{} |\n", each.name, each.size, each.of_what, small, large,
-             large / small, passes ? "" : " FAILED");
+  return round;
+}
+
+bool measure(const Case& each) {
+  std::array<Round, rounds> all;
+  for (Round& round : all) round = run_round(each);
+  std::ranges::sort(all, {}, &Round::ratio);
+  const Round median = all[rounds / 2];
+  const bool meets_target = each.max_milliseconds == 0 || median.small <= each.max_milliseconds;
+  const bool passes = meets_target && median.ratio() <= max_growth_in_cost;
+  fmt::print("| {} | {} {} | {:.3g} | {:.4g} | {:.1f}{} | {:.1f} to {:.1f} |\n", each.name, each.size, each.of_what,
+             median.small, median.large, median.ratio(), passes ? "" : " FAILED", all.front().ratio(),
+             all.back().ratio());
   static_cast<void>(std::fflush(stdout));
   return passes;
 }
@@ -238,7 +258,7 @@ bool measure(const Case& each) {
 /// An argument picks the cases whose names begin with it.
 int main(int argc, char** argv) {
   spdlog::set_level(spdlog::level::off);
-  fmt::print("| Case | Size | CPU ms | At 10 times the size | Ratio |\n|---|--:|--:|--:|--:|\n");
+  fmt::print("| Case | Size | CPU ms | At 10 times the size | Ratio | In all rounds |\n|---|--:|--:|--:|--:|--:|\n");
   std::vector<bool> results;
   for (const Case& each : cases) {
     if (argc < 2 || std::string_view(each.name).starts_with(argv[1])) results.push_back(measure(each));
