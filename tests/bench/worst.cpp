@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 #include <malloc.h>
 #include <spdlog/spdlog.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -34,6 +36,16 @@ double thread_milliseconds() {
 void empty_the_caches() {
   static std::vector<std::uint64_t> filler(std::size_t{128} << 17U);
   for (std::size_t at = 0; at < filler.size(); at += 8) ++filler[at];
+}
+
+/// A virtual machine can take over twice as long to supply a page that it has not used lately, and only a large run
+/// would need those. So freed memory stays in the process, and after the first round no run waits for a page.
+void keep_freed_memory() {
+  // NOLINTBEGIN(concurrency-mt-unsafe): before any thread starts
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  // NOLINTEND(concurrency-mt-unsafe)
 }
 
 /// The mover game on the virtual network, with a meter on what the room itself does. Clients do not decode.
@@ -174,11 +186,14 @@ class Silent final : public host::Transport {
   [[nodiscard]] std::string describe() const override { return "silent"; }
 };
 
-/// Set by open_rooms().
-Duration longest_gap_of_main{};
+struct Opening {
+  /// The CPU time that building the rooms took.
+  double milliseconds = 0;
+  Duration longest_gap_of_main{};
+};
 
-/// All at once, on the real clock and two threads. Returns the CPU time that building them took.
-double open_rooms(std::size_t count) {
+/// All at once, on the real clock and two threads.
+Opening open_rooms(std::size_t count) {
   const auto game = detail::define_game<movers::Types>([](auto& world) { movers::set_up(world, {.scatter = 19'800}); });
   host::Counters counters;
   std::atomic<double> building = 0;
@@ -192,9 +207,32 @@ double open_rooms(std::size_t count) {
                     counters);
   for (std::size_t room = 0; room < count; ++room)
     rooms.admit({.room = fmt::format("room-{}", room)}, std::make_unique<Silent>());
+  Duration longest_gap{};
   for (; counters.sessions < count; std::this_thread::sleep_for(2ms))
-    longest_gap_of_main = std::max(longest_gap_of_main, Clock::now() - *rooms.statuses().front().last_tick);
-  return building;
+    longest_gap = std::max(longest_gap, Clock::now() - *rooms.statuses().front().last_tick);
+  return {building, longest_gap};
+}
+
+bool main_keeps_its_ticks() {
+  // Any longer, and it would have to skip some.
+  constexpr auto max_gap = Duration(1s) / 30 * host::TickSchedule::max_catch_up_ticks;
+  constexpr std::size_t rooms = 200;
+  Duration longest{};
+  for (std::size_t round = 0; round < rounds; ++round)
+    longest = std::max(longest, open_rooms(rooms).longest_gap_of_main);
+  fmt::print("While {} rooms opened, main waited at most {:.0f} ms between two ticks.{}\n\n", rooms,
+             to_milliseconds(longest), longest <= max_gap ? "" : " FAILED");
+  static_cast<void>(std::fflush(stdout));
+  return longest <= max_gap;
+}
+
+/// keep_freed_memory() makes all threads share one heap and its lock, and cannot follow threads that have had their
+/// own. So a check that needs the server's usual heaps runs in another process.
+bool passes_in_a_child(bool (*check)()) {
+  const pid_t child = fork();
+  if (child == 0) std::_Exit(check() ? 0 : 1);
+  int status = 0;
+  return child > 0 && waitpid(child, &status, 0) == child && status == 0;
 }
 
 struct Case {
@@ -215,7 +253,7 @@ const std::array cases{
     Case{"ten drop, seeing everything", "movers", 100'000, drop_from_large_world},
     Case{"one tick of a slow link", "movers", 100'000, slow_links, 0.1},
     Case{"clear a pile", "movers", 100'000, clear_a_pile},
-    Case{"open rooms", "rooms", 20, open_rooms},
+    Case{"open rooms", "rooms", 20, [](std::size_t count) { return open_rooms(count).milliseconds; }},
 };
 
 struct Round {
@@ -227,14 +265,10 @@ struct Round {
 /// One large run, with ten small ones around it. A shared machine's speed drifts, and this way both sizes run for as
 /// long and over the same span of time. A single short run could find a quiet moment that no long one can.
 Round run_round(const Case& each) {
-  const auto run = [&](std::size_t size) {
-    malloc_trim(0);  // or a small run would live in the pages that the large one had paid for
-    return each.milliseconds(size);
-  };
   Round round;
   for (std::size_t done = 0; done < growth; ++done) {
-    if (done == growth / 2) round.large = run(each.size * growth);
-    round.small += run(each.size) / growth;
+    if (done == growth / 2) round.large = each.milliseconds(each.size * growth);
+    round.small += each.milliseconds(each.size) / growth;
   }
   return round;
 }
@@ -258,17 +292,13 @@ bool measure(const Case& each) {
 /// An argument picks the cases whose names begin with it.
 int main(int argc, char** argv) {
   spdlog::set_level(spdlog::level::off);
-  fmt::print("| Case | Size | CPU ms | At 10 times the size | Ratio | In all rounds |\n|---|--:|--:|--:|--:|--:|\n");
+  const auto is_picked = [&](std::string_view name) { return argc < 2 || name.starts_with(argv[1]); };
   std::vector<bool> results;
+  if (is_picked("open rooms")) results.push_back(passes_in_a_child(main_keeps_its_ticks));
+  keep_freed_memory();
+  fmt::print("| Case | Size | CPU ms | At 10 times the size | Ratio | In all rounds |\n|---|--:|--:|--:|--:|--:|\n");
   for (const Case& each : cases) {
-    if (argc < 2 || std::string_view(each.name).starts_with(argv[1])) results.push_back(measure(each));
-  }
-  // Any longer, and it would have to skip some.
-  constexpr auto max_gap = Duration(1s) / 30 * host::TickSchedule::max_catch_up_ticks;
-  if (longest_gap_of_main != 0s) {
-    results.push_back(longest_gap_of_main <= max_gap);
-    fmt::print("\nWhile rooms opened, main waited at most {:.0f} ms between two ticks.{}\n",
-               to_milliseconds(longest_gap_of_main), results.back() ? "" : " FAILED");
+    if (is_picked(each.name)) results.push_back(measure(each));
   }
   return !results.empty() && std::ranges::count(results, false) == 0 ? 0 : 1;
 }
