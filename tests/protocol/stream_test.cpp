@@ -16,7 +16,7 @@ using Message = std::vector<std::uint8_t>;
 
 TEST(Stream, MessagesOfAnySizeSurviveLossReorderingAndDuplication) {
   for (std::uint64_t seed = 1; seed <= 20; ++seed) {
-    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    SCOPED_TRACE(::testing::Message() << "seed " << seed);
     Random random(seed);
     StreamSender sender;
     StreamReceiver receiver(100'000);

@@ -7,7 +7,7 @@
 namespace tickflock::storage {
 namespace {
 
-constexpr auto check_interval = std::chrono::seconds(1);
+constexpr auto look_interval = std::chrono::seconds(1);
 
 }  // namespace
 
@@ -45,7 +45,7 @@ void FolderKeeper::sync() {
 
 void FolderKeeper::run(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "folder");
-  while (protocol::pause(stop, check_interval)) look();
+  while (protocol::pause(stop, look_interval)) look();
 }
 
 void FolderKeeper::look() {
