@@ -1,17 +1,24 @@
-"""Runs clang-tidy on every file of a finished build, skipping those that passed before with the same inputs."""
+"""Runs clang-tidy on every target of a finished build, skipping those that passed before with the same inputs.
+
+A target's sources are checked as one file that includes them all, since most of the time goes on libraries' headers.
+"""
 
 import functools
 import hashlib
 import json
 import os
+import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tickflock" / "tidy"
 TIDY = "clang-tidy-19"
+SETTINGS = ROOT / ".clang-tidy"
 
 
 @functools.cache
@@ -31,17 +38,42 @@ def dependencies(build: Path) -> dict[str, list[Path]]:
     return found
 
 
-def check(build: Path, version: bytes, entry: dict[str, str], inputs: list[Path]) -> bool:
-    source = Path(entry["file"])
-    key = hashlib.sha256(version + entry["command"].replace(str(ROOT), "").encode())
-    settings = [folder / ".clang-tidy" for folder in source.parents if folder.is_relative_to(ROOT)]
-    for path in inputs + [path for path in settings if path.exists()]:
+@dataclass
+class Target:
+    name: str
+    flags: tuple[str, ...]
+    sources: list[Path] = field(default_factory=list)
+    inputs: set[Path] = field(default_factory=set)
+
+
+def targets(build: Path) -> list[Target]:
+    """Our own sources, gathered by their target and flags. The largest come first, so that the cores end together."""
+    inputs = dependencies(build)
+    found: dict[tuple[str, tuple[str, ...]], Target] = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"])
+        if source.is_relative_to(build):
+            continue
+        _compiler, *flags, _o, output, _c, _source = shlex.split(entry["command"])
+        key = (output.split(".dir/")[0], tuple(flags))
+        target = found.setdefault(key, Target(*key))
+        target.sources.append(source)
+        target.inputs.update([source, *inputs[output]])
+    return sorted(found.values(), key=lambda target: -len(target.sources))
+
+
+def check(build: Path, version: bytes, target: Target) -> bool:
+    key = hashlib.sha256(version + " ".join(target.flags).replace(str(ROOT), "").encode())
+    for path in [*sorted(target.inputs), SETTINGS]:
         key.update(digest(path))
     passed = CACHE / key.hexdigest()
-    if inputs and passed.exists():
+    if passed.exists():
         return True
-    command = [TIDY, "-p", str(build), "--quiet", "--extra-arg=-Wno-error", "--extra-arg=-w", str(source)]
-    result = subprocess.run(command, capture_output=True, text=True)
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp") as whole:
+        whole.writelines(f'#include "{source}"  // NOLINT(bugprone-suspicious-include)\n' for source in target.sources)
+        whole.flush()
+        command = [TIDY, f"--config-file={SETTINGS}", "--quiet", whole.name, "--", *target.flags, "-Wno-error", "-w"]
+        result = subprocess.run(command, cwd=build, capture_output=True, text=True)
     if result.returncode == 0:
         passed.touch()
     else:
@@ -53,16 +85,9 @@ def main() -> int:
     build = Path(sys.argv[1]).resolve()
     CACHE.mkdir(parents=True, exist_ok=True)
     version = subprocess.check_output([TIDY, "--version"]).splitlines()[0]
-    inputs = dependencies(build)
-    entries = json.loads((build / "compile_commands.json").read_text())
-    ours = {entry["file"]: entry for entry in entries if not Path(entry["file"]).is_relative_to(build)}
-
-    def check_entry(entry: dict[str, str]) -> bool:
-        return check(build, version, entry, inputs.get(entry["command"].split(" -o ")[1].split()[0], []))
-
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(check_entry, ours.values()))
-    print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")
+        results = list(pool.map(functools.partial(check, build, version), targets(build)))
+    print(f"clang-tidy: {results.count(False)} of {len(results)} targets have findings")
     return 0 if results and all(results) else 1
 
 

@@ -5,6 +5,9 @@ import shutil
 from programs import ROOT
 from projects import ProjectCase
 
+# Halves the time. The main build compiles the same files one by one.
+AS_ONE_FILE = ["-DCMAKE_UNITY_BUILD=ON", "-DCMAKE_UNITY_BUILD_BATCH_SIZE=0"]
+
 
 class Subproject(ProjectCase):
     @classmethod
@@ -26,7 +29,7 @@ class Subproject(ProjectCase):
         )
         lists = game / "CMakeLists.txt"
         lists.write_text(lists.read_text().replace("find_package(tickflock REQUIRED)", fetch))
-        build = self.build(game, targets=["pickups-server", "pickups-bots"])
+        build = self.build(game, *AS_ONE_FILE, targets=["pickups-server", "pickups-bots"])
         self.assert_plays(build / "pickups-server", build / "pickups-bots")
         self.assertEqual(self.call("git", "status", "--short", "--ignored", cwd=build / "_deps/tickflock-src"), "")
 
