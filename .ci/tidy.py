@@ -19,6 +19,8 @@ ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tickflock" / "tidy"
 TIDY = "clang-tidy-19"
 SETTINGS = ROOT / ".clang-tidy"
+# Each contestant of a benchmark has the same names, so these files are checked one by one.
+BENCHMARKS = ROOT / "tests" / "bench"
 
 
 @functools.cache
@@ -55,7 +57,7 @@ def targets(build: Path) -> list[Target]:
         if source.is_relative_to(build):
             continue
         _compiler, *flags, _o, output, _c, _source = shlex.split(entry["command"])
-        key = (output.split(".dir/")[0], tuple(flags))
+        key = (output if source.parent == BENCHMARKS else output.split(".dir/")[0], tuple(flags))
         target = found.setdefault(key, Target(*key))
         target.sources.append(source)
         target.inputs.update([source, *inputs[output]])
