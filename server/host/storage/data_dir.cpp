@@ -80,7 +80,8 @@ void DataDir::replace(const File& folder, const fs::path& name, const Contents& 
     out.sync();
     folder.rename(unfinished, name);
   } catch (...) {
-    static_cast<void>(host::failure_of([&] { folder.remove(unfinished); }));  // the first error names the cause
+    // The first error names the cause, so a second one is dropped.
+    static_cast<void>(host::failure_of([&] { static_cast<void>(folder.remove(unfinished)); }));
     throw;
   }
 }

@@ -62,8 +62,10 @@ void File::rename(const std::filesystem::path& name, const std::filesystem::path
     fail_on("cannot replace", path_ / new_name);
 }
 
-void File::remove(const std::filesystem::path& name) const {
-  if (unlinkat(descriptor_, name.c_str(), 0) != 0 && errno != ENOENT) fail_on("cannot delete", path_ / name);
+bool File::remove(const std::filesystem::path& name) const {
+  if (unlinkat(descriptor_, name.c_str(), 0) == 0) return true;
+  if (errno != ENOENT) fail_on("cannot delete", path_ / name);
+  return false;
 }
 
 }  // namespace tickflock::storage

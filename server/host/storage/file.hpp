@@ -33,8 +33,8 @@ class File {
 
   // For a folder, of the files in it.
   void rename(const std::filesystem::path& name, const std::filesystem::path& new_name) const;
-  /// Does nothing if there is no such file.
-  void remove(const std::filesystem::path& name) const;
+  /// Whether there was such a file.
+  [[nodiscard]] bool remove(const std::filesystem::path& name) const;
 
  private:
   std::filesystem::path path_;

@@ -214,8 +214,7 @@ std::string Saver::write(const std::string& room, const Job& job) {
     const DiskWatch::Wait wait(disk_, file);
     if (contents) {
       DataDir::replace(*folder, file.filename(), *contents);
-    } else {
-      folder->remove(file.filename());
+    } else if (folder->remove(file.filename())) {
       spdlog::info("room {}: its last session has ended, so its save is deleted", room);
     }
     return {};

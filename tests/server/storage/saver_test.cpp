@@ -1,10 +1,12 @@
 // What is saved when a room goes wrong.
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
 #include <future>
 
+#include "server/host/storage/file.hpp"
 #include "server/host/storage/save_format.hpp"
 #include "tests/server/host/real_server.hpp"
 
@@ -33,6 +35,15 @@ TEST_F(SavingServer, AFailedRoomOpensFromItsSaveWithoutThePlayersThatItSentAway)
   ASSERT_TRUE(run_until([&] { return first.state() == State::closed && service.counters().sessions == 0; }));
   EXPECT_EQ(join("udp", "den").welcome().player, 2);
   EXPECT_EQ(service.counters().sessions, 1);
+}
+
+TEST(Saver, CanTellWhetherThereWasASaveToDelete) {
+  const Folder data;
+  std::filesystem::create_directory(data.folder);
+  const storage::File folder(data.folder, O_RDONLY | O_DIRECTORY);
+  const storage::File save(folder, "den.save", O_WRONLY | O_CREAT);
+  EXPECT_TRUE(folder.remove("den.save"));
+  EXPECT_FALSE(folder.remove("den.save"));
 }
 
 TEST(Saver, KeepsNothingInMemoryOfRoomsThatHaveFailed) {
