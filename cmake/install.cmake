@@ -23,11 +23,11 @@ install(EXPORT tickflock-ecs-targets NAMESPACE tickflock:: DESTINATION "${cmake_
 install(EXPORT tickflock-targets NAMESPACE tickflock:: DESTINATION "${cmake_folder}")
 write_basic_package_version_file(tickflock-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/tickflock-config.cmake "${PROJECT_BINARY_DIR}/tickflock-config-version.cmake"
-              schemas/TickflockSchema.cmake schemas/tickflock.fbs server/host/net/TickflockPage.cmake
+              schemas/TickflockSchema.cmake schemas/tickflock.fbs server/host/transport/TickflockPage.cmake
         DESTINATION "${cmake_folder}")
 
 install(FILES "${tickflock_pages}/tickflock.mjs" DESTINATION "${data_folder}")
 install(FILES schemas/schema.fbs schemas/stored.fbs schemas/wire.fbs DESTINATION "${data_folder}/schemas")
-install(DIRECTORY server/games/pickups DESTINATION "${data_folder}/examples")
+install(DIRECTORY examples/pickups DESTINATION "${data_folder}/examples")
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

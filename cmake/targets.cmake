@@ -1,6 +1,6 @@
 # How this project's folders declare what they build.
 
-set(tickflock_public_libraries server client bots testing)
+set(tickflock_public_libraries server sim core client bots testing)
 
 # Makes tickflock_<name> from this folder, with the headers in its include/, if any. Users know it as
 # tickflock::<name> if it is listed above; the others are tickflock::detail_<name>, and may change.

@@ -16,13 +16,13 @@ foreach(name schema stored wire)
     VERBATIM)
   list(APPEND generated "${header}")
 endforeach()
-add_library(tickflock_wire INTERFACE ${generated})
-target_include_directories(tickflock_wire SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/generated")
-target_link_libraries(tickflock_wire INTERFACE flatbuffers::flatbuffers)
+add_library(tickflock_messages INTERFACE ${generated})
+target_include_directories(tickflock_messages SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+target_link_libraries(tickflock_messages INTERFACE flatbuffers::flatbuffers)
 
-tickflock_library(schema SOURCES schema.cpp)
+tickflock_library(schema SOURCES schema.cpp PUBLIC tickflock_base)
 # A replay is exact only if a * b + c is never fused, which some processors would otherwise do. Every game links this.
 target_compile_options(tickflock_schema PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 
-tickflock_program(generate SOURCES generator/describe.cpp generator/header.cpp generator/main.cpp LINKS tickflock_schema tickflock_wire)
+tickflock_program(generate SOURCES generator/describe.cpp generator/header.cpp generator/main.cpp LINKS tickflock_schema tickflock_messages)
 add_executable(tickflock::generate ALIAS tickflock-generate)

@@ -5,9 +5,9 @@
 #include <csignal>
 #include <ctime>
 
+#include "client-sim/bots/connect_flags.hpp"
 #include "client-sim/bots/swarm.hpp"
-#include "client-sim/client/connect_flags.hpp"
-#include "protocol/cli/command_line.hpp"
+#include "server/cli/command_line.hpp"
 
 namespace tickflock {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "protocol/cli/json.hpp"
+#include "server/cli/json.hpp"
 
 namespace tickflock::bots {
 namespace {

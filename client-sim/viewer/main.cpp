@@ -2,11 +2,11 @@
 
 #include <thread>
 
-#include "client-sim/client/connect_flags.hpp"
+#include "client-sim/bots/connect_flags.hpp"
 #include "client-sim/viewer/list_screen.hpp"
 #include "client-sim/viewer/play_screen.hpp"
 #include "client-sim/viewer/window.hpp"
-#include "protocol/cli/command_line.hpp"
+#include "server/cli/command_line.hpp"
 
 namespace {
 

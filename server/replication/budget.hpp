@@ -5,7 +5,7 @@
 #include <optional>
 #include <tickflock/basics.hpp>
 
-#include "protocol/ring.hpp"
+#include "protocol/base/ring.hpp"
 
 namespace tickflock::replication {
 

@@ -6,8 +6,8 @@
 #include <tickflock/schema.hpp>
 #include <vector>
 
-#include "protocol/block.hpp"
-#include "protocol/constants.hpp"
+#include "protocol/wire/block.hpp"
+#include "protocol/wire/constants.hpp"
 #include "server/replication/cell.hpp"
 #include "server/replication/prefetch.hpp"
 

@@ -4,7 +4,7 @@
 #include <tickflock/ecs/entity_id.hpp>
 #include <vector>
 
-#include "protocol/text_pool.hpp"
+#include "protocol/wire/text_pool.hpp"
 #include "server/replication/chunk.hpp"
 
 namespace tickflock::replication {

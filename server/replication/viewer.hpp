@@ -8,7 +8,7 @@
 #include <tickflock/ecs/detail/bitset.hpp>
 #include <vector>
 
-#include "protocol/ring.hpp"
+#include "protocol/base/ring.hpp"
 #include "server/replication/backlog.hpp"
 #include "server/replication/replicator.hpp"
 

@@ -10,8 +10,8 @@
 #include <tickflock/network.hpp>
 #include <tickflock/random.hpp>
 
-#include "protocol/cli/command_line.hpp"
-#include "protocol/dtls.hpp"
+#include "protocol/secure/dtls.hpp"
+#include "server/cli/command_line.hpp"
 
 namespace tickflock {
 namespace {

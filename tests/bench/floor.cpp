@@ -14,10 +14,10 @@
 #include <thread>
 #include <vector>
 
-#include "protocol/cli/command_line.hpp"
-#include "protocol/dtls.hpp"
-#include "server/host/net/identity.hpp"
-#include "server/host/net/udp_socket.hpp"
+#include "protocol/secure/dtls.hpp"
+#include "server/cli/command_line.hpp"
+#include "server/host/transport/identity.hpp"
+#include "server/host/transport/udp_socket.hpp"
 
 namespace tickflock {
 namespace {

@@ -12,8 +12,8 @@
 #include <thread>
 #include <tickflock/testing.hpp>
 
-#include "server/host/net/rooms.hpp"
-#include "tests/fixture/internals.hpp"
+#include "server/host/scheduler/rooms.hpp"
+#include "server/testing/internals.hpp"
 
 namespace {
 

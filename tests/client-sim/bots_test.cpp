@@ -1,6 +1,6 @@
 #include "client-sim/bots/movers/behaviours.hpp"
 #include "client-sim/bots/swarm.hpp"
-#include "client-sim/client/url.hpp"
+#include "client-sim/native/url.hpp"
 #include "tests/support/movers_scene.hpp"
 
 namespace tickflock::testing {

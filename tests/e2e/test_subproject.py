@@ -21,7 +21,7 @@ class Subproject(ProjectCase):
             cls.call("git", *command, cwd=cls.repository)
 
     def test_a_game_that_fetches_the_engine_plays(self):
-        game = shutil.copytree(ROOT / "server/games/pickups", self.folder / "game")
+        game = shutil.copytree(ROOT / "examples/pickups", self.folder / "game")
         fetch = (
             "include(FetchContent)\n"
             f"FetchContent_Declare(tickflock GIT_REPOSITORY {self.repository.as_uri()} GIT_TAG main)\n"

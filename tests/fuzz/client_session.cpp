@@ -3,7 +3,7 @@
 #include <tickflock/client.hpp>
 #include <tickflock/mirror.hpp>
 
-#include "protocol/constants.hpp"
+#include "protocol/wire/constants.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace {

@@ -4,16 +4,16 @@
 #include <tickflock/detail/table.hpp>
 
 #include "client-sim/bots/movers/script.hpp"
-#include "client-sim/client/url.hpp"
-#include "protocol/cli/command_line.hpp"
-#include "protocol/discovery.hpp"
-#include "protocol/dtls.hpp"
-#include "protocol/text.hpp"
-#include "server/host/net/http.hpp"
-#include "server/host/net/identity.hpp"
-#include "server/host/net/proxies.hpp"
+#include "client-sim/native/url.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/secure/dtls.hpp"
+#include "protocol/wire/discovery.hpp"
+#include "server/cli/command_line.hpp"
 #include "server/host/program/addresses.hpp"
 #include "server/host/program/tokens.hpp"
+#include "server/host/transport/http.hpp"
+#include "server/host/transport/identity.hpp"
+#include "server/host/transport/proxies.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 namespace {

@@ -3,7 +3,7 @@
 #include <lab.hpp>
 #include <tickflock/testing.hpp>
 
-#include "protocol/constants.hpp"
+#include "protocol/wire/constants.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

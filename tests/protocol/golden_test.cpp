@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "protocol/cli/json.hpp"
+#include "server/cli/json.hpp"
 #include "tests/support/lab_scene.hpp"
 
 namespace tickflock::testing {

@@ -1,13 +1,13 @@
-#include "protocol/stream.hpp"
+#include "protocol/wire/stream.hpp"
 
 #include <gtest/gtest.h>
 
 #include <tickflock/detail/table.hpp>
 
-#include "protocol/block.hpp"
-#include "protocol/constants.hpp"
-#include "protocol/simulated_link.hpp"
-#include "protocol/text.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/wire/block.hpp"
+#include "protocol/wire/constants.hpp"
+#include "protocol/wire/simulated_link.hpp"
 
 namespace tickflock::protocol {
 namespace {

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "protocol/cli/command_line.hpp"
+#include "server/cli/command_line.hpp"
 #include "tests/simulation/scenario.hpp"
 
 int main(int argc, char** argv) {

@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "tests/fixture/internals.hpp"
+#include "server/testing/internals.hpp"
 #include "tests/simulation/oracle.hpp"
 
 namespace tickflock::simulation {

@@ -7,7 +7,7 @@
 #include <string>
 #include <tickflock/testing.hpp>
 
-#include "protocol/messages.hpp"
+#include "protocol/wire/messages.hpp"
 
 // What the tests on the virtual network share.
 namespace tickflock::testing {

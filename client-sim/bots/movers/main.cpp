@@ -4,7 +4,7 @@
 #include <movers.hpp>
 
 #include "client-sim/bots/movers/behaviours.hpp"
-#include "protocol/cli/text_file.hpp"
+#include "server/os/text_file.hpp"
 
 namespace {
 

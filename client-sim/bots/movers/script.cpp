@@ -8,8 +8,8 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "protocol/cli/text_file.hpp"
-#include "protocol/text.hpp"
+#include "protocol/base/text.hpp"
+#include "server/os/text_file.hpp"
 
 namespace movers {
 namespace {

@@ -6,8 +6,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "protocol/cli/text_file.hpp"
-#include "protocol/interfaces.hpp"
+#include "server/os/interfaces.hpp"
+#include "server/os/text_file.hpp"
 
 namespace tickflock::host {
 

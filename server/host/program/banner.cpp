@@ -6,10 +6,10 @@
 
 #include <fstream>
 
-#include "protocol/cli/text_file.hpp"
-#include "server/host/net/open_files.hpp"
 #include "server/host/program/addresses.hpp"
 #include "server/host/program/precision.hpp"
+#include "server/host/transport/open_files.hpp"
+#include "server/os/text_file.hpp"
 
 namespace tickflock::host {
 namespace {

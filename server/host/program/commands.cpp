@@ -5,9 +5,9 @@
 #include <fstream>
 #include <iostream>
 
-#include "protocol/cli/command_line.hpp"
-#include "protocol/text.hpp"
-#include "server/admin/http_client.hpp"
+#include "protocol/base/text.hpp"
+#include "server/cli/command_line.hpp"
+#include "server/host/admin/http_client.hpp"
 #include "server/host/program/config.hpp"
 #include "server/host/program/tokens.hpp"
 #include "server/host/storage/replay.hpp"

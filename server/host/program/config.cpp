@@ -5,11 +5,12 @@
 
 #include <iostream>
 
-#include "protocol/cli/command_line.hpp"
-#include "protocol/text.hpp"
-#include "protocol/tls.hpp"
-#include "server/host/net/proxies.hpp"
+#include "protocol/base/secure_random.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/secure/tls.hpp"
+#include "server/cli/command_line.hpp"
 #include "server/host/program/addresses.hpp"
+#include "server/host/transport/proxies.hpp"
 
 namespace tickflock::host {
 namespace {

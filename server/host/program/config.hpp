@@ -6,12 +6,12 @@
 #include <string>
 #include <tickflock/server.hpp>
 
-#include "protocol/constants.hpp"
-#include "server/host/net/limits.hpp"
-#include "server/host/net/udp_socket.hpp"
+#include "protocol/wire/constants.hpp"
 #include "server/host/program/logging.hpp"
 #include "server/host/storage/recorder.hpp"
 #include "server/host/storage/saver.hpp"
+#include "server/host/transport/limits.hpp"
+#include "server/host/transport/udp_socket.hpp"
 
 namespace tickflock::host {
 

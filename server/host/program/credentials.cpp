@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "protocol/cli/text_file.hpp"
+#include "server/os/text_file.hpp"
 
 namespace tickflock::host {
 namespace {

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <string>
 
-#include "server/host/net/identity.hpp"
 #include "server/host/program/config.hpp"
 #include "server/host/program/tokens.hpp"
+#include "server/host/transport/identity.hpp"
 
 namespace tickflock::host {
 

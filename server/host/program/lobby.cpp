@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "protocol/cli/json.hpp"
-#include "protocol/discovery.hpp"
-#include "protocol/tls.hpp"
+#include "protocol/base/secure_random.hpp"
+#include "protocol/secure/tls.hpp"
+#include "protocol/wire/discovery.hpp"
+#include "server/cli/json.hpp"
 
 namespace tickflock::host {
 namespace {

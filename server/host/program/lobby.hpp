@@ -5,8 +5,8 @@
 #include <tickflock/page.hpp>
 #include <vector>
 
-#include "server/host/net/http.hpp"
-#include "server/host/net/rooms.hpp"
+#include "server/host/scheduler/rooms.hpp"
+#include "server/host/transport/http.hpp"
 
 namespace tickflock::host {
 

@@ -10,7 +10,7 @@
 #include <map>
 #include <mutex>
 
-#include "protocol/cli/json.hpp"
+#include "server/cli/json.hpp"
 
 namespace tickflock::host {
 namespace {

@@ -3,14 +3,14 @@
 
 #include <iostream>
 
-#include "protocol/cli/command_line.hpp"
-#include "protocol/pause.hpp"
-#include "server/admin/agones.hpp"
-#include "server/host/net/threads.hpp"
+#include "server/cli/command_line.hpp"
+#include "server/host/admin/agones.hpp"
 #include "server/host/program/banner.hpp"
 #include "server/host/program/commands.hpp"
 #include "server/host/program/service.hpp"
 #include "server/host/program/signals.hpp"
+#include "server/os/pause.hpp"
+#include "server/os/threads.hpp"
 
 namespace tickflock::host {
 namespace {

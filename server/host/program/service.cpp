@@ -4,9 +4,10 @@
 
 #include <algorithm>
 
-#include "server/host/net/threads.hpp"
+#include "protocol/base/secure_random.hpp"
 #include "server/host/program/addresses.hpp"
 #include "server/host/room/failure.hpp"
+#include "server/os/threads.hpp"
 
 namespace tickflock::host {
 namespace {

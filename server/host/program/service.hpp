@@ -3,13 +3,13 @@
 #include <memory>
 #include <tickflock/server.hpp>
 
-#include "server/admin/routes.hpp"
-#include "server/host/net/http_server.hpp"
-#include "server/host/net/rooms.hpp"
-#include "server/host/net/udp_listener.hpp"
+#include "server/host/admin/routes.hpp"
 #include "server/host/program/config.hpp"
 #include "server/host/program/credentials.hpp"
 #include "server/host/program/lobby.hpp"
+#include "server/host/scheduler/rooms.hpp"
+#include "server/host/transport/http_server.hpp"
+#include "server/host/transport/udp_listener.hpp"
 
 namespace tickflock::host {
 

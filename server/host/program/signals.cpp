@@ -5,8 +5,8 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "server/host/net/threads.hpp"
 #include "server/host/program/logging.hpp"
+#include "server/os/threads.hpp"
 
 namespace tickflock::host {
 namespace {

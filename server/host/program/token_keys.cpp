@@ -4,9 +4,9 @@
 #include <openssl/err.h>
 #include <openssl/pem.h>
 
-#include "protocol/cli/text_file.hpp"
-#include "protocol/text.hpp"
-#include "protocol/tls.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/secure/tls.hpp"
+#include "server/os/text_file.hpp"
 
 namespace tickflock::host {
 namespace {

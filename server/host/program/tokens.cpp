@@ -8,7 +8,7 @@
 #include <set>
 #include <thread>
 
-#include "protocol/constants.hpp"
+#include "protocol/wire/constants.hpp"
 
 namespace tickflock::host {
 namespace {

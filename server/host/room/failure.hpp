@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "protocol/text.hpp"
+#include "protocol/base/text.hpp"
 
 namespace tickflock::host {
 

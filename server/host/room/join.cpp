@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "protocol/constants.hpp"
-#include "protocol/messages.hpp"
-#include "protocol/text.hpp"
-#include "protocol/tls.hpp"
+#include "protocol/base/text.hpp"
+#include "protocol/secure/tls.hpp"
+#include "protocol/wire/constants.hpp"
+#include "protocol/wire/messages.hpp"
 
 namespace tickflock::host {
 

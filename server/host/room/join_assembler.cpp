@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "protocol/constants.hpp"
-#include "protocol/messages.hpp"
+#include "protocol/wire/constants.hpp"
+#include "protocol/wire/messages.hpp"
 
 namespace tickflock::host {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <tickflock/room_settings.hpp>
 
-#include "protocol/messages.hpp"
-#include "protocol/stream.hpp"
+#include "protocol/wire/messages.hpp"
+#include "protocol/wire/stream.hpp"
 #include "server/host/room/counters.hpp"
 #include "server/host/room/transport.hpp"
 #include "server/replication/budget.hpp"

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "protocol/text.hpp"
+#include "protocol/base/text.hpp"
 
 namespace tickflock::host {
 namespace {
@@ -26,9 +26,11 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
     : settings_(settings),
       counters_(counters),
       epoch_(start.epoch),
-      simulation_(game, start.name, settings, *this, start.first_count,
+      replicator_(*game.schema, {settings.world_size, settings.cell_size, settings.tick_rate,
+                                 static_cast<std::uint32_t>(start.first_count)}),
+      simulation_(game, start.name, settings, replicator_, *this, start.first_count,
                   start.saved != nullptr ? &start.saved->simulation : nullptr),
-      shared_{settings_, simulation_.replicator(), start.first_count + 1} {
+      shared_{settings_, replicator_, start.first_count + 1} {
   if (start.saved != nullptr) restore(*start.saved);
 }
 
@@ -208,8 +210,7 @@ void Room::tick(Time now, bool paused) {
     for (const auto& watcher : watchers_) watcher->stepping(simulation_);
     simulation_.step();
   }
-  if (const Field* field = simulation_.replicator().clipped_field();
-      field != nullptr && !std::exchange(warned_of_clipping_, true)) {
+  if (const Field* field = replicator_.clipped_field(); field != nullptr && !std::exchange(warned_of_clipping_, true)) {
     spdlog::warn("room {}: the field {} was cut to {} bytes for clients; raise its max_bytes", name(), field->name,
                  field->max_bytes);
   }

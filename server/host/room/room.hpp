@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "server/host/room/session.hpp"
-#include "server/host/room/simulation.hpp"
+#include "server/host/room/state.hpp"
 
 namespace tickflock::host {
 
@@ -31,7 +31,7 @@ class Room final : private detail::Outbox {
     virtual ~Watcher() = default;
 
     /// The simulation is about to run on the inputs that it holds.
-    virtual void stepping(const Simulation& /*simulation*/) {}
+    virtual void stepping(const sim::Simulation& /*simulation*/) {}
     /// At the end of every tick, also while paused.
     virtual void ticked(const Room& room, Time now) = 0;
     /// The sessions are still there. After Reason::room_failed the world may be halfway through a tick.
@@ -58,8 +58,9 @@ class Room final : private detail::Outbox {
 
   [[nodiscard]] const std::string& name() const { return simulation_.stage().room; }
   [[nodiscard]] Tick current_tick() const { return simulation_.stage().tick; }
-  [[nodiscard]] Simulation& simulation() { return simulation_; }
-  [[nodiscard]] const Simulation& simulation() const { return simulation_; }
+  [[nodiscard]] sim::Simulation& simulation() { return simulation_; }
+  [[nodiscard]] const sim::Simulation& simulation() const { return simulation_; }
+  [[nodiscard]] replication::Replicator& replicator() { return replicator_; }
   [[nodiscard]] const std::map<PlayerId, Session>& sessions() const { return sessions_; }
   [[nodiscard]] std::size_t connected() const { return connected_; }
   /// Closed connections that are not freed yet.
@@ -100,7 +101,8 @@ class Room final : private detail::Outbox {
   std::uint64_t epoch_;
   flatbuffers::FlatBufferBuilder builder_;
   std::map<PlayerId, Session> sessions_;
-  Simulation simulation_;
+  replication::Replicator replicator_;
+  sim::Simulation simulation_;
   Peer::Shared shared_;
 
   std::map<SessionKey, PlayerId> players_;

@@ -3,21 +3,13 @@
 #include <cstdint>
 #include <string>
 #include <tickflock/detail/input_queue.hpp>
-#include <tickflock/detail/world_image.hpp>
 #include <vector>
 
 #include "server/host/room/join.hpp"
+#include "server/sim/simulation.hpp"
 
 // What it takes to carry on from a moment between two ticks.
 namespace tickflock::host {
-
-struct SimulationState {
-  /// What the room began with, so that initialize() draws the same numbers every time.
-  std::uint64_t seed = 0;
-  Tick tick = 0;
-  std::uint64_t random = 0;
-  detail::WorldImage world;
-};
 
 struct SessionState {
   PlayerId player = 0;
@@ -31,7 +23,7 @@ struct SessionState {
 };
 
 struct RoomState {
-  SimulationState simulation;
+  sim::State simulation;
   PlayerId last_player = 0;
   std::uint64_t last_arrival = 0;
   std::vector<SessionState> sessions;

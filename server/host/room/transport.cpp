@@ -1,6 +1,6 @@
 #include "server/host/room/transport.hpp"
 
-#include "protocol/messages.hpp"
+#include "protocol/wire/messages.hpp"
 
 namespace tickflock::host {
 

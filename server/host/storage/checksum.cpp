@@ -9,7 +9,7 @@ namespace tickflock::storage {
 
 std::uint64_t hash(Bytes bytes, std::uint64_t seed) { return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed); }
 
-std::uint64_t checksum(const host::SimulationState& state, const Schema& own, const Schema& recorded) {
+std::uint64_t checksum(const sim::State& state, const Schema& own, const Schema& recorded) {
   std::uint64_t sum = state.random;
   const auto add = [&]<class T>(const std::vector<T>& values) {
     sum = hash({reinterpret_cast<const std::uint8_t*>(values.data()), values.size() * sizeof(T)}, sum);

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "protocol/text.hpp"
+#include "protocol/base/text.hpp"
 #include "server/host/room/failure.hpp"
 
 namespace tickflock::storage {

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "protocol/pause.hpp"
+#include "server/os/pause.hpp"
 
 namespace tickflock::storage {
 namespace {

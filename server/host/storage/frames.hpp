@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "protocol/messages.hpp"
+#include "protocol/wire/messages.hpp"
 
 // The envelope of every stored file, as docs/saving.md lays it out.
 namespace tickflock::storage {

@@ -21,7 +21,7 @@ class RoomRecorder final : public host::Room::Watcher {
       : file_(file), number_(number), checked_(room.current_tick()) {
     if (file_.stopped()) return;
     const std::uint64_t sum = take_checksum(room);
-    const host::SimulationState& start = saved != nullptr ? saved->simulation : state_;
+    const sim::State& start = saved != nullptr ? saved->simulation : state_;
     try {
       Builder builder(stored_size(start));
       const auto world = write_world(builder, start);
@@ -33,7 +33,7 @@ class RoomRecorder final : public host::Room::Watcher {
     }
   }
 
-  void stepping(const host::Simulation& simulation) override {
+  void stepping(const sim::Simulation& simulation) override {
     if (file_.stopped()) return;
     running_ = simulation.stage().tick + 1;
     inputs_ = write_inputs(builder_, simulation.stage().inputs);
@@ -83,7 +83,7 @@ class RoomRecorder final : public host::Room::Watcher {
 
   RecordingFile& file_;
   std::uint64_t number_;
-  host::SimulationState state_;
+  sim::State state_;
   Tick checked_;
   /// The tick under way, and its inputs.
   std::optional<Tick> running_;

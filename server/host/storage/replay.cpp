@@ -2,19 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "protocol/text.hpp"
+#include "protocol/base/text.hpp"
 #include "server/host/room/failure.hpp"
 #include "server/host/storage/checksum.hpp"
 #include "server/host/storage/world_format.hpp"
 
 namespace tickflock::storage {
 namespace {
-
-class Nobody final : public detail::Outbox {
-  void send_event(std::optional<PlayerId> /*player*/, std::size_t /*type*/, Bytes /*table*/) override {}
-  void refuse(const Sender& /*sender*/, std::string_view /*reason*/) override {}
-  void refuse_for_entity_limit(const Sender& /*sender*/) override {}
-};
 
 class Replay {
  public:
@@ -39,7 +33,7 @@ class Replay {
 
  private:
   struct Room {
-    std::unique_ptr<host::Simulation> simulation;
+    std::unique_ptr<sim::Simulation> simulation;
     std::optional<Tick> matched;
     bool failed = false;
   };
@@ -47,11 +41,11 @@ class Replay {
   void open(std::uint64_t number, const stored::Opening& opening) {
     const std::string name = opening.name()->str();
     require(protocol::is_room_name(name) && !rooms_.contains(number), "a room opens twice, or has no name");
-    const host::SimulationState start = read_world(*opening.world(), translation_);
+    const sim::State start = read_world(*opening.world(), translation_);
     Room& room = rooms_[number];
     ++result_.rooms;
-    const auto build = [&](const host::SimulationState* state) {
-      room.simulation = std::make_unique<host::Simulation>(game_, name, settings_, nobody_, 0, state);
+    const auto build = [&](const sim::State* state) {
+      room.simulation = std::make_unique<sim::Simulation>(game_, name, settings_, nobody_, nobody_, 0, state);
     };
     const auto failure = host::failure_of([&] {
       settings_.seed = start.seed;
@@ -121,9 +115,9 @@ class Replay {
   Translation translation_;
   RoomSettings settings_;
   ReplayResult& result_;
-  Nobody nobody_;
+  sim::Nobody nobody_;
   std::map<std::uint64_t, Room> rooms_;
-  host::SimulationState scratch_;
+  sim::State scratch_;
 };
 
 }  // namespace

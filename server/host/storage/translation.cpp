@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tickflock/detail/table.hpp>
 
-#include "protocol/text.hpp"
+#include "protocol/base/text.hpp"
 
 namespace tickflock::storage {
 namespace {

@@ -75,7 +75,7 @@ flatbuffers::Offset<stored::Column> write_column(Builder& builder, const Column&
 
 }  // namespace
 
-std::size_t stored_size(const host::SimulationState& state) {
+std::size_t stored_size(const sim::State& state) {
   const ecs::detail::Slots& slots = state.world.slots;
   std::size_t bytes = 0;
   const auto add = [&](const auto& values) { bytes += table_overhead_bytes + (values.size() * sizeof values[0]); };
@@ -96,7 +96,7 @@ std::size_t stored_size(const host::SimulationState& state) {
   return bytes;
 }
 
-flatbuffers::Offset<stored::World> write_world(Builder& builder, const host::SimulationState& state) {
+flatbuffers::Offset<stored::World> write_world(Builder& builder, const sim::State& state) {
   const ecs::detail::Slots& slots = state.world.slots;
   std::vector<flatbuffers::Offset<stored::Collected>> collected;
   collected.reserve(slots.collected.size());
@@ -115,8 +115,8 @@ flatbuffers::Offset<stored::World> write_world(Builder& builder, const host::Sim
                                    &components);
 }
 
-host::SimulationState read_world(const stored::World& world, const Translation& translation) {
-  host::SimulationState state{world.seed(), world.tick(), world.random(), {}};
+sim::State read_world(const stored::World& world, const Translation& translation) {
+  sim::State state{world.seed(), world.tick(), world.random(), {}};
   ecs::detail::Slots& slots = state.world.slots;
   slots.generations = copy(world.generations());
   slots.creation_indices = copy(world.creation_indices());

@@ -11,9 +11,9 @@ using Builder = flatbuffers::FlatBufferBuilder;
 using StoredInputs = flatbuffers::Vector<flatbuffers::Offset<stored::Input>>;
 
 /// About what write_world() takes. Throws std::length_error if that is too much for a frame.
-std::size_t stored_size(const host::SimulationState& state);
-flatbuffers::Offset<stored::World> write_world(Builder& builder, const host::SimulationState& state);
-host::SimulationState read_world(const stored::World& world, const Translation& translation);
+std::size_t stored_size(const sim::State& state);
+flatbuffers::Offset<stored::World> write_world(Builder& builder, const sim::State& state);
+sim::State read_world(const stored::World& world, const Translation& translation);
 
 /// Leaves the field out if there are none.
 flatbuffers::Offset<StoredInputs> write_inputs(Builder& builder, const detail::InputQueue& inputs);

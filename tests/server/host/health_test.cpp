@@ -1,5 +1,5 @@
 // When a room calls for a restart of the server, on made-up time.
-#include "server/admin/health.hpp"
+#include "server/host/admin/health.hpp"
 
 #include <gtest/gtest.h>
 

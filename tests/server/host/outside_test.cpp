@@ -3,13 +3,13 @@
 
 #include <deque>
 
-#include "protocol/dtls.hpp"
-#include "server/host/net/identity.hpp"
-#include "server/host/net/listening.hpp"
-#include "server/host/net/proxies.hpp"
+#include "protocol/secure/dtls.hpp"
 #include "server/host/program/precision.hpp"
 #include "server/host/room/join_assembler.hpp"
-#include "tests/fixture/internals.hpp"
+#include "server/host/transport/identity.hpp"
+#include "server/host/transport/listening.hpp"
+#include "server/host/transport/proxies.hpp"
+#include "server/testing/internals.hpp"
 #include "tests/support/movers_scene.hpp"
 
 namespace tickflock::testing {

@@ -3,9 +3,9 @@
 
 #include <deque>
 
-#include "server/host/net/overload_meter.hpp"
-#include "server/host/net/tick_schedule.hpp"
-#include "server/host/net/turn_queue.hpp"
+#include "server/host/scheduler/overload_meter.hpp"
+#include "server/host/scheduler/tick_schedule.hpp"
+#include "server/host/scheduler/turn_queue.hpp"
 
 namespace tickflock::host {
 namespace {

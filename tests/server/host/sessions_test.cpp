@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include "tests/fixture/internals.hpp"
+#include "server/testing/internals.hpp"
 #include "tests/support/lab_scene.hpp"
 
 namespace tickflock::testing {

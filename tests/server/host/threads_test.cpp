@@ -1,4 +1,4 @@
-#include "server/host/net/threads.hpp"
+#include "server/os/threads.hpp"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -8,8 +8,8 @@
 #include <thread>
 #include <tickflock/discovery.hpp>
 
-#include "protocol/discovery.hpp"
-#include "protocol/dtls.hpp"
+#include "protocol/secure/dtls.hpp"
+#include "protocol/wire/discovery.hpp"
 #include "tests/server/host/real_server.hpp"
 
 namespace tickflock::host {

@@ -1,4 +1,4 @@
-#include "tests/fixture/internals.hpp"
+#include "server/testing/internals.hpp"
 #include "tests/support/allocations.hpp"
 #include "tests/support/movers_scene.hpp"
 

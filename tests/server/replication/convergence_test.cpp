@@ -1,4 +1,4 @@
-#include "tests/fixture/internals.hpp"
+#include "server/testing/internals.hpp"
 #include "tests/support/movers_scene.hpp"
 
 namespace tickflock::testing {
@@ -227,7 +227,7 @@ TEST(SharedEncoding, ManyClientsCostNoMoreBlocksThanTheirDistinctBaselines) {
   MoversScene scene({.scatter = 30}, world_of(32));
   for (int count = 0; count < 40; ++count) scene.join();
   scene.run(1s);
-  const auto encoded = [&] { return internals(scene).room->simulation().replicator().encoder().blocks_encoded(); };
+  const auto encoded = [&] { return internals(scene).room->replicator().encoder().blocks_encoded(); };
   const std::uint64_t before = encoded();
   send_all_to(scene, 1000, 0);
   scene.tick(20);

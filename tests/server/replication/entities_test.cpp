@@ -1,6 +1,6 @@
 #include <limits>
 
-#include "tests/fixture/internals.hpp"
+#include "server/testing/internals.hpp"
 #include "tests/support/lab_scene.hpp"
 
 namespace tickflock::testing {

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "server/replication/quadtree.hpp"
-#include "tests/fixture/internals.hpp"
+#include "server/testing/internals.hpp"
 #include "tests/support/lab_scene.hpp"
 
 namespace tickflock::testing {

@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "server/host/storage/save_format.hpp"
-#include "tests/fixture/internals.hpp"
+#include "server/testing/internals.hpp"
 #include "tests/server/storage/support.hpp"
 
 // The lab game here is later/lab.fbs, which has grown since it wrote the save.

@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "server/host/storage/save_format.hpp"
-#include "tests/fixture/internals.hpp"
+#include "server/testing/internals.hpp"
 #include "tests/server/storage/support.hpp"
 #include "tests/support/movers_scene.hpp"
 

@@ -1,0 +1,242 @@
+#include "client-sim/core/decoder.hpp"
+
+#include <algorithm>
+
+namespace tickflock::client {
+namespace {
+
+using detail::ReplicaData;
+using detail::Word;
+using protocol::BitReader;
+using protocol::for_each_bit;
+using protocol::Seats;
+
+constexpr std::uint32_t place_of(std::uint32_t handle, std::uint32_t seat) {
+  return (handle * protocol::seats_per_chunk) + seat;
+}
+
+}  // namespace
+
+void Decoder::restart(Tick tick, Tick patience) {
+  data_.tick = tick;
+  data_.whole = false;
+  chunks_.clear();
+  for (const Word symbol : symbols_) data_.texts.release(symbol);
+  symbols_.clear();
+  departed_.clear();
+  for (std::uint32_t index = 0; index < data_.rows.size(); ++index) {
+    if (!data_.rows[index].id) continue;
+    unseat(index);
+    data_.rows[index].unseated_at = tick + patience;
+  }
+}
+
+void Decoder::clear() {
+  for (std::uint32_t index = 0; index < data_.rows.size(); ++index) {
+    if (data_.rows[index].id) remove_row(index);
+  }
+  data_.rows.clear();
+  data_.words.clear();
+  spare_rows_.clear();
+  restart(0, 0);
+}
+
+bool Decoder::add_symbol(std::string_view text) {
+  if (symbols_.size() == protocol::max_symbols || text.size() > detail::max_entity_bytes) return false;
+  symbols_.push_back(data_.texts.acquire(text));
+  return true;
+}
+
+bool Decoder::apply(Bytes state) {
+  BitReader in(state);
+  for (std::int64_t handle = -1; !in.at_end(); in.skip_to_byte()) {
+    handle = protocol::get_handle(in, handle);
+    if (handle < 0 || handle >= protocol::max_chunks_per_client) return false;
+    if (static_cast<std::size_t>(handle) >= chunks_.size()) chunks_.resize(static_cast<std::size_t>(handle) + 1);
+    if (!apply_block(in, static_cast<std::uint32_t>(handle)) || in.failed()) return false;
+  }
+  return true;
+}
+
+bool Decoder::apply_block(BitReader& in, std::uint32_t handle) {
+  if (!chunks_[handle]) chunks_[handle] = std::make_unique<Chunk>();
+  const bool full = in.get(1) != 0;
+  const Seats vacated = full ? protocol::all_seats : protocol::get_seats(in, protocol::all_seats);
+  const Seats placed = protocol::get_seats(in, protocol::all_seats);
+  for_each_bit((vacated | placed) & chunks_[handle]->occupied, [&](std::uint32_t seat) { vacate(handle, seat); });
+  const Seats staying = chunks_[handle]->occupied;
+  bool good = true;
+  for_each_bit(placed, [&](std::uint32_t seat) { good = good && place(in, handle, seat); });
+  return good && (full || apply_changes(in, handle, staying));
+}
+
+void Decoder::vacate(std::uint32_t handle, std::uint32_t seat) {
+  Chunk& chunk = *chunks_[handle];
+  chunk.occupied &= ~protocol::seat_bit(seat);
+  // The entity may have turned up in another seat already.
+  if (data_.rows[chunk.rows[seat]].seat == place_of(handle, seat)) unseat(chunk.rows[seat]);
+}
+
+void Decoder::unseat(std::uint32_t index) {
+  data_.rows[index].seat = ReplicaData::no_seat;
+  data_.rows[index].unseated_at = data_.tick;
+  departed_.push_back(index);
+}
+
+bool Decoder::read_whole(BitReader& in, const Field& field, Word& word) {
+  if (field.type != Scalar::text) {
+    word = protocol::get_word(in, field.layout);
+    return true;
+  }
+  const bool is_symbol = in.get(1) != 0;
+  const std::uint64_t number = in.get_varying();
+  if (number >= (is_symbol ? symbols_.size() : field.max_bytes + 1)) return false;
+  if (is_symbol) {
+    data_.texts.retain(word = symbols_[number]);
+    return true;
+  }
+  text_.resize(number);
+  for (char& byte : text_) byte = static_cast<char>(in.get(8));
+  word = data_.texts.acquire(text_);
+  return true;
+}
+
+bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
+  const Schema& schema = *data_.schema;
+  const ecs::EntityId id{in.get_varying()};
+  const std::uint64_t present = in.get_wide(static_cast<unsigned>(schema.layout().components.size()));
+  std::array<Word, detail::max_replicated_fields> words;
+  std::fill_n(words.begin(), schema.layout().word_count, 0);
+  bool good = static_cast<bool>(id);
+  for_each_bit(present, [&](std::uint32_t number) {
+    const Type& type = detail::component_of(schema, number);
+    for (std::size_t at = 0; at < type.fields.size(); ++at)
+      good = good && read_whole(in, type.fields[at], words[type.layout.first_word + at]);
+  });
+  const auto known = data_.indices.find(id);
+  const bool is_new = known == data_.indices.end();
+  if (!good || in.failed() || (is_new && data_.indices.size() >= ecs::max_entities)) {
+    release_texts(present, words.data());
+    return false;
+  }
+
+  const std::uint32_t index = is_new ? add_row(id) : known->second;
+  ReplicaData::Row& row = data_.rows[index];
+  Word* stored = data_.words_of(index);
+  std::uint64_t changed = row.present ^ present;
+  for_each_bit(row.present & present, [&](std::uint32_t number) {
+    const Type& type = detail::component_of(schema, number);
+    const Word* first = stored + type.layout.first_word;
+    if (!std::equal(first, first + type.fields.size(), words.data() + type.layout.first_word))
+      changed |= std::uint64_t{1} << number;
+  });
+  release_texts(row.present, stored);
+  std::copy_n(words.begin(), schema.layout().word_count, stored);
+  row.present = present;
+  row.seat = place_of(handle, seat);
+  chunks_[handle]->occupied |= protocol::seat_bit(seat);
+  chunks_[handle]->rows[seat] = index;
+  if (is_new) {
+    row.tick = data_.tick;
+    ++data_.updates;
+    data_.added.emit({data_, index});
+  } else if (changed != 0) {
+    announce(index, changed);
+  }
+  return true;
+}
+
+bool Decoder::change_field(BitReader& in, const Chunk& chunk, Seats seats, const Type& type, std::size_t at,
+                           std::span<std::uint64_t> changed) {
+  const Field& field = type.fields[at];
+  const auto width =
+      static_cast<unsigned>(protocol::is_varying(field.layout.coding) ? in.get(4) : in.get(1) * protocol::whole_width);
+  bool good = true;
+  for_each_bit(width == 0 ? 0 : seats, [&](std::uint32_t seat) {
+    Word& word = data_.words_of(chunk.rows[seat])[type.layout.first_word + at];
+    const Word before = word;
+    if (width < protocol::whole_width) {
+      word = protocol::nearest_with_low_bits(word, in.get(width), width);
+    } else {
+      good = good && ((data_.rows[chunk.rows[seat]].present >> type.layout.component) & 1U) != 0 &&
+             read_whole(in, field, word);
+      if (good && field.type == Scalar::text) data_.texts.release(before);
+    }
+    changed[seat] |= static_cast<std::uint64_t>(word != before) << type.layout.component;
+  });
+  return good;
+}
+
+bool Decoder::apply_changes(BitReader& in, std::uint32_t handle, Seats staying) {
+  const Schema& schema = *data_.schema;
+  const Chunk& chunk = *chunks_[handle];
+  std::array<std::uint64_t, protocol::seats_per_chunk> changed;
+  bool good = true;
+  for_each_bit(staying, [&](std::uint32_t seat) {
+    changed[seat] = 0;
+    good = good && data_.rows[chunk.rows[seat]].seat == place_of(handle, seat);
+  });
+  for (std::size_t number = 0; number < schema.layout().components.size() && good; ++number) {
+    const Seats seats = protocol::get_seats(in, staying);
+    if (seats == 0) continue;
+    if ((seats & ~staying) != 0) return false;
+    const Type& type = detail::component_of(schema, number);
+    for (std::size_t at = 0; at < type.fields.size() && good; ++at)
+      good = change_field(in, chunk, seats, type, at, changed);
+  }
+  if (!good || in.failed()) return false;
+  for_each_bit(staying, [&](std::uint32_t seat) {
+    if (changed[seat] != 0) announce(chunk.rows[seat], changed[seat]);
+  });
+  return true;
+}
+
+void Decoder::announce(std::uint32_t index, std::uint64_t components) {
+  data_.rows[index].tick = data_.tick;
+  ++data_.updates;
+  if (!data_.changed.empty()) data_.emit_change(index, components);
+}
+
+void Decoder::remove_departed(Tick patience) {
+  std::erase_if(departed_, [&](std::uint32_t index) {
+    const ReplicaData::Row& row = data_.rows[index];
+    if (!row.id || row.seat != ReplicaData::no_seat) return true;
+    if (!data_.whole && data_.tick < row.unseated_at + patience) return false;
+    remove_row(index);
+    return true;
+  });
+}
+
+std::uint32_t Decoder::add_row(ecs::EntityId id) {
+  if (spare_rows_.empty()) {
+    spare_rows_.push_back(static_cast<std::uint32_t>(data_.rows.size()));
+    data_.rows.emplace_back();
+    data_.words.resize(data_.rows.size() * data_.schema->layout().word_count);
+  }
+  const std::uint32_t index = spare_rows_.back();
+  spare_rows_.pop_back();
+  data_.rows[index].id = id;
+  data_.indices.emplace(id, index);
+  return index;
+}
+
+void Decoder::remove_row(std::uint32_t index) {
+  data_.removed.emit({data_, index});
+  ReplicaData::Row& row = data_.rows[index];
+  release_texts(row.present, data_.words_of(index));
+  data_.indices.erase(row.id);
+  row = {};
+  spare_rows_.push_back(index);
+}
+
+void Decoder::release_texts(std::uint64_t components, Word* words) {
+  for_each_bit(components, [&](std::uint32_t number) {
+    const Type& type = detail::component_of(*data_.schema, number);
+    for (std::size_t at = 0; at < type.fields.size(); ++at) {
+      if (type.fields[at].type == Scalar::text)
+        data_.texts.release(std::exchange(words[type.layout.first_word + at], 0));
+    }
+  });
+}
+
+}  // namespace tickflock::client

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "client-sim/core/replica_data.hpp"
+#include "protocol/wire/block.hpp"
+#include "protocol/wire/constants.hpp"
+
+namespace tickflock::client {
+
+/// Applies blocks to a replica. Ticks must never go backwards.
+class Decoder {
+ public:
+  explicit Decoder(detail::ReplicaData& data) : data_(data) {}
+
+  /// Begins a connection. Entities stay until a whole tick, or for `patience` ticks longer than departed ones do.
+  void restart(Tick tick, Tick patience);
+  /// Removes every entity.
+  void clear();
+
+  [[nodiscard]] bool add_symbol(std::string_view text);
+  /// False if the bytes make no sense, after which the connection cannot go on.
+  [[nodiscard]] bool apply(Bytes state);
+  /// Removes entities that left their chunk: all if the tick is whole, otherwise those unseen for `patience` ticks.
+  void remove_departed(Tick patience);
+
+ private:
+  struct Chunk {
+    protocol::Seats occupied = 0;
+    std::array<std::uint32_t, protocol::seats_per_chunk> rows{};
+  };
+
+  bool apply_block(protocol::BitReader& in, std::uint32_t handle);
+  bool place(protocol::BitReader& in, std::uint32_t handle, std::uint32_t seat);
+  bool apply_changes(protocol::BitReader& in, std::uint32_t handle, protocol::Seats staying);
+  bool change_field(protocol::BitReader& in, const Chunk& chunk, protocol::Seats seats, const Type& type,
+                    std::size_t at, std::span<std::uint64_t> changed);
+  bool read_whole(protocol::BitReader& in, const Field& field, detail::Word& word);
+  void vacate(std::uint32_t handle, std::uint32_t seat);
+  void unseat(std::uint32_t index);
+  std::uint32_t add_row(ecs::EntityId id);
+  void remove_row(std::uint32_t index);
+  void release_texts(std::uint64_t components, detail::Word* words);
+  void announce(std::uint32_t index, std::uint64_t components);
+
+  detail::ReplicaData& data_;
+  /// By pointer, so that a high handle costs little.
+  std::vector<std::unique_ptr<Chunk>> chunks_;
+  std::vector<std::uint32_t> spare_rows_, departed_;
+  std::vector<detail::Word> symbols_;
+  std::string text_;
+};
+
+}  // namespace tickflock::client

@@ -1,0 +1,122 @@
+#include <algorithm>
+#include <stdexcept>
+
+#include "client-sim/core/replica_data.hpp"
+#include "protocol/wire/block.hpp"
+
+namespace tickflock {
+
+ecs::EntityId Replica::Entity::id() const { return data_->rows[index_].id; }
+Tick Replica::Entity::tick() const { return data_->rows[index_].tick; }
+
+bool Replica::Entity::has(const Type& type) const { return is_among(type, data_->rows[index_].present); }
+
+bool Replica::Entity::is_among(const Type& type, std::uint64_t components) const {
+  const std::vector<Type>& types = data_->schema->types();
+  if (std::less()(&type, types.data()) || !std::less()(&type, types.data() + types.size()))
+    throw std::logic_error("cannot read a type of another schema; take it from Client::schema()");
+  return type.replicated() && ((components >> type.layout.component) & 1U) != 0;
+}
+
+void Replica::Entity::require(const Type& type) const {
+  if (!has(type))
+    throw std::out_of_range("cannot get " + type.name + " of entity " + std::to_string(id().value) +
+                            ": it has none; check has() first");
+}
+
+const detail::Binding& Replica::Entity::binding(const Schema& own, std::size_t type) const {
+  if (&own != data_->own_schema)
+    throw std::logic_error("cannot read a type of " + own.name() + ": set ClientOptions::schema to that game's");
+  return data_->bindings[type];
+}
+
+detail::Word Replica::Entity::word(const Type& type, std::size_t field) const {
+  return data_->words_of(index_)[type.layout.first_word + field];
+}
+
+double Replica::Entity::number(const Type& type, std::size_t field) const {
+  require(type);
+  const Field& info = type.fields.at(field);
+  const detail::Word value = word(type, field);
+  switch (info.type) {
+    case Scalar::text:
+      throw std::logic_error(type.name + "." + info.name + " is a string; use text()");
+    case Scalar::f32:
+      return detail::from_word<float>(info, value);
+    case Scalar::f64:
+      return detail::from_word<double>(info, value);
+    case Scalar::i8:
+      return static_cast<std::int8_t>(value);
+    case Scalar::u64:
+      return static_cast<double>(static_cast<std::uint64_t>(value));
+    default:
+      return static_cast<double>(value);
+  }
+}
+
+std::string_view Replica::Entity::text(const Type& type, std::size_t field) const {
+  require(type);
+  if (type.fields.at(field).type != Scalar::text)
+    throw std::logic_error(type.name + "." + type.fields[field].name + " is no string; use number()");
+  return data_->texts.text(word(type, field));
+}
+
+std::size_t Replica::size() const { return data_.indices.size(); }
+Tick Replica::tick() const { return data_.tick; }
+bool Replica::whole() const { return data_.whole; }
+
+std::optional<Replica::Entity> Replica::find(ecs::EntityId id) const {
+  const auto found = data_.indices.find(id);
+  if (found == data_.indices.end()) return std::nullopt;
+  return Entity(data_, found->second);
+}
+
+std::vector<Replica::Entity> Replica::entities() const {
+  std::vector<Entity> all;
+  all.reserve(size());
+  for (const auto& [id, index] : data_.indices) all.emplace_back(data_, index);
+  std::ranges::sort(all, {}, &Entity::id);
+  return all;
+}
+
+ecs::Subscription Replica::on_add(std::function<void(Entity)> handler) const {
+  return data_.added.subscribe(std::move(handler));
+}
+ecs::Subscription Replica::on_change(std::function<void(Entity, Changes)> handler) const {
+  return data_.changed.subscribe(std::move(handler));
+}
+ecs::Subscription Replica::on_remove(std::function<void(Entity)> handler) const {
+  return data_.removed.subscribe(std::move(handler));
+}
+
+detail::Checksum detail::ReplicaData::checksum(const Rect& view) const {
+  Checksum result;
+  const Type* position = schema->position();
+  for (std::uint32_t index = 0; index < rows.size(); ++index) {
+    const Row& row = rows[index];
+    if (!row.id) continue;
+    const Word* own = words_of(index);
+    const auto axis = [&](std::size_t at) {
+      return from_word<double>(position->fields[at], own[position->layout.first_word + at]);
+    };
+    if (position != nullptr && ((row.present >> position->layout.component) & 1U) != 0 &&
+        !view.contains(axis(0), axis(1)))
+      continue;
+    ++result.entities;
+    protocol::for_each_bit(row.present, [&](std::uint32_t number) {
+      const Type& type = detail::component_of(*schema, number);
+      ComponentHash hash(row.id.value, number);
+      for (std::size_t at = 0; at < type.fields.size(); ++at) {
+        if (type.fields[at].type == Scalar::text) {
+          hash.add(texts.text(own[type.layout.first_word + at]));
+        } else {
+          hash.add(own[type.layout.first_word + at]);
+        }
+      }
+      result.sum += hash.value();
+    });
+  }
+  return result;
+}
+
+}  // namespace tickflock

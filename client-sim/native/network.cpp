@@ -1,0 +1,102 @@
+#include <openssl/x509v3.h>
+
+#include <algorithm>
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/ip/udp.hpp>
+#include <cctype>
+#include <stdexcept>
+
+#include "client-sim/native/route.hpp"
+#include "protocol/base/text.hpp"
+
+namespace tickflock {
+namespace {
+
+namespace asio = boost::asio;
+
+/// Takes it as OpenSSL prints it too: in capitals, with colons.
+std::string normal_fingerprint(const std::string& text) {
+  std::string digits;
+  for (const char letter : text.substr(text.starts_with("sha256:") ? 7 : 0)) {
+    if (letter != ':') digits += static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  if (digits.size() != 64 || digits.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw std::invalid_argument("a fingerprint is 64 hexadecimal digits, as the server prints it");
+  }
+  return digits;
+}
+
+protocol::SslContext make_context(const client::Url& url, const EndpointOptions& options) {
+  if (url.scheme == client::Url::Scheme::ws) {
+    if (!options.fingerprint.empty() || !options.ca_file.empty())
+      throw std::invalid_argument("ws:// has no certificate to verify; use wss://");
+    return nullptr;
+  }
+  protocol::SslContext context = protocol::make_ssl_context(url.scheme == client::Url::Scheme::udp);
+  if (!options.ca_file.empty() && SSL_CTX_load_verify_file(context.get(), options.ca_file.c_str()) != 1) {
+    throw std::invalid_argument("cannot read certificates from " + options.ca_file + ": " + protocol::ssl_error());
+  }
+  if (options.system_authorities && options.ca_file.empty()) SSL_CTX_set_default_verify_paths(context.get());
+  return context;
+}
+
+}  // namespace
+
+void client::Route::prepare(SSL* connection) const {
+  if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(connection), url.host.c_str()) == 1) return;
+  SSL_set1_host(connection, url.host.c_str());
+  SSL_set_tlsext_host_name(connection, url.host.c_str());
+}
+
+void client::Route::judge(SSL* connection, Connection::Status& status) const {
+  const X509* certificate = connection != nullptr ? SSL_get0_peer_certificate(connection) : nullptr;
+  const auto verdict = certificate != nullptr ? SSL_get_verify_result(connection) : X509_V_ERR_UNSPECIFIED;
+  const std::string seen = certificate != nullptr ? protocol::fingerprint(*certificate) : "none";
+  if (!options.fingerprint.empty() && seen != options.fingerprint) {
+    status.failure =
+        Goodbye{Reason::untrusted, url.to_string() + " has the fingerprint " + seen + ", not the one given"};
+  } else if (!options.ca_file.empty() && verdict != X509_V_OK) {
+    status.failure =
+        Goodbye{Reason::untrusted, url.to_string() + " is not verified: " + X509_verify_cert_error_string(verdict)};
+  } else {
+    status.open = true;
+    status.trusted = options.insecure || !options.fingerprint.empty() || verdict == X509_V_OK;
+  }
+}
+
+struct Network::Sockets {
+  asio::io_context io{BOOST_ASIO_CONCURRENCY_HINT_UNSAFE};
+  asio::executor_work_guard<asio::io_context::executor_type> work{io.get_executor()};
+};
+
+Network::Network() : sockets_(std::make_unique<Sockets>()) {}
+Network::~Network() = default;
+
+Endpoint Network::endpoint(const std::string& url, const EndpointOptions& options) & {
+  const client::Url parsed = client::Url::parse(url);
+  auto route = std::make_shared<client::Route>(
+      client::Route{sockets_->io, parsed, options, make_context(parsed, options), {}, 0, Random(options.link_seed)});
+  if (!options.fingerprint.empty()) route->options.fingerprint = normal_fingerprint(options.fingerprint);
+
+  boost::system::error_code error;
+  for (const auto& entry : asio::ip::udp::resolver(sockets_->io).resolve(parsed.host, "", error))
+    route->addresses.push_back(entry.endpoint().address());
+  if (route->addresses.empty())
+    throw std::runtime_error("cannot find the host " + protocol::printable(parsed.host) + ": " + error.message());
+  return {parsed.to_string(), parsed.room, [route](Connection::Receive receive) {
+            return (route->url.scheme == client::Url::Scheme::udp ? client::dial_udp : client::dial_websocket)(
+                route, std::move(receive));
+          }};
+}
+
+void Network::poll() {
+  // Bounded, so that a flood cannot keep the caller from its frame.
+  constexpr int max_handlers = 16384;
+  for (int done = 0; done < max_handlers && sockets_->io.poll_one() != 0;) ++done;
+}
+
+void Network::run_until(Time deadline) {
+  if (sockets_->io.run_until(deadline) == 0) poll();
+}
+
+}  // namespace tickflock

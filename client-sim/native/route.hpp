@@ -1,0 +1,79 @@
+#pragma once
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/address.hpp>
+#include <memory>
+#include <optional>
+#include <tickflock/network.hpp>
+#include <vector>
+
+#include "client-sim/native/url.hpp"
+#include "protocol/secure/tls.hpp"
+#include "protocol/wire/simulated_link.hpp"
+
+namespace tickflock::client {
+
+/// What all connections to one endpoint share.
+struct Route {
+  boost::asio::io_context& io;
+  Url url;
+  EndpointOptions options;
+  protocol::SslContext ssl;
+  std::vector<boost::asio::ip::address> addresses;
+  /// The one to try next; a connection that never opens moves it on.
+  std::size_t preferred = 0;
+  Random link_seeds;
+
+  [[nodiscard]] boost::asio::ip::address address() const { return addresses[preferred % addresses.size()]; }
+  /// Tells OpenSSL which name to ask for and to verify.
+  void prepare(SSL* connection) const;
+  /// Decides, after a handshake, whether the server is the one wanted. Null stands for no encryption.
+  void judge(SSL* connection, Connection::Status& status) const;
+};
+
+/// The simulated link of one connection, if it has one.
+class Impairment {
+ public:
+  explicit Impairment(Route& route)
+      : conditions_(route.options.link), up_(route.link_seeds()), down_(route.link_seeds()) {}
+
+  /// Each returns false if the link is a perfect one, and the caller should pass the bytes on itself.
+  bool hold_outgoing(Bytes bytes, Time now) { return hold(up_, bytes, now); }
+  bool hold_incoming(Bytes bytes, Time now) { return hold(down_, bytes, now); }
+  [[nodiscard]] bool holds_incoming() const { return !down_.idle(); }
+
+  template <class Send, class Receive>
+  void release(Time now, Send&& send, Receive&& receive) {
+    down_.deliver_until(now, receive);
+    up_.deliver_until(now, [&](Bytes bytes, Time) { send(bytes); });
+  }
+
+ private:
+  bool hold(protocol::SimulatedLink& link, Bytes bytes, Time now) const {
+    if (conditions_ == LinkConditions()) return false;
+    link.push(bytes, now, conditions_);
+    return true;
+  }
+
+  LinkConditions conditions_;
+  protocol::SimulatedLink up_, down_;
+};
+
+/// A socket's handlers share ownership of it, so it outlives this handle until they have run.
+template <class Socket>
+class SocketConnection final : public Connection {
+ public:
+  explicit SocketConnection(std::shared_ptr<Socket> socket) : socket_(std::move(socket)) { socket_->start(); }
+  ~SocketConnection() override { socket_->stop(); }
+
+  const Status& update(Time now) override { return socket_->update(now); }
+  void send(Bytes packet, Time now) override { socket_->send(packet, now); }
+
+ private:
+  std::shared_ptr<Socket> socket_;
+};
+
+std::unique_ptr<Connection> dial_udp(const std::shared_ptr<Route>& route, Connection::Receive receive);
+std::unique_ptr<Connection> dial_websocket(const std::shared_ptr<Route>& route, Connection::Receive receive);
+
+}  // namespace tickflock::client

@@ -1,0 +1,122 @@
+#include <array>
+#include <boost/asio/ip/udp.hpp>
+
+#include "client-sim/native/route.hpp"
+#include "protocol/secure/dtls.hpp"
+
+namespace tickflock::client {
+namespace {
+
+namespace asio = boost::asio;
+using boost::system::error_code;
+
+/// Room for a tick's burst at the largest budget.
+constexpr int receive_buffer_bytes = 1 << 20;
+
+class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
+ public:
+  UdpSocket(std::shared_ptr<Route> route, Connection::Receive receive)
+      : route_(std::move(route)),
+        receive_(std::move(receive)),
+        socket_(route_->io),
+        impairment_(*route_),
+        dtls_(*route_->ssl, protocol::Dtls::Side::client, [this](Bytes datagram) {
+          if (!impairment_.hold_outgoing(datagram, now_)) transmit(datagram);
+        }) {}
+
+  void start() {
+    const asio::ip::udp::endpoint server(address_, route_->url.port);
+    error_code error;
+    if (socket_.open(server.protocol(), error) || socket_.non_blocking(true, error) || socket_.connect(server, error)) {
+      fail(error);
+      return;
+    }
+    static_cast<void>(socket_.set_option(asio::socket_base::receive_buffer_size(receive_buffer_bytes), error));
+    route_->prepare(dtls_.ssl());
+    now_ = Clock::now();
+    dtls_.next_packet();  // sends the ClientHello
+    read();
+  }
+
+  void stop() {
+    if (!status_.open && route_->address() == address_) ++route_->preferred;
+    receive_ = nullptr;
+    dtls_.close();
+    error_code ignored;
+    static_cast<void>(socket_.close(ignored));
+  }
+
+  const Connection::Status& update(Time now) {
+    now_ = now;
+    impairment_.release(
+        now, [this](Bytes datagram) { transmit(datagram); },
+        [this](Bytes datagram, Time arrival) { decrypt(datagram, arrival); });
+    dtls_.on_timer();
+    if (dtls_.closed() && !status_.failure) status_.failure = Goodbye{Reason::unreachable, dtls_.error(), true};
+    return status_;
+  }
+
+  void send(Bytes packet, Time now) {
+    now_ = now;
+    dtls_.send(packet);
+  }
+
+ private:
+  void fail(const error_code& error) {
+    if (status_.failure) return;
+    status_.failure =
+        Goodbye{Reason::unreachable,
+                error == asio::error::connection_refused ? "nothing is listening there" : error.message(), true};
+  }
+
+  void transmit(Bytes datagram) {
+    error_code error;
+    socket_.send(asio::buffer(datagram.data(), datagram.size()), 0, error);
+    if (error == asio::error::connection_refused && !status_.open) fail(error);
+  }
+
+  void read() {
+    socket_.async_receive(asio::buffer(buffer_),
+                          [self = shared_from_this()](const error_code& error, std::size_t size) {
+                            if (self->receive_) self->on_datagram(error, Bytes(self->buffer_).first(size));
+                          });
+  }
+
+  // A refusal is reported ahead of datagrams that came before it, among them perhaps the server's goodbye.
+  void on_datagram(const error_code& error, Bytes datagram) {
+    now_ = Clock::now();
+    if (!error && !impairment_.hold_incoming(datagram, now_)) decrypt(datagram, now_);
+    error_code ignored;
+    if (error && socket_.available(ignored) == 0) {
+      fail(error);
+    } else {
+      read();
+    }
+  }
+
+  void decrypt(Bytes datagram, Time arrival) {
+    dtls_.feed(datagram);
+    while (const auto packet = dtls_.next_packet()) {
+      if (status_.open) receive_(*packet, arrival);
+    }
+    if (dtls_.established() && !status_.open && !status_.failure) route_->judge(dtls_.ssl(), status_);
+  }
+
+  std::shared_ptr<Route> route_;
+  asio::ip::address address_ = route_->address();
+  Connection::Receive receive_;
+  asio::ip::udp::socket socket_;
+  Impairment impairment_;
+  Time now_;
+  protocol::Dtls dtls_;
+  Connection::Status status_;
+  std::array<std::uint8_t, 1500> buffer_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Connection> dial_udp(const std::shared_ptr<Route>& route, Connection::Receive receive) {
+  return std::make_unique<SocketConnection<UdpSocket>>(std::make_shared<UdpSocket>(route, std::move(receive)));
+}
+
+}  // namespace tickflock::client

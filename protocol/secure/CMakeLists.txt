@@ -1,0 +1,1 @@
+tickflock_library(secure SOURCES dtls.cpp tcp_stream.cpp tls.cpp PUBLIC tickflock_wire PRIVATE OpenSSL::SSL)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+
+// What both ends must agree on. docs/protocol.md gives the reasons.
+namespace tickflock::protocol {
+
+using namespace std::chrono_literals;
+
+inline constexpr std::uint16_t version = 1;
+inline constexpr std::uint16_t oldest_version = 1;
+inline constexpr std::uint16_t default_port = 7777;
+
+inline constexpr std::size_t max_datagram_bytes = 1200;
+/// A DTLS 1.2 record with AES-GCM: header 13, nonce 8, tag 16.
+inline constexpr std::size_t dtls_overhead_bytes = 37;
+inline constexpr std::size_t max_packet_bytes = max_datagram_bytes - dtls_overhead_bytes;
+
+inline constexpr std::size_t stream_window_bytes = std::size_t{32} * 1024;
+inline constexpr std::size_t max_server_message_bytes = std::size_t{1024} * 1024;
+
+inline constexpr std::size_t min_secret_bytes = 16;
+inline constexpr std::size_t max_secret_bytes = 64;
+inline constexpr std::size_t max_token_bytes = 4096;
+/// A first packet that a long token makes too large is sent in parts of this size.
+inline constexpr std::size_t join_part_bytes = 1024;
+inline constexpr std::size_t max_join_bytes = 5 * join_part_bytes;
+inline constexpr std::size_t max_reason_bytes = 512;
+
+inline constexpr std::uint32_t seats_per_chunk = 64;
+inline constexpr std::uint32_t max_chunks_per_client = 1U << 20U;
+inline constexpr std::uint32_t max_symbols = 4096;
+
+inline constexpr auto keep_alive_interval = 500ms;
+inline constexpr auto ack_interval = 100ms;
+/// An acknowledgement covers 64 packets, so one every 24 survives the loss of the one before.
+inline constexpr std::uint32_t max_packets_between_acks = 24;
+inline constexpr auto connection_timeout = 5s;
+
+}  // namespace tickflock::protocol

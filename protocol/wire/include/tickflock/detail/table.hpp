@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tickflock/detail/utf8.hpp>
+#include <tickflock/schema.hpp>
+#include <type_traits>
+#include <vector>
+
+// Commands and events travel as the game's own FlatBuffers tables, read and written through the schema.
+namespace tickflock::detail {
+
+/// One field's exact value: a scalar's little-endian bytes, or a text.
+struct Value {
+  std::uint64_t bits = 0;
+  std::string_view text;
+};
+
+template <class T>
+Value to_value(const T& field) {
+  Value value;
+  if constexpr (std::is_same_v<T, std::string>) {
+    value.text = field;
+  } else {
+    std::memcpy(&value.bits, &field, sizeof(T));
+  }
+  return value;
+}
+
+template <class T>
+void from_value(const Value& value, T& field) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    field = value.text;
+  } else if constexpr (std::is_same_v<T, bool>) {
+    field = (value.bits & 0xFFU) != 0;
+  } else {
+    std::memcpy(static_cast<void*>(&field), &value.bits, sizeof(T));
+  }
+}
+
+/// The value of an integer or enum field, sign-extended.
+std::int64_t integer_of(const Field& field, const Value& value);
+/// The value of a float or double field.
+double real_of(const Field& field, const Value& value);
+
+/// A buffer whose root is the table `type`, from a value for each field.
+std::vector<std::uint8_t> write_table(const Type& type, std::span<const Value> values);
+
+/// Whether read_field() is safe on these bytes, which must be aligned to 4.
+bool verify_table(const Type& type, Bytes table);
+Value read_field(const Field& field, Bytes table);
+
+/// Why a game must not be handed this verified table; empty if it may be.
+std::string check_values(const Type& type, Bytes table);
+
+}  // namespace tickflock::detail

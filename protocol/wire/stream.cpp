@@ -1,0 +1,99 @@
+#include "protocol/wire/stream.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+
+#include "protocol/wire/constants.hpp"
+
+namespace tickflock::protocol {
+namespace {
+
+constexpr std::size_t length_bytes = 4;
+
+/// Drops what is before `used` once that is half of the buffer, so that each byte moves about once.
+void compact(std::vector<std::uint8_t>& buffer, std::uint64_t& base, std::uint64_t used) {
+  if ((used - base) * 2 < buffer.size()) return;
+  buffer.erase(buffer.begin(), buffer.begin() + static_cast<std::ptrdiff_t>(used - base));
+  base = used;
+}
+
+}  // namespace
+
+void StreamSender::push(Bytes message) {
+  const auto length = std::bit_cast<std::array<std::uint8_t, length_bytes>>(static_cast<std::uint32_t>(message.size()));
+  for (const std::uint8_t byte : length) buffer_.push_back(byte);
+  buffer_.insert(buffer_.end(), message.begin(), message.end());
+}
+
+void StreamSender::acknowledge(std::uint64_t offset, Time now) {
+  if (offset <= acknowledged_ || offset > highest_sent_) return;
+  acknowledged_ = offset;
+  cursor_ = std::max(cursor_, offset);
+  progress_ = now;
+  compact(buffer_, base_, acknowledged_);
+}
+
+void StreamSender::rewind_if_stalled(Time now, Duration timeout) {
+  if (now - progress_ >= timeout) cursor_ = acknowledged_;
+}
+
+bool StreamSender::has_segment() const { return cursor_ < std::min(end(), acknowledged_ + stream_window_bytes); }
+
+StreamSender::Segment StreamSender::next_segment(std::size_t max_bytes, Time now) {
+  if (!has_segment()) return {};
+  if (cursor_ == acknowledged_) progress_ = now;
+  const std::uint64_t stop = std::min({end(), acknowledged_ + stream_window_bytes, cursor_ + max_bytes});
+  const Segment segment{cursor_, Bytes(buffer_).subspan(cursor_ - base_, stop - cursor_)};
+  cursor_ = stop;
+  highest_sent_ = std::max(highest_sent_, stop);
+  return segment;
+}
+
+void StreamReceiver::receive(std::uint64_t offset, Bytes bytes) {
+  if (offset >= consumed_ + stream_window_bytes) return;
+  std::uint64_t begin = std::max(offset, consumed_);
+  std::uint64_t end = std::min(offset + bytes.size(), consumed_ + stream_window_bytes);
+  if (begin >= end || (held_.size() >= max_gaps && begin > held_.front().second)) return;
+
+  compact(window_, base_, consumed_);
+  window_.resize(std::max<std::size_t>(window_.size(), end - base_));
+  std::memcpy(&window_[begin - base_], &bytes[begin - offset], end - begin);
+
+  std::erase_if(held_, [&](const auto& range) {
+    if (range.second < begin || range.first > end) return false;
+    begin = std::min(begin, range.first);
+    end = std::max(end, range.second);
+    return true;
+  });
+  held_.emplace(std::ranges::upper_bound(held_, std::pair(begin, end)), begin, end);
+  if (held_.size() > max_gaps) held_.pop_back();
+}
+
+bool StreamReceiver::fill_message(std::size_t size) {
+  if (!held_.empty() && held_.front().first == consumed_) {
+    const std::size_t count = std::min<std::size_t>(size - message_.size(), held_.front().second - consumed_);
+    const Bytes bytes = Bytes(window_).subspan(consumed_ - base_, count);
+    message_.insert(message_.end(), bytes.begin(), bytes.end());
+    held_.front().first = consumed_ += count;
+    if (held_.front().first == held_.front().second) held_.erase(held_.begin());
+  }
+  return message_.size() == size;
+}
+
+std::optional<Bytes> StreamReceiver::next_message() {
+  if (std::exchange(delivered_, false)) message_.clear();
+  if (!message_size_) {
+    if (!fill_message(length_bytes)) return std::nullopt;
+    std::memcpy(&message_size_.emplace(), message_.data(), length_bytes);
+    message_.clear();
+  }
+  overflowed_ = *message_size_ > max_message_bytes_;
+  if (overflowed_ || !fill_message(*message_size_)) return std::nullopt;
+  message_size_.reset();
+  delivered_ = true;
+  return Bytes(message_);
+}
+
+}  // namespace tickflock::protocol

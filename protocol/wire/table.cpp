@@ -1,0 +1,102 @@
+#include <flatbuffers/flatbuffers.h>
+#include <flatbuffers/util.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <tickflock/detail/table.hpp>
+
+namespace tickflock::detail {
+
+static_assert(std::endian::native == std::endian::little, "values are copied to and from the wire as bytes");
+
+std::int64_t integer_of(const Field& field, const Value& value) {
+  const std::size_t unused = 64 - (scalar_bytes(field.type) * 8);
+  const bool is_signed = field.type == Scalar::i8 || field.type == Scalar::i16 || field.type == Scalar::i32;
+  const std::uint64_t top = value.bits << unused;
+  return is_signed ? static_cast<std::int64_t>(top) >> unused : static_cast<std::int64_t>(top >> unused);
+}
+
+double real_of(const Field& field, const Value& value) {
+  return field.type == Scalar::f32 ? std::bit_cast<float>(static_cast<std::uint32_t>(value.bits))
+                                   : std::bit_cast<double>(value.bits);
+}
+
+std::vector<std::uint8_t> write_table(const Type& type, std::span<const Value> values) {
+  flatbuffers::FlatBufferBuilder builder(128);
+  std::vector<flatbuffers::Offset<flatbuffers::String>> texts(type.fields.size());
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (type.fields[at].type == Scalar::text && !values[at].text.empty())
+      texts[at] = builder.CreateString(values[at].text);
+  }
+  const flatbuffers::uoffset_t start = builder.StartTable();
+  std::vector<std::uint8_t> slot;
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    const Field& field = type.fields[at];
+    if (field.type == Scalar::text) {
+      builder.AddOffset(field.layout.slot, texts[at]);
+      continue;
+    }
+    slot.resize(field.layout.slot_bytes);
+    std::memcpy(&slot[field.layout.offset], &values[at].bits, scalar_bytes(field.type));
+    if (at + 1 < values.size() && type.fields[at + 1].layout.slot == field.layout.slot) continue;
+    builder.Align(field.layout.slot_alignment);
+    builder.PushBytes(slot.data(), slot.size());
+    builder.TrackField(field.layout.slot, builder.GetSize());
+    slot.clear();
+  }
+  builder.Finish(flatbuffers::Offset<flatbuffers::Table>(builder.EndTable(start)));
+  return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
+}
+
+bool verify_table(const Type& type, Bytes table) {
+  flatbuffers::Verifier verifier(table.data(), table.size());
+  const std::size_t offset = table.size() < 8 ? 0 : verifier.VerifyOffset(0);
+  if (offset == 0 || !verifier.VerifyTableStart(table.data() + offset)) return false;
+  const auto& root = *flatbuffers::GetRoot<flatbuffers::Table>(table.data());
+  return std::ranges::all_of(type.fields, [&](const Field& field) {
+    const flatbuffers::voffset_t slot = field.layout.slot;
+    if (field.type == Scalar::text) {
+      return root.VerifyOffset(verifier, slot) &&
+             verifier.VerifyString(root.GetPointer<const flatbuffers::String*>(slot));
+    }
+    const flatbuffers::voffset_t place = root.GetOptionalFieldOffset(slot);
+    return place == 0 || verifier.Verify(std::size_t{offset} + place, field.layout.slot_bytes);
+  });
+}
+
+Value read_field(const Field& field, Bytes table) {
+  const auto& root = *flatbuffers::GetRoot<flatbuffers::Table>(table.data());
+  Value value;
+  if (field.type == Scalar::text) {
+    if (const auto* text = root.GetPointer<const flatbuffers::String*>(field.layout.slot))
+      value.text = text->string_view();
+  } else if (const std::uint8_t* slot = root.GetAddressOf(field.layout.slot)) {
+    std::memcpy(&value.bits, slot + field.layout.offset, scalar_bytes(field.type));
+  } else {
+    value.bits = field.layout.default_bits;
+  }
+  return value;
+}
+
+std::string check_values(const Type& type, Bytes table) {
+  for (const Field& field : type.fields) {
+    const Value value = read_field(field, table);
+    const auto problem = [&](std::string_view what) { return fmt::format("{}.{} {}", type.name, field.name, what); };
+    if (field.type == Scalar::text) {
+      if (value.text.size() > field.max_bytes) return problem(fmt::format("is longer than {} bytes", field.max_bytes));
+      if (!is_utf8(value.text)) return problem("is not UTF-8");
+    } else if (field.type == Scalar::f32 || field.type == Scalar::f64) {
+      if (!std::isfinite(real_of(field, value))) return problem("is not a finite number");
+    } else if (!field.values.empty()) {
+      const std::int64_t number = integer_of(field, value);
+      if (std::ranges::none_of(field.values, [&](const auto& known) { return known.second == number; })) {
+        return problem(fmt::format("has no value {}", number));
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace tickflock::detail

@@ -1,5 +1,0 @@
-tickflock_library(admin
-  SOURCES agones.cpp agones_players.cpp health.cpp http_client.cpp inspect.cpp metrics.cpp routes.cpp
-  PUBLIC tickflock_net tickflock_cli
-  PRIVATE prometheus-cpp::core spdlog::spdlog OpenSSL::SSL)
-tickflock_embed_page(tickflock_admin tickflock_inspector_page "${tickflock_pages}/inspector" tickflock_pages "${tickflock_pages}/tickflock.mjs")

@@ -1,0 +1,4 @@
+tickflock_library(scheduler
+  SOURCES live_room.cpp rooms.cpp scheduler.cpp workers.cpp
+  PUBLIC tickflock_transport
+  PRIVATE spdlog::spdlog Threads::Threads)

@@ -1,0 +1,220 @@
+#include "server/host/scheduler/live_room.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "server/host/room/failure.hpp"
+#include "server/host/transport/udp_socket.hpp"
+
+namespace tickflock::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t max_waiting_arrivals = 4096;
+/// A crowd that joins at once is spread over several ticks, by number and, where views are large, by time.
+constexpr std::size_t max_admissions_per_tick = 64;
+constexpr int admission_times_per_period = 8;
+constexpr std::size_t max_refusals_per_tick = 256;
+constexpr std::size_t max_waiting_tasks = 16;
+
+void add_system_times(const ecs::Feature& feature, std::map<std::string, double>& seconds) {
+  for (const ecs::Feature::Child& child : feature.children()) {
+    if (child.feature != nullptr) {
+      add_system_times(*child.feature, seconds);
+    } else {
+      seconds[child.name] += to_seconds(child.timing.execute + child.timing.cleanup);
+    }
+  }
+}
+
+}  // namespace
+
+LiveRoom::LiveRoom(std::string name, unsigned tick_rate, std::optional<Time> last_tick, AddressLimit::Claim claim)
+    : name_(std::move(name)),
+      claim_(std::move(claim)),
+      schedule_(Time(), tick_rate),
+      status_{.name = name_, .last_tick = last_tick} {
+  tick_milliseconds_.reserve(remembered_ticks);
+}
+
+bool LiveRoom::post(JoinRequest request, std::unique_ptr<Transport>& transport) {
+  const std::lock_guard lock(mutex_);
+  if (arrivals_.size() >= max_waiting_arrivals) return false;
+  arrivals_.push_back({std::move(request), std::move(transport)});
+  return true;
+}
+
+bool LiveRoom::post(Task task) {
+  const std::lock_guard lock(mutex_);
+  if (tasks_.size() >= max_waiting_tasks) return false;
+  tasks_.push_back(std::move(task));
+  return true;
+}
+
+RoomStatus LiveRoom::status() const {
+  const std::lock_guard lock(mutex_);
+  return status_;
+}
+
+void LiveRoom::add_totals_to(Totals& sum) const {
+  const std::lock_guard lock(mutex_);
+  sum += totals_;
+}
+
+void LiveRoom::add_players_to(std::set<std::string>& names) const {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [player, account] : players_)
+    names.insert(account.empty() ? name_ + "/" + std::to_string(player) : account);
+}
+
+bool LiveRoom::deserted() const {
+  const std::lock_guard lock(mutex_);
+  return status_.sessions == 0 && arrivals_.empty();
+}
+
+void LiveRoom::set_busy(Time since) {
+  const std::lock_guard lock(mutex_);
+  status_.busy_since = since;
+}
+
+void LiveRoom::open(const Open& open) {
+  set_busy(Clock::now());
+  room_ = open(name_);
+  room_->simulation().world().systems().set_timing(true);
+  room_->simulation().world().replication().set_timing(true);
+  const Time now = Clock::now();
+  schedule_.restart(now);
+  const std::lock_guard lock(mutex_);
+  status_.open = true;
+  status_.last_tick = status_.last_tick.value_or(now);
+  status_.busy_since.reset();
+}
+
+void LiveRoom::set_paused(bool paused) {
+  paused_ = paused;
+  steps_ = 0;
+}
+
+void LiveRoom::take_inbox(Time now) {
+  const auto take = [this]<class T>(std::deque<T>& queue) {
+    const std::lock_guard lock(mutex_);
+    std::optional<T> first;
+    if (queue.empty()) return first;
+    first = std::move(queue.front());
+    queue.pop_front();
+    return first;
+  };
+  // A refusal costs little, and must not keep those behind it waiting.
+  for (std::size_t admitted = 0, seen = 0; admitted < max_admissions_per_tick && seen < max_refusals_per_tick; ++seen) {
+    std::optional<Arrival> arrival = take(arrivals_);
+    if (!arrival) break;
+    admitted += room_->admit(arrival->request, std::move(arrival->transport), now) ? 1 : 0;
+    if (Clock::now() - now > schedule_.period() / admission_times_per_period) break;
+  }
+  for (std::size_t count = 0; count < max_waiting_tasks; ++count) {
+    const std::optional<Task> task = take(tasks_);
+    if (!task) break;
+    try {
+      (*task)(this);
+    } catch (const std::exception&) {
+      (*task)(nullptr);
+    }
+  }
+}
+
+void LiveRoom::turn() {
+  const Time start = Clock::now();
+  set_busy(start);
+  take_inbox(start);
+  const bool ticks = !paused_ || steps_ > 0;
+  if (paused_ && ticks) --steps_;
+  room_->tick(start, !ticks);
+  UdpSocket::flush();
+  publish(start, ticks);
+}
+
+void LiveRoom::publish(Time start, bool ticked) {
+  const Time end = Clock::now();
+  const std::uint64_t skipped = schedule_.advance(end);
+  last_cost_ = end - start;
+  if (overload_.observe(end, skipped)) report_overload(last_cost_);
+  const std::lock_guard lock(mutex_);
+  status_.busy_since.reset();
+  status_.overloaded = overload_.overloaded();
+  status_.tick = room_->current_tick();
+  status_.clients = room_->connected();
+  const auto& sessions = room_->sessions();
+  // Players' numbers only go up, so any change shows in the count or in the last.
+  if (sessions.size() != players_.size() || (!sessions.empty() && sessions.rbegin()->first != players_.back().first)) {
+    players_.clear();
+    for (const auto& [player, session] : sessions) players_.emplace_back(player, session.account);
+  }
+  status_.sessions = sessions.size();
+  status_.entities = room_->simulation().world().entity_count();
+  status_.paused = paused_;
+  totals_.traffic = room_->traffic();
+  totals_.commands = room_->commands();
+  if (end >= next_sample_) {
+    next_sample_ = end + 1s;
+    sample();
+  }
+  if (!ticked) return;
+  status_.last_tick = end;
+  tick_milliseconds_.resize(std::min<std::size_t>(totals_.ticks + 1, remembered_ticks));
+  tick_milliseconds_[totals_.ticks++ % remembered_ticks] = static_cast<float>(to_milliseconds(end - start));
+  totals_.tick_seconds.observe(to_seconds(end - start));
+  totals_.overruns += end - start > schedule_.period() ? 1 : 0;
+  totals_.skipped += skipped;
+}
+
+void LiveRoom::report_overload(Duration cost) const {
+  if (overload_.overloaded()) {
+    spdlog::warn("room {}: overloaded, so it runs slow: its own tick takes {:.1f} ms, and one is due every {:.1f} ms",
+                 name_, to_milliseconds(cost), to_milliseconds(schedule_.period()));
+  } else {
+    spdlog::info("room {}: keeps its tick rate again", name_);
+  }
+}
+
+void LiveRoom::sample() {
+  for (const auto& [player, session] : room_->sessions()) {
+    if (!session.peer) continue;
+    totals_.round_trip_seconds.observe(to_seconds(session.peer->budget().round_trip()));
+    totals_.loss.observe(session.peer->budget().loss());
+  }
+  for (auto& [system, seconds] : totals_.system_seconds) seconds = 0;
+  add_system_times(room_->simulation().world().systems(), totals_.system_seconds);
+  add_system_times(room_->simulation().world().replication(), totals_.system_seconds);
+}
+
+std::vector<float> LiveRoom::tick_milliseconds() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<float> ordered = tick_milliseconds_;
+  if (!ordered.empty())
+    std::ranges::rotate(ordered, ordered.begin() + static_cast<std::ptrdiff_t>(totals_.ticks % ordered.size()));
+  return ordered;
+}
+
+void LiveRoom::close(const Goodbye& goodbye) {
+  failed_ = goodbye.reason == Reason::room_failed;
+  if (room_) room_->close(goodbye);
+  claim_.reset();
+}
+
+std::deque<LiveRoom::Arrival> LiveRoom::turn_away_waiting() {
+  const std::lock_guard lock(mutex_);
+  for (const Task& task : std::exchange(tasks_, {})) task(nullptr);
+  return std::exchange(arrivals_, {});
+}
+
+void LiveRoom::tear_down() {
+  if (room_ && !failed_) {
+    if (const auto error = failure_of([&] { room_->simulation().tear_down(); }))
+      spdlog::error("room {}: teardown failed: {}", name_, *error);
+  }
+  room_.reset();
+}
+
+}  // namespace tickflock::host

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "server/host/room/room.hpp"
+#include "server/host/scheduler/overload_meter.hpp"
+#include "server/host/scheduler/tick_schedule.hpp"
+#include "server/host/scheduler/totals.hpp"
+
+namespace tickflock::host {
+
+struct RoomStatus {
+  std::string name;
+  Tick tick = 0;
+  /// Those connected, and with them those waiting to resume.
+  std::size_t clients = 0, sessions = 0;
+  std::size_t entities = 0;
+  bool paused = false, overloaded = false;
+  /// Whether its world is built.
+  bool open = false;
+  /// Until it first ticks, this is when it opened, or when the room of its name that failed last ticked.
+  std::optional<Time> last_tick;
+  /// Since when a thread has been in its opening or in one of its ticks, if one is.
+  std::optional<Time> busy_since;
+};
+
+/// A room on the real clock, and the bounded queues through which other threads reach it.
+class LiveRoom {
+ public:
+  /// Runs on the room's thread between ticks; with null if the room ended first.
+  using Task = std::function<void(LiveRoom*)>;
+  using Open = std::function<std::unique_ptr<Room>(const std::string& name)>;
+
+  struct Arrival {
+    JoinRequest request;
+    std::unique_ptr<Transport> transport;
+  };
+
+  static constexpr std::size_t remembered_ticks = 1024;
+
+  /// `last_tick` is that of a failed room whose place it takes. `claim` is given back when it closes.
+  LiveRoom(std::string name, unsigned tick_rate, std::optional<Time> last_tick, AddressLimit::Claim claim);
+
+  // From any thread.
+  [[nodiscard]] bool post(JoinRequest request, std::unique_ptr<Transport>& transport);
+  [[nodiscard]] bool post(Task task);
+  [[nodiscard]] RoomStatus status() const;
+  void add_totals_to(Totals& sum) const;
+  /// Each session's account, or "ROOM/PLAYER" if it has none.
+  void add_players_to(std::set<std::string>& names) const;
+  [[nodiscard]] bool deserted() const;
+
+  // From the one thread that has the room.
+  void open(const Open& open);
+  /// One tick, with the arrivals and tasks that were waiting. Passes on the game's exceptions.
+  void turn();
+  void close(const Goodbye& goodbye);
+  /// Once nobody can post to it any more: runs the waiting tasks with null, and hands over the waiting arrivals.
+  [[nodiscard]] std::deque<Arrival> turn_away_waiting();
+  /// Runs the game's teardown, unless the room failed, and frees the world.
+  void tear_down();
+  [[nodiscard]] Time deadline() const { return schedule_.deadline(); }
+  [[nodiscard]] Duration last_cost() const { return last_cost_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Null until it is open.
+  [[nodiscard]] Room* room() const { return room_.get(); }
+  void set_paused(bool paused);
+  /// While paused, lets one more tick run.
+  void step() { ++steps_; }
+  [[nodiscard]] bool paused() const { return paused_; }
+  /// The last ticks' durations, oldest first.
+  [[nodiscard]] std::vector<float> tick_milliseconds() const;
+
+ private:
+  void set_busy(Time since);
+  void take_inbox(Time now);
+  void publish(Time start, bool ticked);
+  void sample();
+  void report_overload(Duration cost) const;
+
+  const std::string name_;
+  AddressLimit::Claim claim_;
+  std::unique_ptr<Room> room_;
+  TickSchedule schedule_;
+  OverloadMeter overload_;
+  Duration last_cost_{};
+  bool paused_ = false, failed_ = false;
+  unsigned steps_ = 0;
+  Time next_sample_;
+  std::vector<float> tick_milliseconds_;
+
+  mutable std::mutex mutex_;
+  std::deque<Arrival> arrivals_;
+  std::deque<Task> tasks_;
+  RoomStatus status_;
+  Totals totals_;
+  std::vector<std::pair<PlayerId, std::string>> players_;
+};
+
+}  // namespace tickflock::host

@@ -1,0 +1,67 @@
+#include "server/host/transport/udp_listener.hpp"
+
+#include "server/os/threads.hpp"
+
+namespace tickflock::host {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto stop_check_interval = 100ms;
+/// Waking costs several times what a datagram does, so under load they are let pile up for this long.
+constexpr auto gathering_time = 4ms;
+/// From this many at a time the socket's buffer could overflow during such a pause, so it is a quarter as long.
+constexpr std::size_t many_datagrams = 128;
+
+}  // namespace
+
+UdpListener::UdpListener(UdpSocket& socket, Routes& routes, CurrentIdentity identity, const GateLimits& limits,
+                         Counters& counters, Admit admit, Answer answer)
+    : socket_(socket),
+      routes_(routes),
+      counters_(counters),
+      answer_(std::move(answer)),
+      gate_(std::move(identity), socket, routes, limits, counters, std::move(admit)),
+      thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+void UdpListener::run(const std::stop_token& stop) {
+  name_thread("udp");
+  std::size_t gathered = 0;
+  while (!stop.stop_requested()) {
+    const auto datagrams = socket_.receive();
+    const Time now = Clock::now();
+    routes_.look_up(datagrams, [&](const UdpSocket::Datagram& datagram, const Routes::Route* route) {
+      sort(datagram, route, now);
+    });
+    for (const UdpSocket::Datagram* question : questions_) {
+      const std::vector<std::uint8_t> answer = answer_ ? answer_(question->bytes) : std::vector<std::uint8_t>();
+      if (answer.empty()) counters_.count(Refusal::junk);
+      socket_.send(question->path, answer);
+    }
+    questions_.clear();
+    UdpSocket::flush();
+
+    gathered += datagrams.size();
+    if (datagrams.size() == UdpSocket::batch_size) continue;
+    if (gathered == 0) {
+      socket_.wait_readable(stop_check_interval);
+    } else {
+      std::this_thread::sleep_for(gathered < many_datagrams ? Duration(gathering_time) : Duration(gathering_time) / 4);
+    }
+    gathered = 0;
+  }
+}
+
+void UdpListener::sort(const UdpSocket::Datagram& datagram, const Routes::Route* route, Time now) {
+  const bool handshaking = route != nullptr && route->handshaking;
+  if (protocol::is_client_hello(datagram.bytes)) {
+    gate_.post(datagram, !handshaking);
+  } else if (route == nullptr) {
+    questions_.push_back(&datagram);
+  } else {
+    if (handshaking) gate_.post(datagram, false);
+    if (route->mailbox && !route->mailbox->put(datagram.bytes, now)) counters_.count(Refusal::inbox_full);
+  }
+}
+
+}  // namespace tickflock::host

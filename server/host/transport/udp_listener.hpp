@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <thread>
+#include <vector>
+
+#include "server/host/transport/gate.hpp"
+
+namespace tickflock::host {
+
+/// The thread that reads the UDP socket. It decrypts nothing: it only sorts datagrams to mailboxes and the gate.
+class UdpListener {
+ public:
+  /// Given a stranger's datagram that is not DTLS, returns the answer, if it deserves one.
+  using Answer = std::function<std::vector<std::uint8_t>(Bytes question)>;
+
+  UdpListener(UdpSocket& socket, Routes& routes, CurrentIdentity identity, const GateLimits& limits, Counters& counters,
+              Admit admit, Answer answer);
+
+ private:
+  void run(const std::stop_token& stop);
+  void sort(const UdpSocket::Datagram& datagram, const Routes::Route* route, Time now);
+
+  UdpSocket& socket_;
+  Routes& routes_;
+  Counters& counters_;
+  Answer answer_;
+  std::vector<const UdpSocket::Datagram*> questions_;
+  Gate gate_;
+  std::jthread thread_;
+};
+
+}  // namespace tickflock::host

@@ -1,0 +1,1 @@
+tickflock_library(sim SOURCES simulation.cpp PUBLIC tickflock_ecs tickflock_wire)

@@ -1,0 +1,49 @@
+#include "server/sim/simulation.hpp"
+
+namespace tickflock::sim {
+namespace {
+
+/// Each room draws its own numbers, and draws the same ones whenever the server's seed is the same.
+Random random_for(std::uint64_t seed, std::string_view room) {
+  for (const char letter : room) seed = detail::mix(seed + static_cast<unsigned char>(letter));
+  return Random(seed);
+}
+
+}  // namespace
+
+Simulation::Simulation(const detail::GameDefinition& game, const std::string& room, const RoomSettings& settings,
+                       detail::Changes& changes, detail::Outbox& outbox, Tick first_tick, const State* saved)
+    : schema_(*game.schema), stage_{room, settings, first_tick, Random(0), {}, changes, outbox, {}} {
+  if (saved != nullptr) stage_.settings.seed = saved->seed;
+  stage_.random = random_for(stage_.settings.seed, room);
+  world_ = game.make_world(stage_);
+  world_->systems().initialize();
+  if (saved != nullptr) {
+    stage_.tick = saved->tick;
+    stage_.random = Random(saved->random);
+    world_->load(saved->world);
+  }
+  world_->replication().execute();
+}
+
+void Simulation::announce_restore() const {
+  for (const auto& handler : std::vector(stage_.restored_handlers)) handler();
+  world_->replication().execute();
+}
+
+void Simulation::capture(State& state) const {
+  state.seed = stage_.settings.seed;
+  state.tick = stage_.tick;
+  state.random = stage_.random.state();
+  world_->capture(state.world);
+}
+
+void Simulation::step() {
+  ++stage_.tick;
+  world_->systems().execute();
+  world_->systems().cleanup();
+  world_->replication().execute();
+  stage_.inputs.clear();
+}
+
+}  // namespace tickflock::sim
