@@ -36,27 +36,27 @@ void Client::Session::receive(Bytes bytes, Time arrival) {
                 protocol::printable(protocol::text_of(last->text()), protocol::max_reason_bytes), last->resumable()};
     return;
   }
-  if (!link_->heard()) stats.round_trip = arrival - link_->join_sent;
-  const auto place = link_->receive(*packet, arrival);
+  if (!channel_->heard()) stats.round_trip = arrival - channel_->join_sent;
+  const auto place = channel_->receive(*packet, arrival);
   if (!place) return;
   if (packet->round_trip() != 0) stats.round_trip = std::chrono::milliseconds(packet->round_trip() - 1);
 
   while (!failure_) {
-    const auto message = link_->incoming.next_message();
-    if (link_->incoming.overflowed()) fail(Reason::bad_message, "the server sent a message that is too long");
+    const auto message = channel_->incoming.next_message();
+    if (channel_->incoming.overflowed()) fail(Reason::bad_message, "the server sent a message that is too long");
     if (!message) break;
     read_message(*message, arrival);
   }
-  if (failure_ || !link_->welcomed) return;
+  if (failure_ || !channel_->welcomed) return;
   read_state(*packet, *place, arrival);
   confirm_commands(packet->last_command(), arrival);
   if (!failure_) compare();
-  if (link_->ack_is_urgent()) send_acks(arrival);
+  if (channel_->ack_is_urgent()) send_acks(arrival);
 }
 
 void Client::Session::read_message(Bytes bytes, Time arrival) {
   const auto* message = protocol::verified<wire::ServerMessage>(bytes);
-  if (message == nullptr || link_->welcomed == (message->welcome() != nullptr)) {
+  if (message == nullptr || channel_->welcomed == (message->welcome() != nullptr)) {
     fail(Reason::bad_message, "the server sent a message that is damaged or out of place");
   } else if (message->welcome() != nullptr) {
     read_welcome(*message->welcome(), arrival);
@@ -106,10 +106,10 @@ void Client::Session::read_welcome(const wire::Welcome& message, Time arrival) {
       message.world_size(), message.max_view()};
   decoder_.restart(message.tick(), resending_seconds * welcome.tick_rate);
   data.clock.restart(welcome.tick_rate);
-  link_->welcomed = true;
+  channel_->welcomed = true;
   last_notice_ = message.last_notice();
   max_message_bytes_ = message.max_message_bytes();
-  updates_before_link_ = data.updates;
+  updates_before_channel_ = data.updates;
   checksum_.reset();
   streamed_ = 0;
   leave_streamed_ = false;
@@ -140,19 +140,19 @@ void Client::Session::read_event(const wire::Record& event) {
 // State from before the newest tick is passed over, so the replica's time only ever moves forwards.
 void Client::Session::read_state(const wire::ServerPacket& packet, unsigned place, Time arrival) {
   const Tick tick = protocol::expand(packet.tick(), data.tick);
-  if (tick < data.tick || packet.needs_stream() > link_->incoming.consumed()) return;
+  if (tick < data.tick || packet.needs_stream() > channel_->incoming.consumed()) return;
   if (tick > data.tick) {
     data.tick = tick;
-    data.clock.observe(tick, link_->last_gap(), arrival);
+    data.clock.observe(tick, channel_->last_gap(), arrival);
     data.whole = false;
-    link_->begin_tick();
+    channel_->begin_tick();
     checksum_.reset();
   }
   if (options.decode && !decoder_.apply(protocol::bytes_of(packet.state()))) {
     fail(Reason::bad_message, "the server sent state that does not fit the replica");
     return;
   }
-  data.whole = link_->mark_applied(place, packet.parts());
+  data.whole = channel_->mark_applied(place, packet.parts());
   if (const wire::Checksum* sum = packet.checksum()) {
     checksum_ = {protocol::from_wire(*sum->view()), {sum->sum(), sum->entities()}, sum->last_notice(), sum->updates()};
   }
@@ -175,9 +175,9 @@ void Client::Session::compare() {
   const ServerChecksum theirs = *std::exchange(checksum_, std::nullopt);
   const detail::Checksum own = data.checksum(theirs.view);
   wants_check_ = false;
-  link_->hurry();
+  channel_->hurry();
   checked.emit({data.tick, own == theirs.value, own.entities, theirs.value.entities,
-                data.updates - updates_before_link_, theirs.updates});
+                data.updates - updates_before_channel_, theirs.updates});
 }
 
 }  // namespace tickflock

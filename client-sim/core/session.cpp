@@ -81,7 +81,7 @@ void Client::Session::set_view(const Rect& view) {
 void Client::Session::check() {
   if (!options.decode) throw std::logic_error("cannot check a client that does not decode");
   wants_check_ = true;
-  if (link_) link_->hurry();
+  if (channel_) channel_->hurry();
 }
 
 void Client::Session::leave() {
@@ -92,40 +92,40 @@ void Client::Session::leave() {
 
 void Client::Session::reconnect(Endpoint endpoint) {
   endpoint_ = std::move(endpoint);
-  if (link_ && !failure_) failure_ = Goodbye{Reason::unreachable, "changing to " + endpoint_.address, true};
+  if (channel_ && !failure_) failure_ = Goodbye{Reason::unreachable, "changing to " + endpoint_.address, true};
 }
 
 void Client::Session::update(Time now) {
   if (state == State::closed) return;
   keep_connected(now);
-  if (!link_ || !link_->heard()) return;
-  if (link_->welcomed) fill_stream(now);
-  link_->outgoing.rewind_if_stalled(
+  if (!channel_ || !channel_->heard()) return;
+  if (channel_->welcomed) fill_stream(now);
+  channel_->outgoing.rewind_if_stalled(
       now, (stats.round_trip * 5 / 4) + 30ms + from_seconds(1.0 / std::max(1U, welcome.tick_rate)));
-  if (link_->has_news(now)) send_acks(now);
+  if (channel_->has_news(now)) send_acks(now);
 }
 
-void Client::Session::send_acks(Time now) { stats.bytes_sent += link_->send(builder_, wants_check_, now); }
+void Client::Session::send_acks(Time now) { stats.bytes_sent += channel_->send(builder_, wants_check_, now); }
 
 void Client::Session::keep_connected(Time now) {
   if (state == State::leaving) {
     if (leave_deadline_ == Time()) leave_deadline_ = now + leave_timeout;
     if (now > leave_deadline_) {
-      drop_link({Reason::left, "you left, but the server did not confirm it"}, now);
+      drop_channel({Reason::left, "you left, but the server did not confirm it"}, now);
       return;
     }
   }
-  if (!link_) {
+  if (!channel_) {
     if (now < next_dial_) return;
     if (!trying_since_) trying_since_ = now;
     ++attempt_;
-    link_ = std::make_unique<client::Link>(now);
-    link_->connection = endpoint_.dial([this](Bytes bytes, Time arrival) { receive(bytes, arrival); });
+    channel_ = std::make_unique<client::Channel>(now);
+    channel_->connection = endpoint_.dial([this](Bytes bytes, Time arrival) { receive(bytes, arrival); });
   }
-  const Connection::Status& status = link_->connection->update(now);
+  const Connection::Status& status = channel_->connection->update(now);
   if (!failure_) failure_ = status.failure;
-  if (status.open) link_->note_open(now);
-  if (!failure_ && now - link_->last_heard() > protocol::connection_timeout)
+  if (status.open) channel_->note_open(now);
+  if (!failure_ && now - channel_->last_heard() > protocol::connection_timeout)
     failure_ = Goodbye{Reason::unreachable, "no answer", true};
   const bool sends_token = !options.token.empty() && welcome.player == 0;
   if (!failure_ && status.open && sends_token && !status.trusted) {
@@ -133,14 +133,14 @@ void Client::Session::keep_connected(Time now) {
                        endpoint_.address + " is not verified, so it was sent no token; give its fingerprint or its CA"};
   }
   if (failure_) {
-    drop_link(*failure_, now);
-  } else if (status.open && !link_->heard() && now - link_->join_sent >= join_interval) {
+    drop_channel(*failure_, now);
+  } else if (status.open && !channel_->heard() && now - channel_->join_sent >= join_interval) {
     send_join(now);
   }
 }
 
-void Client::Session::drop_link(Goodbye why, Time now) {
-  link_.reset();
+void Client::Session::drop_channel(Goodbye why, Time now) {
+  channel_.reset();
   failure_.reset();
   goodbye = std::move(why);
   const bool joined = welcome.player != 0;
@@ -162,9 +162,9 @@ void Client::Session::drop_link(Goodbye why, Time now) {
 }
 
 void Client::Session::send_join(Time now) {
-  if (link_->join.empty()) std::ranges::copy(write_join(), std::back_inserter(link_->join));
-  link_->join_sent = now;
-  stats.bytes_sent += link_->send_join(builder_, now);
+  if (channel_->join.empty()) std::ranges::copy(write_join(), std::back_inserter(channel_->join));
+  channel_->join_sent = now;
+  stats.bytes_sent += channel_->send_join(builder_, now);
 }
 
 Bytes Client::Session::write_join() {
@@ -182,7 +182,7 @@ Bytes Client::Session::write_join() {
 }
 
 void Client::Session::fill_stream(Time now) {
-  protocol::StreamSender& stream = link_->outgoing;
+  protocol::StreamSender& stream = channel_->outgoing;
   const auto has_room = [&] { return stream.queued_bytes() < protocol::stream_window_bytes; };
   if (view_due_ && options.view && has_room()) {
     const wire::Rect view = protocol::to_wire(*options.view);

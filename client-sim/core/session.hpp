@@ -6,8 +6,8 @@
 #include <tickflock/client.hpp>
 #include <tickflock/random.hpp>
 
+#include "client-sim/core/channel.hpp"
 #include "client-sim/core/decoder.hpp"
-#include "client-sim/core/link.hpp"
 
 namespace tickflock {
 
@@ -50,7 +50,7 @@ class Client::Session {
   // session.cpp
   void set_state(State next);
   void keep_connected(Time now);
-  void drop_link(Goodbye why, Time now);
+  void drop_channel(Goodbye why, Time now);
   void send_join(Time now);
   Bytes write_join();
   void fill_stream(Time now);
@@ -72,7 +72,7 @@ class Client::Session {
   flatbuffers::FlatBufferBuilder builder_{256};
   std::array<std::uint8_t, protocol::min_secret_bytes> secret_{};
 
-  std::unique_ptr<client::Link> link_;
+  std::unique_ptr<client::Channel> channel_;
   /// Why the link must go, found while it was in the middle of a call.
   std::optional<Goodbye> failure_;
   std::optional<Time> trying_since_;
@@ -97,7 +97,7 @@ class Client::Session {
   bool wants_check_ = false;
   /// For the replica's tick.
   std::optional<ServerChecksum> checksum_;
-  std::uint64_t updates_before_link_ = 0;
+  std::uint64_t updates_before_channel_ = 0;
 };
 
 }  // namespace tickflock

@@ -23,7 +23,7 @@ constexpr int max_answers_per_update = 64;
 // 255.255.255.255 would leave by one interface only, so each network is asked by its own broadcast address.
 std::vector<ip::address_v4> networks() {
   std::vector<ip::address_v4> all{ip::address_v4::loopback()};
-  for (const protocol::Interface& interface : protocol::live_interfaces()) {
+  for (const os::Interface& interface : os::live_interfaces()) {
     if (interface.broadcast) all.push_back(*interface.broadcast);
   }
   return all;

@@ -6,7 +6,7 @@
 #include <cctype>
 #include <stdexcept>
 
-#include "client-sim/native/route.hpp"
+#include "client-sim/native/destination.hpp"
 #include "protocol/base/text.hpp"
 
 namespace tickflock {
@@ -42,13 +42,13 @@ protocol::SslContext make_context(const client::Url& url, const EndpointOptions&
 
 }  // namespace
 
-void client::Route::prepare(SSL* connection) const {
+void client::Destination::prepare(SSL* connection) const {
   if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(connection), url.host.c_str()) == 1) return;
   SSL_set1_host(connection, url.host.c_str());
   SSL_set_tlsext_host_name(connection, url.host.c_str());
 }
 
-void client::Route::judge(SSL* connection, Connection::Status& status) const {
+void client::Destination::judge(SSL* connection, Connection::Status& status) const {
   const X509* certificate = connection != nullptr ? SSL_get0_peer_certificate(connection) : nullptr;
   const auto verdict = certificate != nullptr ? SSL_get_verify_result(connection) : X509_V_ERR_UNSPECIFIED;
   const std::string seen = certificate != nullptr ? protocol::fingerprint(*certificate) : "none";
@@ -74,18 +74,18 @@ Network::~Network() = default;
 
 Endpoint Network::endpoint(const std::string& url, const EndpointOptions& options) & {
   const client::Url parsed = client::Url::parse(url);
-  auto route = std::make_shared<client::Route>(
-      client::Route{sockets_->io, parsed, options, make_context(parsed, options), {}, 0, Random(options.link_seed)});
-  if (!options.fingerprint.empty()) route->options.fingerprint = normal_fingerprint(options.fingerprint);
+  auto destination = std::make_shared<client::Destination>(client::Destination{
+      sockets_->io, parsed, options, make_context(parsed, options), {}, 0, Random(options.link_seed)});
+  if (!options.fingerprint.empty()) destination->options.fingerprint = normal_fingerprint(options.fingerprint);
 
   boost::system::error_code error;
   for (const auto& entry : asio::ip::udp::resolver(sockets_->io).resolve(parsed.host, "", error))
-    route->addresses.push_back(entry.endpoint().address());
-  if (route->addresses.empty())
+    destination->addresses.push_back(entry.endpoint().address());
+  if (destination->addresses.empty())
     throw std::runtime_error("cannot find the host " + protocol::printable(parsed.host) + ": " + error.message());
-  return {parsed.to_string(), parsed.room, [route](Connection::Receive receive) {
-            return (route->url.scheme == client::Url::Scheme::udp ? client::dial_udp : client::dial_websocket)(
-                route, std::move(receive));
+  return {parsed.to_string(), parsed.room, [destination](Connection::Receive receive) {
+            return (destination->url.scheme == client::Url::Scheme::udp ? client::dial_udp : client::dial_websocket)(
+                destination, std::move(receive));
           }};
 }
 

@@ -1,7 +1,7 @@
 #include <array>
 #include <boost/asio/ip/udp.hpp>
 
-#include "client-sim/native/route.hpp"
+#include "client-sim/native/destination.hpp"
 #include "protocol/secure/dtls.hpp"
 
 namespace tickflock::client {
@@ -15,31 +15,31 @@ constexpr int receive_buffer_bytes = 1 << 20;
 
 class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
  public:
-  UdpSocket(std::shared_ptr<Route> route, Connection::Receive receive)
-      : route_(std::move(route)),
+  UdpSocket(std::shared_ptr<Destination> destination, Connection::Receive receive)
+      : destination_(std::move(destination)),
         receive_(std::move(receive)),
-        socket_(route_->io),
-        impairment_(*route_),
-        dtls_(*route_->ssl, protocol::Dtls::Side::client, [this](Bytes datagram) {
+        socket_(destination_->io),
+        impairment_(*destination_),
+        dtls_(*destination_->ssl, protocol::Dtls::Side::client, [this](Bytes datagram) {
           if (!impairment_.hold_outgoing(datagram, now_)) transmit(datagram);
         }) {}
 
   void start() {
-    const asio::ip::udp::endpoint server(address_, route_->url.port);
+    const asio::ip::udp::endpoint server(address_, destination_->url.port);
     error_code error;
     if (socket_.open(server.protocol(), error) || socket_.non_blocking(true, error) || socket_.connect(server, error)) {
       fail(error);
       return;
     }
     static_cast<void>(socket_.set_option(asio::socket_base::receive_buffer_size(receive_buffer_bytes), error));
-    route_->prepare(dtls_.ssl());
+    destination_->prepare(dtls_.ssl());
     now_ = Clock::now();
     dtls_.next_packet();  // sends the ClientHello
     read();
   }
 
   void stop() {
-    if (!status_.open && route_->address() == address_) ++route_->preferred;
+    if (!status_.open && destination_->address() == address_) ++destination_->preferred;
     receive_ = nullptr;
     dtls_.close();
     error_code ignored;
@@ -99,11 +99,11 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
     while (const auto packet = dtls_.next_packet()) {
       if (status_.open) receive_(*packet, arrival);
     }
-    if (dtls_.established() && !status_.open && !status_.failure) route_->judge(dtls_.ssl(), status_);
+    if (dtls_.established() && !status_.open && !status_.failure) destination_->judge(dtls_.ssl(), status_);
   }
 
-  std::shared_ptr<Route> route_;
-  asio::ip::address address_ = route_->address();
+  std::shared_ptr<Destination> destination_;
+  asio::ip::address address_ = destination_->address();
   Connection::Receive receive_;
   asio::ip::udp::socket socket_;
   Impairment impairment_;
@@ -115,8 +115,8 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
 
 }  // namespace
 
-std::unique_ptr<Connection> dial_udp(const std::shared_ptr<Route>& route, Connection::Receive receive) {
-  return std::make_unique<SocketConnection<UdpSocket>>(std::make_shared<UdpSocket>(route, std::move(receive)));
+std::unique_ptr<Connection> dial_udp(const std::shared_ptr<Destination>& destination, Connection::Receive receive) {
+  return std::make_unique<SocketConnection<UdpSocket>>(std::make_shared<UdpSocket>(destination, std::move(receive)));
 }
 
 }  // namespace tickflock::client

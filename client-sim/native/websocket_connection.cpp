@@ -4,7 +4,7 @@
 #include <boost/beast/websocket/stream.hpp>
 #include <deque>
 
-#include "client-sim/native/route.hpp"
+#include "client-sim/native/destination.hpp"
 #include "protocol/secure/tcp_stream.hpp"
 #include "protocol/wire/constants.hpp"
 
@@ -20,20 +20,20 @@ constexpr std::size_t max_queued_packets = 128;
 
 class WebSocket : public std::enable_shared_from_this<WebSocket> {
  public:
-  WebSocket(std::shared_ptr<Route> route, Connection::Receive receive)
-      : route_(std::move(route)),
+  WebSocket(std::shared_ptr<Destination> destination, Connection::Receive receive)
+      : destination_(std::move(destination)),
         receive_(std::move(receive)),
-        stream_(asio::ip::tcp::socket(route_->io)),
-        impairment_(*route_) {}
+        stream_(asio::ip::tcp::socket(destination_->io)),
+        impairment_(*destination_) {}
 
   void start() {
     stream_.binary(true);
     stream_.read_message_max(protocol::max_packet_bytes);
-    tcp().socket().async_connect({address_, route_->url.port}, then(&WebSocket::secure));
+    tcp().socket().async_connect({address_, destination_->url.port}, then(&WebSocket::secure));
   }
 
   void stop() {
-    if (!status_.open && route_->address() == address_) ++route_->preferred;
+    if (!status_.open && destination_->address() == address_) ++destination_->preferred;
     receive_ = nullptr;
     // The Close frame is written at once, if the socket has room. Nobody may run the network long enough for an answer.
     if (status_.open && stream_.is_open())
@@ -72,18 +72,18 @@ class WebSocket : public std::enable_shared_from_this<WebSocket> {
   void secure() {
     error_code ignored;
     static_cast<void>(tcp().socket().set_option(asio::ip::tcp::no_delay(true), ignored));
-    if (!route_->ssl) {
+    if (!destination_->ssl) {
       upgrade();
       return;
     }
-    route_->prepare(tcp().use_tls(*route_->ssl));
+    destination_->prepare(tcp().use_tls(*destination_->ssl));
     tcp().handshake_as_client(then(&WebSocket::upgrade));
   }
 
   void upgrade() {
-    route_->judge(tcp().ssl(), verdict_);
+    destination_->judge(tcp().ssl(), verdict_);
     status_.failure = verdict_.failure;
-    if (!status_.failure) stream_.async_handshake(route_->url.authority(), "/ws", then(&WebSocket::open));
+    if (!status_.failure) stream_.async_handshake(destination_->url.authority(), "/ws", then(&WebSocket::open));
   }
 
   void open() {
@@ -122,8 +122,8 @@ class WebSocket : public std::enable_shared_from_this<WebSocket> {
     if (!outgoing_.empty()) write();
   }
 
-  std::shared_ptr<Route> route_;
-  asio::ip::address address_ = route_->address();
+  std::shared_ptr<Destination> destination_;
+  asio::ip::address address_ = destination_->address();
   Connection::Receive receive_;
   websocket::stream<protocol::TcpStream, false> stream_;
   Impairment impairment_;
@@ -135,8 +135,9 @@ class WebSocket : public std::enable_shared_from_this<WebSocket> {
 
 }  // namespace
 
-std::unique_ptr<Connection> dial_websocket(const std::shared_ptr<Route>& route, Connection::Receive receive) {
-  return std::make_unique<SocketConnection<WebSocket>>(std::make_shared<WebSocket>(route, std::move(receive)));
+std::unique_ptr<Connection> dial_websocket(const std::shared_ptr<Destination>& destination,
+                                           Connection::Receive receive) {
+  return std::make_unique<SocketConnection<WebSocket>>(std::make_shared<WebSocket>(destination, std::move(receive)));
 }
 
 }  // namespace tickflock::client

@@ -15,8 +15,8 @@
 namespace tickflock {
 namespace {
 
-using cli::UsageError;
 using detail::Flag;
+using os::UsageError;
 
 std::size_t edit_distance(const std::string& from, const std::string& to) {
   std::vector<std::size_t> row(to.size() + 1);
@@ -71,13 +71,13 @@ bool CommandLine::parse(std::span<char*> arguments) {
     app.exit(done);
     return false;
   } catch (const CLI::ParseError& error) {
-    throw UsageError(protocol::printable(error.what()) + "; see --help");
+    throw os::UsageError(protocol::printable(error.what()) + "; see --help");
   }
   if (const std::vector<std::string> extras = app.remaining(); !extras.empty()) {
     const std::string name = extras[0].substr(0, extras[0].find('='));
-    throw UsageError(fmt::format("{}: no such {}{}", protocol::printable(name),
-                                 name.starts_with('-') ? "flag" : "argument",
-                                 suggest(name.substr(std::min(name.size(), name.find_first_not_of('-'))), "--")));
+    throw os::UsageError(fmt::format("{}: no such {}{}", protocol::printable(name),
+                                     name.starts_with('-') ? "flag" : "argument",
+                                     suggest(name.substr(std::min(name.size(), name.find_first_not_of('-'))), "--")));
   }
   for (const Flag& flag : flags_.flags_) {
     if (app.count("--" + flag.name) != 0) set(flag, values[flag.name], "--" + flag.name + " ");
@@ -91,11 +91,11 @@ void CommandLine::read_environment() {
     for (const char letter : flag.name)
       variable += letter == '-' ? '_' : static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
     const char* value = std::getenv(variable.c_str());  // NOLINT(concurrency-mt-unsafe): before any thread starts
-    if (value == nullptr || cli::trim(value).empty()) continue;
+    if (value == nullptr || os::trim(value).empty()) continue;
     // Kubernetes sets TICKFLOCK_PORT=tcp://... in every pod beside a Service named tickflock.
     const bool from_service =
         flag.kind == Flag::Kind::number && std::string_view(value).find("://") != std::string_view::npos;
-    if (!from_service) set(flag, std::string(cli::trim(value)), variable + "=");
+    if (!from_service) set(flag, std::string(os::trim(value)), variable + "=");
   }
 }
 
@@ -116,12 +116,12 @@ std::map<std::string, std::string> CommandLine::values(const Flags& flags) {
 void CommandLine::set(const Flag& flag, const std::string& value, const std::string& spelling) {
   if (!given_.insert(flag.name).second) return;
   if (const std::string rule = flag.set(value); !rule.empty())
-    throw UsageError(fmt::format("{}{}: {}", spelling, protocol::printable(value), rule));
+    throw os::UsageError(fmt::format("{}{}: {}", spelling, protocol::printable(value), rule));
 }
 
 std::string CommandLine::suggest(const std::string& name, const std::string& prefix) const {
   constexpr std::size_t max_typing_errors = 2;
-  const auto distance = [&](const Flag& flag) { return edit_distance(cli::lower_case(name.substr(0, 64)), flag.name); };
+  const auto distance = [&](const Flag& flag) { return edit_distance(os::lower_case(name.substr(0, 64)), flag.name); };
   const auto nearest = std::ranges::min_element(flags_.flags_, {}, distance);
   if (nearest == flags_.flags_.end() || distance(*nearest) > max_typing_errors) return "; see --help";
   return "; did you mean " + prefix + nearest->name + "?";

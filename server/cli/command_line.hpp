@@ -12,7 +12,7 @@
 namespace tickflock {
 
 /// Gives Flags their values: from the arguments, and if asked from the environment and a TOML file, in that order.
-/// Everything here throws cli::UsageError.
+/// Everything here throws UsageError.
 class CommandLine {
  public:
   CommandLine(Flags& flags, std::string name, std::string description)
@@ -55,7 +55,7 @@ class CommandLine {
 };
 
 /// Runs a program's body, turning exceptions into one line on standard error and the exit status: 2 for
-/// std::invalid_argument, which cli::UsageError is, and otherwise 1.
+/// std::invalid_argument, which UsageError is, and otherwise 1.
 int run_program(const std::string& name, const std::function<int()>& body);
 
 /// Raises the limit on open files as far as is allowed, and returns it.

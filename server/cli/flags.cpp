@@ -41,7 +41,7 @@ void Flags::add_number(std::string_view name, Number min, Number max, bool whole
   const auto parse = [=, set = std::move(set)](const std::string& text) -> std::string {
     // A limit such as 0.001 is not exact in a float, so a fraction is compared at that precision.
     const auto rounded = [&](Number value) -> Number { return whole ? value : static_cast<float>(value); };
-    const std::optional<Number> value = cli::parse_number<Number>(text);
+    const std::optional<Number> value = os::parse_number<Number>(text);
     if (!value || (whole && *value != std::floor(*value)))
       return (whole ? "must be a whole number " : "must be a number ") + range;
     if (rounded(*value) < rounded(min) || rounded(*value) > rounded(max)) return "must be " + range;
@@ -76,7 +76,7 @@ void Flags::text(std::string_view name, std::string& value, std::string placehol
 
 void Flags::toggle(std::string_view name, bool& value, std::string help) {
   const auto set = [&value](const std::string& text) -> std::string {
-    const std::string word = cli::lower_case(text);
+    const std::string word = os::lower_case(text);
     const bool on = word == "true" || word == "1" || word == "yes" || word == "on";
     if (!on && word != "false" && word != "0" && word != "no" && word != "off") return "must be true or false";
     value = on;
@@ -96,7 +96,7 @@ void Flags::add_choice(std::string_view name, std::vector<std::string> names, st
   std::vector<std::string> offered = names;
   std::erase(offered, "");  // an enum's "none"
   const auto parse = [=, set = std::move(set)](const std::string& text) -> std::string {
-    const auto found = std::ranges::find(names, cli::lower_case(text), cli::lower_case);
+    const auto found = std::ranges::find(names, os::lower_case(text), os::lower_case);
     if (found == names.end()) return fmt::format("must be one of {}", fmt::join(offered, ", "));
     set(static_cast<std::size_t>(found - names.begin()));
     return {};

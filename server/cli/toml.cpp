@@ -11,8 +11,8 @@
 namespace tickflock {
 namespace {
 
-using cli::UsageError;
 using detail::Flag;
+using os::UsageError;
 
 toml::table parse_toml(const std::string& text, const std::string& origin) {
   try {
@@ -20,7 +20,7 @@ toml::table parse_toml(const std::string& text, const std::string& origin) {
   } catch (const toml::parse_error& error) {
     const bool is_escape = error.description().find("escape") != std::string_view::npos ||
                            error.description().find("unicode") != std::string_view::npos;
-    throw UsageError(
+    throw os::UsageError(
         fmt::format("{} line {}: {}{}", origin, error.source().begin.line, protocol::printable(error.description()),
                     is_escape ? "; put a Windows path in 'single quotes'" : "; write key = 30 or key = \"text\""));
   }
@@ -42,15 +42,15 @@ void CommandLine::read_toml(const std::string& text, const std::string& origin,
   for (const auto& [key, node] : parse_toml(text, origin)) {
     const std::string where =
         fmt::format("{} line {}: {}", origin, key.source().begin.line, protocol::printable(key.str()));
-    std::string name = cli::lower_case(key.str());
+    std::string name = os::lower_case(key.str());
     std::ranges::replace(name, '_', '-');
-    if (node.is_table()) throw UsageError(where + ": there are no sections; put every key at the top");
+    if (node.is_table()) throw os::UsageError(where + ": there are no sections; put every key at the top");
     const auto flag = std::ranges::find(flags_.flags_, name, &Flag::name);
-    if (flag == flags_.flags_.end()) throw UsageError(where + ": no such key" + suggest(name, ""));
-    if (not_allowed.contains(name)) throw UsageError(where + ": cannot be set in a file");
-    if (!seen.insert(name).second) throw UsageError(where + ": is set twice");
+    if (flag == flags_.flags_.end()) throw os::UsageError(where + ": no such key" + suggest(name, ""));
+    if (not_allowed.contains(name)) throw os::UsageError(where + ": cannot be set in a file");
+    if (!seen.insert(name).second) throw os::UsageError(where + ": is set twice");
     const std::optional<std::string> value = text_of(node);
-    if (!value) throw UsageError(where + ": must be a number, a text, true or false");
+    if (!value) throw os::UsageError(where + ": must be a number, a text, true or false");
     set(*flag, *value, where + " = ");
   }
 }

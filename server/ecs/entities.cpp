@@ -256,7 +256,7 @@ std::vector<std::string> Core::holders(Handle entity, bool leaks_only) const {
   }
   for (const Snapshot* batch : batches_) {
     const auto words = batch->words();
-    const auto word = std::ranges::lower_bound(words, entity.slot / 64, {}, &Word::index);
+    const auto word = std::ranges::lower_bound(words, entity.slot / 64, {}, &SlotBits::index);
     if (word != words.end() && word->index == entity.slot / 64 && ((word->bits >> (entity.slot % 64)) & 1U) != 0) {
       names.emplace_back("a running batch");
     }
@@ -282,7 +282,7 @@ Snapshot::Snapshot(Core& core) : core_(core) {
 }
 
 Snapshot::Snapshot(Core& core, const Bitset& set) : Snapshot(core) {
-  Word* next = words_.data();
+  SlotBits* next = words_.data();
   set.for_each_word([&](std::uint32_t index, std::uint64_t bits) { *next++ = {index, bits}; });
   size_ = static_cast<std::size_t>(next - words_.data());
 }
@@ -290,7 +290,7 @@ Snapshot::Snapshot(Core& core, const Bitset& set) : Snapshot(core) {
 Snapshot::Snapshot(CollectorState& collector) : Snapshot(*collector.core) {
   core_.batches_.push_back(this);
   retains_ = true;
-  Word* next = words_.data();
+  SlotBits* next = words_.data();
   collector.collected.drain_words([&](std::uint32_t index, std::uint64_t bits) { *next++ = {index, bits}; });
   size_ = static_cast<std::size_t>(next - words_.data());
   core_.sweep_due_ = core_.sweep_due_ || size_ != 0;

@@ -5,7 +5,7 @@
 
 #include <memory>
 
-namespace tickflock::protocol {
+namespace tickflock::os {
 
 std::vector<Interface> live_interfaces() {
   using Address = boost::asio::ip::address_v4;
@@ -27,4 +27,4 @@ std::vector<Interface> live_interfaces() {
   return all;
 }
 
-}  // namespace tickflock::protocol
+}  // namespace tickflock::os

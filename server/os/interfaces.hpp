@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace tickflock::protocol {
+namespace tickflock::os {
 
 struct Interface {
   std::string name;
@@ -17,4 +17,4 @@ struct Interface {
 /// This machine's IPv4 interfaces that have a carrier, loopback aside.
 std::vector<Interface> live_interfaces();
 
-}  // namespace tickflock::protocol
+}  // namespace tickflock::os

@@ -5,7 +5,7 @@
 #include <stop_token>
 #include <tickflock/basics.hpp>
 
-namespace tickflock::protocol {
+namespace tickflock::os {
 
 /// For a thread that works now and then: sleeps this long, or returns false as soon as a stop is requested.
 inline bool pause(const std::stop_token& stop, Duration time) {
@@ -15,4 +15,4 @@ inline bool pause(const std::stop_token& stop, Duration time) {
   return !stop.stop_requested();
 }
 
-}  // namespace tickflock::protocol
+}  // namespace tickflock::os

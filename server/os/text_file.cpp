@@ -12,7 +12,7 @@
 
 #include "protocol/base/text.hpp"
 
-namespace tickflock::cli {
+namespace tickflock::os {
 namespace {
 
 constexpr std::size_t max_secret_file_bytes = 16384;
@@ -77,4 +77,4 @@ std::string_view trim(std::string_view text) {
                                          : text.substr(first, text.find_last_not_of(blank) - first + 1);
 }
 
-}  // namespace tickflock::cli
+}  // namespace tickflock::os

@@ -9,7 +9,7 @@
 #include <string_view>
 
 // Reading what people type.
-namespace tickflock::cli {
+namespace tickflock::os {
 
 /// Wrong usage or configuration: the program says so in one line and exits with status 2.
 class UsageError : public std::invalid_argument {
@@ -40,4 +40,4 @@ std::optional<T> parse_number(std::string_view text) {
   return value;
 }
 
-}  // namespace tickflock::cli
+}  // namespace tickflock::os

@@ -10,7 +10,7 @@
 #include <fstream>
 #include <string>
 
-namespace tickflock::host {
+namespace tickflock::os {
 
 void name_thread(const char* name, bool background) {
   constexpr int background_niceness = 10;
@@ -45,4 +45,4 @@ unsigned usable_cores(const std::filesystem::path& cgroup_root, const std::files
   return static_cast<unsigned>(std::max(1.0, cores));
 }
 
-}  // namespace tickflock::host
+}  // namespace tickflock::os

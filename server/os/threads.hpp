@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-namespace tickflock::host {
+namespace tickflock::os {
 
 /// Names this thread for top and gdb. A background thread gives way to the ticks when cores are short.
 void name_thread(const char* name, bool background = false);
@@ -11,4 +11,4 @@ void name_thread(const char* name, bool background = false);
 unsigned usable_cores(const std::filesystem::path& cgroup_root = "/sys/fs/cgroup",
                       const std::filesystem::path& membership = "/proc/self/cgroup");
 
-}  // namespace tickflock::host
+}  // namespace tickflock::os

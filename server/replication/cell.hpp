@@ -8,7 +8,7 @@ namespace tickflock::replication {
 
 using detail::Word;
 
-class Viewer;
+class Interest;
 struct Chunk;
 
 /// The quantised positions that may stay in a cell.

@@ -61,7 +61,7 @@ class History {
 /// Up to 64 entities of one cell that always fit one packet. The unit of encoding and of acknowledgement.
 struct alignas(64) Chunk {
   struct Subscriber {
-    Viewer* viewer;
+    Interest* interest;
     std::uint32_t handle;
   };
   struct Encoded {
@@ -79,7 +79,7 @@ struct alignas(64) Chunk {
   Bounds bounds;
   History history;
 
-  // What a viewer needs fills one cache line, with the blocks of the youngest ages.
+  // What an interest needs fills one cache line, with the blocks of the youngest ages.
   /// Goes up once in each tick that changes the chunk, and wraps.
   alignas(64) std::uint32_t version;
   bool changing = false;

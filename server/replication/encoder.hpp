@@ -57,7 +57,7 @@ class Encoder {
     });
   }
 
-  /// Encodes ahead of time the block that most viewers of a busy chunk will ask for, if they did in the last tick.
+  /// Encodes ahead of time the block that most interests of a busy chunk will ask for, if they did in the last tick.
   void prepare(Chunk& chunk) {
     if (chunk.shared_streak >= common_age && std::exchange(chunk.common_age_wanted, false))
       encode(chunk, common_age, 0);

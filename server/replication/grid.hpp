@@ -29,17 +29,17 @@ class Grid {
   [[nodiscard]] double in_cells(double coordinate) const { return ((coordinate - origin_) / cell_size_) - 0.5; }
   [[nodiscard]] Quadtree& squares() { return squares_; }
 
-  /// A player has at most one viewer. It sees nowhere(), its own hidden cell, and the squares where it is listed.
-  void add_viewer(PlayerId player, Viewer& viewer) { viewers_[player] = &viewer; }
-  void remove_viewer(PlayerId player) { viewers_.erase(player); }
+  /// A player has at most one interest. It sees nowhere(), its own hidden cell, and the squares where it is listed.
+  void add_interest(PlayerId player, Interest& interest) { interests_[player] = &interest; }
+  void remove_interest(PlayerId player) { interests_.erase(player); }
 
   template <class Visit>
-  void for_each_viewer(const Cell& cell, Visit&& visit) const {
+  void for_each_interest(const Cell& cell, Visit&& visit) const {
     if (cell.place.in_world()) {
-      squares_.for_each_viewer(cell.place, visit);
+      squares_.for_each_interest(cell.place, visit);
     } else if (cell.owner == 0) {
-      for (const auto& [player, viewer] : viewers_) visit(*viewer);
-    } else if (const auto owner = viewers_.find(cell.owner); owner != viewers_.end()) {
+      for (const auto& [player, interest] : interests_) visit(*interest);
+    } else if (const auto owner = interests_.find(cell.owner); owner != interests_.end()) {
       visit(*owner->second);
     }
   }
@@ -55,7 +55,7 @@ class Grid {
   Pool<Cell> square_cells_;
   Cell nowhere_;
   std::map<PlayerId, Cell> hidden_;
-  std::map<PlayerId, Viewer*> viewers_;
+  std::map<PlayerId, Interest*> interests_;
 };
 
 }  // namespace tickflock::replication

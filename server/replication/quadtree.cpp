@@ -90,14 +90,14 @@ std::span<Chunk* const> Quadtree::chunks_in(const CellRange& range, const CellRa
   return chunks_;
 }
 
-void Quadtree::list(Viewer& viewer, const CellRange& view, Listing& listing) {
+void Quadtree::list(Interest& interest, const CellRange& view, Listing& listing) {
   const int level = level_for(view.longest_side());
   std::size_t used = 0;
   for (int y = view.first_y >> level; y <= view.last_y >> level; ++y) {
     for (int x = view.first_x >> level; x <= view.last_x >> level; ++x) {
       Node& node = node_at({x << level, y << level}, level);
       Listing::Entry& entry = listing.entries_.at(used++) = {&node, node.views.size()};
-      node.views.push_back({view, &viewer, &entry});
+      node.views.push_back({view, &interest, &entry});
     }
   }
 }

@@ -40,20 +40,20 @@ class Quadtree {
   void insert(Cell& cell);
   void erase(const Cell& cell);
 
-  void list(Viewer& viewer, const CellRange& view, Listing& listing);
+  void list(Interest& interest, const CellRange& view, Listing& listing);
   /// Does nothing if it is not listed.
   void unlist(Listing& listing);
 
   /// The chunks of the cells that are in `range` and not in `except`. Valid until the next call.
   [[nodiscard]] std::span<Chunk* const> chunks_in(const CellRange& range, const CellRange& except);
 
-  /// Calls `visit(viewer)` for each view that covers this place.
+  /// Calls `visit(interest)` for each view that covers this place.
   template <class Visit>
-  void for_each_viewer(Place place, Visit&& visit) const {
+  void for_each_interest(Place place, Visit&& visit) const {
     const Node* node = &root_;
     for (int level = height_; node != nullptr; --level) {
       for (const View& view : node->views) {
-        if (view.cells.contains(place)) visit(*view.viewer);
+        if (view.cells.contains(place)) visit(*view.interest);
       }
       node = level == 0 ? nullptr : node->children[quarter_of(place, level)];
     }
@@ -62,7 +62,7 @@ class Quadtree {
  private:
   struct View {
     CellRange cells;
-    Viewer* viewer;
+    Interest* interest;
     Listing::Entry* entry;
   };
 

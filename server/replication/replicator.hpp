@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <string_view>
-#include <tickflock/detail/changes.hpp>
+#include <tickflock/detail/change_sink.hpp>
 #include <vector>
 
 #include "server/replication/encoder.hpp"
@@ -11,8 +11,8 @@
 
 namespace tickflock::replication {
 
-/// Takes a tick's changes from the reactive systems, seats entities in chunks, and wakes the chunks' viewers.
-class Replicator final : public detail::Changes {
+/// Takes a tick's changes from the reactive systems, seats entities in chunks, and wakes the chunks' interests.
+class Replicator final : public detail::ChangeSink {
  public:
   struct Settings {
     double world_size, cell_size;

@@ -1,8 +1,8 @@
-// The second half of Replicator: at the end of a tick, giving each entity its seat and telling the viewers.
+// The second half of Replicator: at the end of a tick, giving each entity its seat and telling the interests.
 #include <algorithm>
 
+#include "server/replication/interest.hpp"
 #include "server/replication/replicator.hpp"
-#include "server/replication/viewer.hpp"
 
 namespace tickflock::replication {
 namespace {
@@ -134,12 +134,12 @@ Chunk& Replicator::chunk_with_room(Cell& cell, std::uint32_t bits) {
   chunk.place_in_cell = static_cast<std::uint32_t>(cell.chunks.size());
   cell.chunks.push_back(&chunk);
   mark_open(chunk);
-  grid_.for_each_viewer(cell, [&](Viewer& viewer) { viewer.subscribe(chunk); });
+  grid_.for_each_interest(cell, [&](Interest& interest) { interest.subscribe(chunk); });
   return chunk;
 }
 
 void Replicator::retire(Chunk& chunk) {
-  while (!chunk.subscribers.empty()) chunk.subscribers.back().viewer->unsubscribe(chunk.subscribers.back().handle);
+  while (!chunk.subscribers.empty()) chunk.subscribers.back().interest->unsubscribe(chunk.subscribers.back().handle);
   Cell& cell = *chunk.cell;
   remove_from(cell.chunks, chunk, &Chunk::place_in_cell);
   if (std::exchange(chunk.open, false)) remove_from(cell.open, chunk, &Chunk::place_in_open);
@@ -156,7 +156,7 @@ void Replicator::announce(Chunk& chunk) {
   chunk.shared_streak = static_cast<std::uint8_t>(shared ? std::min(chunk.shared_streak + 1U, history_depth() - 1) : 0);
   encoder_.prepare(chunk);
   const auto updates = static_cast<std::uint32_t>(std::popcount(changed & chunk.occupied));
-  for (const Chunk::Subscriber& subscriber : chunk.subscribers) subscriber.viewer->wake(subscriber.handle, updates);
+  for (const Chunk::Subscriber& subscriber : chunk.subscribers) subscriber.interest->wake(subscriber.handle, updates);
 }
 
 }  // namespace tickflock::replication

@@ -5,7 +5,7 @@
 namespace tickflock::sim {
 
 /// Stands in for the clients of a simulation that has none, such as a replay's. It discards all that it is told.
-class Nobody final : public detail::Changes, public detail::Outbox {
+class Nobody final : public detail::ChangeSink, public detail::Outbox {
   detail::Word acquire(const Field& /*field*/, std::string_view /*text*/) override { return 0; }
   void set(ecs::EntityId /*id*/, const Type& /*type*/, const detail::Word* /*words*/) override {}
   void unset(ecs::EntityId /*id*/, const Type& /*type*/) override {}

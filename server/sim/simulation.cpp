@@ -12,7 +12,7 @@ Random random_for(std::uint64_t seed, std::string_view room) {
 }  // namespace
 
 Simulation::Simulation(const detail::GameDefinition& game, const std::string& room, const RoomSettings& settings,
-                       detail::Changes& changes, detail::Outbox& outbox, Tick first_tick, const State* saved)
+                       detail::ChangeSink& changes, detail::Outbox& outbox, Tick first_tick, const State* saved)
     : schema_(*game.schema), stage_{room, settings, first_tick, Random(0), {}, changes, outbox, {}} {
   if (saved != nullptr) stage_.settings.seed = saved->seed;
   stage_.random = random_for(stage_.settings.seed, room);

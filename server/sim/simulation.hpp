@@ -24,7 +24,7 @@ class Simulation {
   /// What changes is reported to `changes`, and what the game says to `outbox`. Both must outlive it.
   /// If there is a `saved` state, that then replaces the world.
   Simulation(const detail::GameDefinition& game, const std::string& room, const RoomSettings& settings,
-             detail::Changes& changes, detail::Outbox& outbox, Tick first_tick, const State* saved = nullptr);
+             detail::ChangeSink& changes, detail::Outbox& outbox, Tick first_tick, const State* saved = nullptr);
 
   /// Lets the game know that it was loaded from a save.
   void announce_restore() const;

@@ -34,7 +34,7 @@ void read_toml(const std::string& text) {
   flags.number("--tick-rate", number, 1, 240, "");
   flags.text("--name", name, "", "");
   flags.toggle("--on", on, "");
-  CommandLine(flags, "", "").read_toml(cli::normalise_text(text), "fuzz");
+  CommandLine(flags, "", "").read_toml(os::normalise_text(text), "fuzz");
   fuzz::require(number >= 0 && number <= 240, "a number stays in its range");
 }
 

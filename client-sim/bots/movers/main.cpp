@@ -38,7 +38,7 @@ struct Play {
   void prepare_script(Bots::Plan& plan, const Bots::Given& given) {
     if (name != WorkloadName::none) throw std::invalid_argument("--script and --workload cannot be given together");
     script =
-        movers::parse_script(tickflock::cli::read_text_file("--script", script_file, max_script_bytes), script_file);
+        movers::parse_script(tickflock::os::read_text_file("--script", script_file, max_script_bytes), script_file);
     if (script.empty()) throw std::invalid_argument("--script " + script_file + ": it has no clicks");
     const movers::Click& highest = *std::ranges::max_element(script, {}, &movers::Click::bot);
     const tickflock::Duration last = tickflock::from_seconds(script.back().seconds);

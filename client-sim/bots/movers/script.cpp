@@ -14,7 +14,7 @@
 namespace movers {
 namespace {
 
-namespace cli = tickflock::cli;
+namespace os = tickflock::os;
 using tickflock::protocol::printable;
 
 constexpr double max_seconds = 1e6;
@@ -22,7 +22,7 @@ constexpr std::size_t max_bot = 99'999;
 
 /// nan and inf pass, so that a script can show that the server refuses them.
 std::optional<float> coordinate(const std::string& word) {
-  if (const auto finite = cli::parse_number<double>(word)) {
+  if (const auto finite = os::parse_number<double>(word)) {
     constexpr double largest = std::numeric_limits<float>::max();
     return static_cast<float>(std::clamp(*finite, -largest, largest));
   }
@@ -42,9 +42,9 @@ Click parse_click(const std::vector<std::string>& words, std::size_t line, const
   if (words.size() != 5)
     throw wrong(fmt::format("expected SECONDS BOT right|left X Y with spaces between, but found {} word{}",
                             words.size(), words.size() == 1 ? "" : "s"));
-  const auto seconds = cli::parse_number<double>(words[0]);
-  const auto bot = cli::parse_number<std::size_t>(words[1]);
-  const std::string button = cli::lower_case(words[2]);
+  const auto seconds = os::parse_number<double>(words[0]);
+  const auto bot = os::parse_number<std::size_t>(words[1]);
+  const std::string button = os::lower_case(words[2]);
   const auto x = coordinate(words[3]);
   const auto y = coordinate(words[4]);
   if (!seconds || *seconds < 0 || *seconds > max_seconds) throw not_a(words[0], "a time in seconds, from 0");
@@ -57,7 +57,7 @@ Click parse_click(const std::vector<std::string>& words, std::size_t line, const
 }  // namespace
 
 std::vector<Click> parse_script(std::string_view text, const std::string& origin) {
-  std::string plain = cli::normalise_text(text);
+  std::string plain = os::normalise_text(text);
   // What word processors and web pages put in place of a space and a minus.
   boost::replace_all(plain, "\u00A0", " ");
   boost::replace_all(plain, "\u2212", "-");

@@ -10,7 +10,7 @@ namespace tickflock::admin {
 namespace {
 
 using namespace std::chrono_literals;
-using protocol::pause;
+using os::pause;
 
 constexpr const char* sidecar_address = "127.0.0.1";
 constexpr auto health_interval = 2s;

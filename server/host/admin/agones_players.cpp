@@ -29,7 +29,7 @@ std::optional<AgonesPlayers::Figures> AgonesPlayers::read(Resource& resource) co
   if (response.status != 200) return std::nullopt;
   const cli::Json body = cli::Json::parse(response.body, nullptr, false);
   const auto number = [&](const char* pointer) {
-    return cli::parse_number<std::int64_t>(text_at(body, pointer)).value_or(0);
+    return os::parse_number<std::int64_t>(text_at(body, pointer)).value_or(0);
   };
   return Figures{number("/count"), number("/capacity")};
 }

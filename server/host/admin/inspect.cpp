@@ -33,7 +33,7 @@ std::uint64_t number(const HttpRequest& request, const std::string& name, std::u
                      std::uint64_t max) {
   const auto given = request.query.find(name);
   if (given == request.query.end()) return fallback;
-  const auto value = cli::parse_number<std::uint64_t>(given->second);
+  const auto value = os::parse_number<std::uint64_t>(given->second);
   if (!value || *value < min || *value > max)
     throw BadRequest(fmt::format("{} must be a whole number from {} to {}", name, min, max));
   return *value;
@@ -48,8 +48,7 @@ Json json_of(const Field& field, const detail::Value& value) {
   if (field.type == Scalar::f64) return detail::real_of(field, value);
   // Through its shortest text, so that 0.1f shows as 0.1. What is not finite becomes null.
   if (field.type == Scalar::f32)
-    return cli::parse_number<double>(fmt::format("{}", static_cast<float>(detail::real_of(field, value))))
-        .value_or(NAN);
+    return os::parse_number<double>(fmt::format("{}", static_cast<float>(detail::real_of(field, value)))).value_or(NAN);
   const std::int64_t integer = detail::integer_of(field, value);
   for (const auto& [name, known] : field.values) {
     if (known == integer) return name;
@@ -74,9 +73,9 @@ Json entity_json(detail::AnyWorld& world, ecs::EntityId id) {
 
 /// Whether the entity has this id, this component, a text or enum value containing it, or "Type.field=value".
 bool matches(detail::AnyWorld& world, ecs::EntityId id, const std::string& word) {
-  if (const auto wanted = cli::parse_number<std::uint64_t>(word)) return *wanted == id.value;
+  if (const auto wanted = os::parse_number<std::uint64_t>(word)) return *wanted == id.value;
   const auto same = [](std::string_view text, std::string_view lower) {
-    return text.size() == lower.size() && cli::lower_case(text) == lower;
+    return text.size() == lower.size() && os::lower_case(text) == lower;
   };
   const std::size_t equals = word.find('=');
   const std::string_view name = std::string_view(word).substr(0, equals);
@@ -87,11 +86,11 @@ bool matches(detail::AnyWorld& world, ecs::EntityId id, const std::string& word)
     found = found || (named && equals == std::string::npos);
     for (std::size_t at = 0; at < values.size() && !found; ++at) {
       if (equals == std::string::npos) {
-        found = !values[at].text.empty() && cli::lower_case(values[at].text).find(word) != std::string::npos;
+        found = !values[at].text.empty() && os::lower_case(values[at].text).find(word) != std::string::npos;
       } else if (named && (name == type_name || same(type.fields[at].name, name.substr(type_name.size() + 1)))) {
         const Json value = json_of(type.fields[at], values[at]);
         const std::string_view wanted = std::string_view(word).substr(equals + 1);
-        found = value.is_number() ? cli::parse_number<double>(wanted) == value.get<double>()
+        found = value.is_number() ? os::parse_number<double>(wanted) == value.get<double>()
                                   : same(value.is_string() ? value.get<std::string>() : value.dump(), wanted);
       }
     }
@@ -104,7 +103,7 @@ Json entities_json(host::Room& room, const HttpRequest& request) {
   const std::uint64_t offset = number(request, "offset", 0, 0, ecs::max_entities);
   const std::uint64_t limit = number(request, "limit", default_page, 1, max_page);
   const auto query = request.query.find("search");
-  const std::string word = query == request.query.end() ? "" : cli::lower_case(cli::trim(query->second));
+  const std::string word = query == request.query.end() ? "" : os::lower_case(os::trim(query->second));
   Json page = Json::array();
   std::uint64_t place = 0;
   world.each_entity([&](ecs::EntityId id) {
@@ -224,7 +223,7 @@ HttpResponse inspect_room(host::LiveRoom& room, const HttpRequest& request, cons
   }
   constexpr std::string_view one_entity = "/entities/";
   if (!rest.starts_with(one_entity)) return json_error(404, "no such route");
-  const ecs::EntityId id{cli::parse_number<std::uint64_t>(rest.substr(one_entity.size())).value_or(0)};
+  const ecs::EntityId id{os::parse_number<std::uint64_t>(rest.substr(one_entity.size())).value_or(0)};
   const Json entity = entity_json(room.room()->simulation().world(), id);
   return entity.is_null() ? json_error(404, "no such entity") : respond(entity);
 }

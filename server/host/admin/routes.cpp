@@ -20,7 +20,7 @@ constexpr std::string_view room_prefix = "/api/rooms/";
 
 /// A name that DNS could point here after a page has loaded from elsewhere is not one of these.
 bool names_loopback(const std::string& host) {
-  const std::string name = cli::lower_case(host.substr(0, host.starts_with('[') ? host.find(']') + 1 : host.find(':')));
+  const std::string name = os::lower_case(host.substr(0, host.starts_with('[') ? host.find(']') + 1 : host.find(':')));
   std::array<std::uint8_t, 4> address{};
   return name == "localhost" || name == "[::1]" ||
          (inet_pton(AF_INET, name.c_str(), address.data()) == 1 && address[0] == 127);
@@ -36,8 +36,8 @@ bool same_secret(std::string_view given, std::string_view known) {
 bool carries_token(const std::string& authorization, const std::string& token) {
   const std::size_t space = authorization.find(' ');
   if (token.empty() || space == std::string::npos) return false;
-  const std::string scheme = cli::lower_case(authorization.substr(0, space));
-  const std::string_view value = cli::trim(std::string_view(authorization).substr(space));
+  const std::string scheme = os::lower_case(authorization.substr(0, space));
+  const std::string_view value = os::trim(std::string_view(authorization).substr(space));
   if (scheme != "basic") return scheme == "bearer" && same_secret(value, token);
   std::string pair(value.size() + 1, '\0');
   if (EVP_DecodeBlock(reinterpret_cast<unsigned char*>(pair.data()), protocol::as_bytes(value).data(),

@@ -16,10 +16,10 @@ std::optional<HostAndPort> parse_host_and_port(const std::string& text, std::uin
   const std::size_t end = std::min(text.size(), bracketed ? text.find(']') + 1 : text.find(':'));
   const std::string host = text.substr(0, end);
   const char* allowed = bracketed ? "[]:.0123456789abcdef" : "abcdefghijklmnopqrstuvwxyz0123456789.-_";
-  if (host.empty() || host.size() > 253 || cli::lower_case(host).find_first_not_of(allowed) != std::string::npos)
+  if (host.empty() || host.size() > 253 || os::lower_case(host).find_first_not_of(allowed) != std::string::npos)
     return std::nullopt;
   if (end == text.size()) return HostAndPort{host, default_port};
-  const auto port = cli::parse_number<std::uint16_t>(text.substr(end + 1));
+  const auto port = os::parse_number<std::uint16_t>(text.substr(end + 1));
   if (text[end] != ':' || !port || *port == 0) return std::nullopt;
   return HostAndPort{host, *port};
 }
@@ -29,7 +29,7 @@ std::vector<HostAndPort> reachable_addresses(const std::string& bind, std::uint1
     return {{bind.find(':') == std::string::npos ? bind : "[" + bind + "]", port}};
   std::vector<HostAndPort> real;
   std::vector<HostAndPort> bridges;
-  for (const auto& [name, address, broadcast] : protocol::live_interfaces()) {
+  for (const auto& [name, address, broadcast] : os::live_interfaces()) {
     const bool is_bridge =
         !broadcast || name.starts_with("docker") || name.starts_with("br-") || name.starts_with("virbr");
     (is_bridge ? bridges : real).push_back({address.to_string(), port});

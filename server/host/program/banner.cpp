@@ -92,7 +92,7 @@ std::string announce(const detail::Program& program, const Service& service) {
   if (!config.ready_file.empty() &&
       !(std::ofstream(config.ready_file) << fmt::format("{} {}\n", service.port(), page_at(addresses.front()))
                                          << std::flush)) {
-    throw cli::UsageError("--ready-file " + config.ready_file + ": it cannot be written");
+    throw os::UsageError("--ready-file " + config.ready_file + ": it cannot be written");
   }
   const bool shows_code = !program.page.empty() && isatty(STDERR_FILENO) != 0 && config.log_format == LogFormat::text;
   return shows_code ? "\n" + qr_code(page_at(addresses.front())) : "";

@@ -33,7 +33,7 @@ int host::token_command(const detail::Program& program, std::span<char*> argumen
   CommandLine command_line(flags, program.name + " token", "Prints a token with which a player can join.");
   if (!command_line.parse(arguments)) return 0;
   command_line.read_environment();
-  if (secret_file.empty() || player.empty()) throw cli::UsageError("token needs --join-secret-file and --player");
+  if (secret_file.empty() || player.empty()) throw os::UsageError("token needs --join-secret-file and --player");
   std::cout << make_token(read_join_secret(secret_file), player, room, audience,
                           std::chrono::system_clock::now() + life)
             << "\n";
@@ -58,7 +58,7 @@ int host::health_command(const detail::Program& program, std::span<char*> argume
   }
   const auto [status, body] = admin::HttpClient(address, port).request("GET", live ? "/livez" : "/healthz");
   if (status != 200)
-    throw std::runtime_error(fmt::format("admin port {}: {}", port, protocol::printable(cli::trim(body))));
+    throw std::runtime_error(fmt::format("admin port {}: {}", port, protocol::printable(os::trim(body))));
   std::cout << "ok\n";
   return 0;
 }

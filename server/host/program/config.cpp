@@ -136,14 +136,14 @@ Flags yielding_flags(Config& config) {
 }  // namespace
 
 void check_together(const Config& config) {
-  if (config.cert.empty() != config.key.empty()) throw cli::UsageError("--cert and --key must be given together");
+  if (config.cert.empty() != config.key.empty()) throw os::UsageError("--cert and --key must be given together");
   if (!config.join_public_key_file.empty() && config.token_audience.empty())
-    throw cli::UsageError(
+    throw os::UsageError(
         "--join-public-key-file needs --token-audience, since that key may sign for other services too");
   if (!config.token_audience.empty() && config.join_public_key_file.empty() && config.join_secret_file.empty())
-    throw cli::UsageError("--token-audience needs --join-secret-file or --join-public-key-file");
+    throw os::UsageError("--token-audience needs --join-secret-file or --join-public-key-file");
   if (config.admin_token_always && config.admin_token_file.empty())
-    throw cli::UsageError("--admin-token-always needs --admin-token-file");
+    throw os::UsageError("--admin-token-always needs --admin-token-file");
 }
 
 std::optional<Config> read_config(const detail::Program& program, std::span<char*> arguments,
@@ -176,7 +176,7 @@ std::optional<Config> read_config(const detail::Program& program, std::span<char
   config.admin_port_is_argument = command_line.given("admin-port");
   command_line.read_environment();
   if (!file.empty())
-    command_line.read_toml(cli::read_text_file("--config", file, max_config_bytes), protocol::printable(file),
+    command_line.read_toml(os::read_text_file("--config", file, max_config_bytes), protocol::printable(file),
                            {"config", "print-config"});
   const bool has_seed = command_line.given("seed");
   if (print) {

@@ -63,7 +63,7 @@ struct Config {
 std::optional<Config> read_config(const detail::Program& program, std::span<char*> arguments,
                                   const std::string& description, const Flags& command_flags = {});
 
-/// Throws cli::UsageError if a setting lacks another that it needs.
+/// Throws UsageError if a setting lacks another that it needs.
 void check_together(const Config& config);
 
 }  // namespace tickflock::host

@@ -10,14 +10,14 @@ namespace {
 constexpr std::size_t max_pem_bytes = std::size_t{1} << 20U;
 
 std::shared_ptr<const Identity> read_identity(const Config& config) {
-  const std::string chain = cli::read_text_file("--cert", config.cert, max_pem_bytes);
-  const std::string key = cli::read_text_file("--key", config.key, max_pem_bytes);
+  const std::string chain = os::read_text_file("--cert", config.cert, max_pem_bytes);
+  const std::string key = os::read_text_file("--key", config.key, max_pem_bytes);
   try {
     auto identity = std::make_shared<Identity>(chain, key);
     identity->try_handshake();
     return identity;
   } catch (const std::runtime_error& error) {
-    throw cli::UsageError("--cert " + config.cert + " and --key " + config.key + ": " + error.what());
+    throw os::UsageError("--cert " + config.cert + " and --key " + config.key + ": " + error.what());
   }
 }
 
@@ -35,7 +35,7 @@ Credentials::Credentials(const Config& config) : config_(config), loaded_(read()
 Credentials::Loaded Credentials::read() const {
   Loaded loaded{.tokens = read_token_checker(config_)};
   if (!config_.admin_token_file.empty())
-    loaded.admin_token = cli::read_secret_file("--admin-token-file", config_.admin_token_file);
+    loaded.admin_token = os::read_secret_file("--admin-token-file", config_.admin_token_file);
   if (!config_.cert.empty()) loaded.identity = read_identity(config_);
   return loaded;
 }

@@ -14,7 +14,7 @@ namespace tickflock::host {
 /// The certificate, the keys for tokens and the admin token, which can be read again while the server runs.
 class Credentials {
  public:
-  /// Reads the files that the settings name. Throws cli::UsageError.
+  /// Reads the files that the settings name. Throws UsageError.
   explicit Credentials(const Config& config);
 
   /// For a server that was given no --cert. Call it before identity().

@@ -22,14 +22,14 @@ constexpr auto upkeep_interval = 200ms;
 std::optional<std::uint16_t> agones_port() {
   const char* text = std::getenv("AGONES_SDK_HTTP_PORT");  // NOLINT(concurrency-mt-unsafe): before any thread starts
   if (text == nullptr || *text == '\0') return std::nullopt;
-  const auto port = cli::parse_number<std::uint16_t>(text);
-  if (!port || *port == 0) throw cli::UsageError("AGONES_SDK_HTTP_PORT must be from 1 to 65535");
+  const auto port = os::parse_number<std::uint16_t>(text);
+  if (!port || *port == 0) throw os::UsageError("AGONES_SDK_HTTP_PORT must be from 1 to 65535");
   return port;
 }
 
 /// What may wait for a terminal or a disk, and so is kept from the thread that has to stop the server.
 void keep_up(const std::stop_token& stop, Service& service, const std::string& qr_code) {
-  name_thread("upkeep");
+  os::name_thread("upkeep");
   if (!qr_code.empty()) {
     wait_for_log();
     std::cerr << qr_code;
@@ -38,7 +38,7 @@ void keep_up(const std::stop_token& stop, Service& service, const std::string& q
     if (Signals::take_hangup()) service.credentials().reload();
     service.credentials().check_dates();
     spdlog::default_logger_raw()->flush();
-  } while (protocol::pause(stop, upkeep_interval));
+  } while (os::pause(stop, upkeep_interval));
 }
 
 void drain(Service& service, Signals& signals) {

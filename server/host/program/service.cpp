@@ -44,7 +44,7 @@ void Service::open_storage() {
 
 void Service::open_rooms() {
   if (config_.threads == 0)
-    config_.threads = static_cast<unsigned>(std::min<std::size_t>(usable_cores(), config_.max_rooms));
+    config_.threads = static_cast<unsigned>(std::min<std::size_t>(os::usable_cores(), config_.max_rooms));
   rooms_ = std::make_unique<Rooms>(
       Rooms::Options{.tick_rate = config_.room.tick_rate,
                      .max_rooms = config_.max_rooms,
@@ -75,7 +75,8 @@ void Service::start_serving() {
   };
   const CurrentIdentity identity = [this] { return credentials_.identity(); };
   const TrustedProxies proxies = TrustedProxies::parse(config_.trusted_proxies).value();
-  listener_ = std::make_unique<UdpListener>(*udp_, routes_, identity, config_.gate, counters_, admit_one, answer);
+  listener_ =
+      std::make_unique<UdpListener>(*udp_, udp_directory_, identity, config_.gate, counters_, admit_one, answer);
   web_server_->start(
       {.thread_name = "web",
        .limits = config_.gate,
@@ -172,8 +173,8 @@ std::unique_ptr<Room> Service::open_room(const std::string& name) {
                    saved->tick_rate, saved->world_size, config_.room.tick_rate, config_.room.world_size);
     }
   }
-  if (saver_) room->watch(saver_->watcher(name, saved != nullptr));
-  if (recorder_) room->watch(recorder_->watcher(*room, saved.get()));
+  if (saver_) room->observe(saver_->observer(name, saved != nullptr));
+  if (recorder_) room->observe(recorder_->observer(*room, saved.get()));
   return room;
 }
 

@@ -16,7 +16,7 @@ namespace tickflock::host {
 /// A running server: its sockets, threads and rooms, wired together. Destroying it stops it.
 class Service {
  public:
-  /// Throws cli::UsageError for a bad file, and std::runtime_error for a port in use or an unfit save.
+  /// Throws UsageError for a bad file, and std::runtime_error for a port in use or an unfit save.
   Service(detail::Program program, Config config);
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
@@ -59,7 +59,7 @@ class Service {
   std::unique_ptr<storage::Saver> saver_;
   std::unique_ptr<storage::Recorder> recorder_;
   std::unique_ptr<UdpSocket> udp_;
-  Routes routes_;
+  UdpDirectory udp_directory_;
   std::unique_ptr<HttpServer> web_server_, admin_server_;
   std::unique_ptr<Rooms> rooms_;
   std::unique_ptr<admin::Health> health_;

@@ -46,7 +46,7 @@ Signals::Signals(Duration grace) : grace_(grace) {
 bool Signals::take_hangup() { return hangup.exchange(false); }
 
 void Signals::run(const std::stop_token& stop) {
-  name_thread("signals");
+  os::name_thread("signals");
   while (!stop.stop_requested()) {
     const bool signalled = sigtimedwait(&signals_, nullptr, &check_interval) > 0;
     const std::lock_guard lock(mutex_);

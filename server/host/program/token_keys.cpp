@@ -39,9 +39,9 @@ std::string algorithm_for(const EVP_PKEY& key) {
 }  // namespace
 
 std::string read_join_secret(const std::string& path) {
-  std::string secret = cli::read_secret_file("--join-secret-file", path);
+  std::string secret = os::read_secret_file("--join-secret-file", path);
   if (secret.size() < min_secret_bytes) {
-    throw cli::UsageError(fmt::format(
+    throw os::UsageError(fmt::format(
         "--join-secret-file {}: the secret must have at least {} bytes; make one with: openssl rand -hex 32", path,
         min_secret_bytes));
   }
@@ -51,9 +51,9 @@ std::string read_join_secret(const std::string& path) {
 std::vector<TokenKey> read_public_keys(const std::string& path) {
   const std::string flag = "--join-public-key-file";
   const auto wrong = [&](const std::string& why) {
-    return cli::UsageError(fmt::format("{} {}: {}", flag, protocol::printable(path), why));
+    return os::UsageError(fmt::format("{} {}: {}", flag, protocol::printable(path), why));
   };
-  const std::string text = cli::read_text_file(flag, path, max_file_bytes);
+  const std::string text = os::read_text_file(flag, path, max_file_bytes);
   const protocol::Bio in = protocol::read_from(text);
   std::vector<TokenKey> keys;
   char* label = nullptr;

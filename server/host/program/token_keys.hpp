@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-// Reading the keys that join tokens are checked with. All of it throws cli::UsageError.
+// Reading the keys that join tokens are checked with. All of it throws UsageError.
 namespace tickflock::host {
 
 /// Each key is good for one algorithm, so no token can have a public key taken for a secret.

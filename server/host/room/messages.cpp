@@ -36,7 +36,7 @@ void Room::read_messages(Session& session) {
     }
     if (message->command() != nullptr) read_command(session, *message->command());
     if (message->view() != nullptr)
-      session.peer->viewer().request_view(protocol::from_wire(*message->view()).capped(settings_.max_view));
+      session.peer->interest().request_view(protocol::from_wire(*message->view()).capped(settings_.max_view));
     if (message->leave()) {
       session.ending = Goodbye{Reason::left, "you left"};
       some_ending_ = true;

@@ -26,7 +26,7 @@ constexpr auto round_trip_interval = 2s;
 Peer::Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player, const Rect& view, Time now)
     : shared_(shared),
       transport_(std::move(transport)),
-      viewer_(shared.replicator, player, view),
+      interest_(shared.replicator, player, view),
       budget_(shared.settings.max_bytes_per_second, shared.first_sequence, now),
       incoming_(shared.settings.max_message_bytes),
       next_sequence_(shared.first_sequence),
@@ -51,7 +51,7 @@ void Peer::read(const wire::ClientPacket& packet, Time arrival) {
   const std::uint64_t ack = protocol::expand(packet.ack(), next_sequence_);
   if (packet.received() != 0 && ack < next_sequence_ && ack > newest_ack_) {
     newest_ack_ = ack;
-    viewer_.acknowledge(ack, packet.applied());
+    interest_.acknowledge(ack, packet.applied());
     budget_.acknowledged(ack, packet.received(), std::chrono::milliseconds(packet.ack_delay()), arrival);
     if (ack >= last_command_sequence_) last_command_sequence_ = 0;
   }
@@ -84,10 +84,10 @@ void Peer::push_new_symbols() {
 }
 
 bool Peer::has_news() const {
-  return !viewer_.complete() || outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0;
+  return !interest_.complete() || outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0;
 }
 
-void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Checksum>& checksum, Time now) {
+void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<ChecksumReport>& checksum, Time now) {
   if (last_command != last_command_) {
     last_command_ = last_command;
     last_command_sequence_ = next_sequence_;
@@ -103,7 +103,7 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
     if (now - last_sent_ >= (stalled ? probe_interval : protocol::keep_alive_interval))
       send_packet({.tick = tick}, now);
   } else {
-    viewer_.begin_tick(throttled_);
+    interest_.begin_tick(throttled_);
     throttled_ = false;
     if (has_news() || checksum || now - last_sent_ >= protocol::keep_alive_interval) send_tick(tick, checksum, now);
   }
@@ -119,28 +119,28 @@ bool Peer::needs_extras() const {
          outgoing_.acknowledged() < needs_stream_;
 }
 
-void Peer::send_tick(Tick tick, const std::optional<Checksum>& checksum, Time now) {
+void Peer::send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, Time now) {
   std::array<std::uint8_t, max_packet_bytes> state;
   for (std::uint16_t part = 1;; ++part) {
     const std::size_t room = max_packet_bytes - header_bytes - (needs_extras() ? extras_bytes : 0);
     // Events and state take turns, so that neither starves the other.
     const bool states_turn =
-        std::exchange(stream_had_turn_, false) && viewer_.has_more() && outgoing_.acknowledged() >= needs_stream_;
+        std::exchange(stream_had_turn_, false) && interest_.has_more() && outgoing_.acknowledged() >= needs_stream_;
     Contents contents{.tick = tick};
     if (!states_turn) contents.segment = outgoing_.next_segment(room, now);
     stream_had_turn_ = !contents.segment.bytes.empty();
     const std::size_t written =
-        viewer_.write(std::span(state).first(room - contents.segment.bytes.size()), next_sequence_);
+        interest_.write(std::span(state).first(room - contents.segment.bytes.size()), next_sequence_);
     contents.state = Bytes(state).first(written);
 
-    const bool more = viewer_.has_more() || outgoing_.has_segment();
+    const bool more = interest_.has_more() || outgoing_.has_segment();
     throttled_ = more && (!budget_.has_credit(written + contents.segment.bytes.size()) ||
                           part == std::numeric_limits<std::uint16_t>::max() - 1);
-    const bool checks = checksum && viewer_.complete() && checksum->view == viewer_.view();
+    const bool checks = checksum && interest_.complete() && checksum->view == interest_.view();
     const bool checksum_fits =
         written + contents.segment.bytes.size() + checksum_bytes + extras_bytes + header_bytes <= max_packet_bytes;
     contents.last = throttled_ || (!more && (!checks || checksum_fits));
-    if (contents.last && viewer_.complete()) contents.parts = part;
+    if (contents.last && interest_.complete()) contents.parts = part;
     if (contents.last && checks && checksum_fits) contents.checksum = &*checksum;
     send_packet(contents, now);
     if (contents.last) break;
@@ -155,10 +155,10 @@ void Peer::send_packet(const Contents& contents, Time now) {
   const auto stream = protocol::put(builder, contents.segment.bytes);
   flatbuffers::Offset<wire::Checksum> checksum;
   if (contents.checksum != nullptr) {
-    const Checksum& own = *contents.checksum;
+    const ChecksumReport& own = *contents.checksum;
     const wire::Rect view = protocol::to_wire(own.view);
     checksum =
-        wire::CreateChecksum(builder, &view, own.value.sum, own.value.entities, own.last_notice, viewer_.updates());
+        wire::CreateChecksum(builder, &view, own.value.sum, own.value.entities, own.last_notice, interest_.updates());
   }
   const bool has_room = builder.GetSize() + header_bytes + extras_bytes <= max_packet_bytes;
 

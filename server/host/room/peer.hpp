@@ -10,7 +10,7 @@
 #include "server/host/room/counters.hpp"
 #include "server/host/room/transport.hpp"
 #include "server/replication/budget.hpp"
-#include "server/replication/viewer.hpp"
+#include "server/replication/interest.hpp"
 
 namespace tickflock::host {
 
@@ -27,7 +27,7 @@ class Peer {
     std::vector<std::uint8_t> padded;
   };
 
-  struct Checksum {
+  struct ChecksumReport {
     Rect view;
     detail::Checksum value;
     std::uint64_t last_notice;
@@ -36,14 +36,14 @@ class Peer {
   Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player, const Rect& view, Time now);
 
   void prefetch() const {
-    viewer_.prefetch();
+    interest_.prefetch();
     replication::fetch(transport_.get());
   }
 
   /// Closes the connection. After that it can only be destroyed, which takes longer the more that it sees.
   void hang_up() {
     transport_.reset();
-    viewer_.stop_following();
+    interest_.stop_following();
   }
 
   /// Takes in what has arrived. False if a packet was not a valid one.
@@ -52,14 +52,14 @@ class Peer {
 
   /// Queues a message that the client must have read before it can read any later state.
   void push_prerequisite(Bytes message);
-  void send(Tick tick, std::uint64_t last_command, const std::optional<Checksum>& checksum, Time now);
+  void send(Tick tick, std::uint64_t last_command, const std::optional<ChecksumReport>& checksum, Time now);
 
   /// It asked, and can be sent a whole tick to compare with.
   [[nodiscard]] bool wants_checksum() const { return wants_checksum_ && !throttled_; }
 
   [[nodiscard]] protocol::StreamSender& outgoing() { return outgoing_; }
   [[nodiscard]] protocol::StreamReceiver& incoming() { return incoming_; }
-  [[nodiscard]] replication::Viewer& viewer() { return viewer_; }
+  [[nodiscard]] replication::Interest& interest() { return interest_; }
   [[nodiscard]] Transport& transport() const { return *transport_; }
   [[nodiscard]] const replication::Budget& budget() const { return budget_; }
   [[nodiscard]] const Traffic& traffic() const { return traffic_; }
@@ -70,20 +70,20 @@ class Peer {
     Bytes state;
     protocol::StreamSender::Segment segment;
     std::uint16_t parts = 0;
-    const Checksum* checksum = nullptr;
+    const ChecksumReport* checksum = nullptr;
     bool last = true;
   };
 
   void read(const wire::ClientPacket& packet, Time arrival);
   void push_new_symbols();
   [[nodiscard]] bool has_news() const;
-  void send_tick(Tick tick, const std::optional<Checksum>& checksum, Time now);
+  void send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, Time now);
   void send_packet(const Contents& contents, Time now);
   [[nodiscard]] bool needs_extras() const;
 
   Shared& shared_;
   std::unique_ptr<Transport> transport_;
-  replication::Viewer viewer_;
+  replication::Interest interest_;
   replication::Budget budget_;
   protocol::StreamSender outgoing_;
   protocol::StreamReceiver incoming_;

@@ -34,7 +34,7 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
   if (start.saved != nullptr) restore(*start.saved);
 }
 
-// The sessions are declared before the simulation, whose systems may broadcast, but their viewers must go first.
+// The sessions are declared before the simulation, whose systems may broadcast, but their interests must go first.
 Room::~Room() {
   counters_.sessions -= sessions_.size();
   sessions_.clear();
@@ -130,7 +130,7 @@ void Room::disconnect(Session& session, Time now) {
 void Room::free_departed() {
   constexpr std::size_t slice = 128;
   for (std::size_t freed = 0; !departed_.empty() && freed < departed_chunks_per_tick; departed_.pop_front()) {
-    const std::size_t shed = departed_.front()->viewer().shed(slice);
+    const std::size_t shed = departed_.front()->interest().shed(slice);
     freed += shed;
     if (shed == slice) departed_.push_back(std::move(departed_.front()));
   }
@@ -147,7 +147,7 @@ void Room::receive(Session& session, Time now, bool paused) {
   if (session.peer) {
     if (!session.peer->receive())
       end(session, Refusal::bad_message, Reason::bad_message, "a packet was not a valid ClientPacket");
-    if (session.peer->viewer().exhausted())
+    if (session.peer->interest().exhausted())
       end(session, Refusal::queued_bytes, Reason::too_slow, "the client left too many chunks unacknowledged");
     some_want_checksums_ = some_want_checksums_ || session.peer->wants_checksum();
     if (!paused) read_messages(session);
@@ -207,7 +207,7 @@ void Room::tick(Time now, bool paused) {
   end_sessions(now);
   free_departed();
   if (!paused) {
-    for (const auto& watcher : watchers_) watcher->stepping(simulation_);
+    for (const auto& observer : observers_) observer->stepping(simulation_);
     simulation_.step();
   }
   if (const Field* field = replicator_.clipped_field(); field != nullptr && !std::exchange(warned_of_clipping_, true)) {
@@ -221,7 +221,7 @@ void Room::tick(Time now, bool paused) {
     session.peer->send(current_tick(), session.last_command, session.checksum, now);
     session.checksum.reset();
   });
-  for (const auto& watcher : watchers_) watcher->ticked(*this, now);
+  for (const auto& observer : observers_) observer->ticked(*this, now);
 }
 
 // Clients take turns, starting after the last one that was served.
@@ -234,7 +234,7 @@ void Room::answer_checksums(Time now) {
     if (next == sessions_.end()) next = sessions_.begin();
     const Session& session = next->second;
     if (session.peer && session.peer->wants_checksum())
-      checksum_requests_.push_back({session.player, session.peer->viewer().view(), {}});
+      checksum_requests_.push_back({session.player, session.peer->interest().view(), {}});
   }
   if (checksum_requests_.empty()) return;
   simulation_.world().checksums(checksum_requests_);
@@ -248,7 +248,7 @@ void Room::answer_checksums(Time now) {
 }
 
 void Room::close(const Goodbye& goodbye) {
-  for (const auto& watcher : std::exchange(watchers_, {})) watcher->closing(*this, goodbye.reason);
+  for (const auto& observer : std::exchange(observers_, {})) observer->closing(*this, goodbye.reason);
   for (auto& [player, session] : sessions_) {
     if (!session.peer) continue;
     say_goodbye(session.peer->transport(), goodbye);

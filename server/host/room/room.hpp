@@ -26,9 +26,9 @@ class Room final : private detail::Outbox {
   };
 
   /// Follows a room on the thread that ticks it, to save or record it.
-  class Watcher {
+  class Observer {
    public:
-    virtual ~Watcher() = default;
+    virtual ~Observer() = default;
 
     /// The simulation is about to run on the inputs that it holds.
     virtual void stepping(const sim::Simulation& /*simulation*/) {}
@@ -52,7 +52,7 @@ class Room final : private detail::Outbox {
   /// Ends every connection. Unless the goodbye is resumable, the sessions end too.
   void close(const Goodbye& goodbye);
 
-  void watch(std::unique_ptr<Watcher> watcher) { watchers_.push_back(std::move(watcher)); }
+  void observe(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(observer)); }
   /// Reuses the state's memory.
   void capture(RoomState& state) const;
 
@@ -118,7 +118,7 @@ class Room final : private detail::Outbox {
   Time next_checksums_;
   PlayerId last_checksummed_ = 0;
   std::vector<detail::ChecksumRequest> checksum_requests_;
-  std::vector<std::unique_ptr<Watcher>> watchers_;
+  std::vector<std::unique_ptr<Observer>> observers_;
 };
 
 }  // namespace tickflock::host

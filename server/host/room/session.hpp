@@ -56,7 +56,7 @@ struct Session {
   std::unique_ptr<Peer> peer;
   std::uint64_t last_command = 0;
   double command_credit = 0;
-  std::optional<Peer::Checksum> checksum;
+  std::optional<ChecksumReport> checksum;
   /// Set when the session has to end, which it does between ticks.
   std::optional<Goodbye> ending;
   Notices notices;

@@ -52,7 +52,7 @@ void Rooms::admit(JoinRequest request, std::unique_ptr<Transport> transport) {
 }
 
 std::optional<Rooms::Refused> Rooms::enter(JoinRequest& request, std::unique_ptr<Transport>& transport) {
-  if (stage_ >= (request.resume ? Stage::closing : Stage::draining))
+  if (phase_ >= (request.resume ? Phase::closing : Phase::draining))
     return Refused{Refusal::stopping, {Reason::stopping, "the server is stopping", request.resume}};
   const bool is_new = !rooms_.contains(request.room);
   if (is_new) {
@@ -135,18 +135,18 @@ std::set<std::string> Rooms::players() const {
 
 bool Rooms::draining() const {
   const std::lock_guard lock(mutex_);
-  return stage_ >= Stage::draining;
+  return phase_ >= Phase::draining;
 }
 
 void Rooms::drain() {
   const std::lock_guard lock(mutex_);
-  stage_ = std::max(stage_, Stage::draining);
+  phase_ = std::max(phase_, Phase::draining);
 }
 
 void Rooms::open(LiveRoom& room) {
   std::unique_lock lock(mutex_);
   const auto delay = room.name() == main_room ? reopening_delay : 0s;
-  const bool closing = changed_.wait_for(lock, delay, [&] { return stage_ >= Stage::closing; });
+  const bool closing = changed_.wait_for(lock, delay, [&] { return phase_ >= Phase::closing; });
   lock.unlock();
   if (closing) {
     retire(room, last_goodbye_);
@@ -180,7 +180,7 @@ void Rooms::retire(LiveRoom& room, const Goodbye& goodbye) {
   Shared owned = std::move(rooms_.extract(room.name()).mapped());
   room.add_totals_to(retired_);
   retired_.failures += goodbye.reason == Reason::room_failed ? 1 : 0;
-  if (room.name() == main_room && stage_ < Stage::closing) {
+  if (room.name() == main_room && phase_ < Phase::closing) {
     LiveRoom& next = add(room.name(), room.status().last_tick);
     openers_.post([this, &next] { open(next); });
   }
@@ -200,7 +200,7 @@ void Rooms::retire(LiveRoom& room, const Goodbye& goodbye) {
 }
 
 void Rooms::dispose_of(Shared room) {
-  if (stage_ == Stage::closing) {
+  if (phase_ == Phase::closing) {
     closed_.push_back(std::move(room));
     return;
   }
@@ -215,8 +215,8 @@ void Rooms::dispose_of(Shared room) {
 void Rooms::close(const Goodbye& goodbye, Duration patience) {
   const Time end = Clock::now() + patience;
   std::unique_lock lock(mutex_);
-  if (stage_ >= Stage::closing) return;
-  stage_ = Stage::closing;
+  if (phase_ >= Phase::closing) return;
+  phase_ = Phase::closing;
   last_goodbye_ = goodbye;
   changed_.notify_all();
   lock.unlock();
@@ -231,7 +231,7 @@ void Rooms::close(const Goodbye& goodbye, Duration patience) {
 void Rooms::tear_down() {
   {
     const std::lock_guard lock(mutex_);
-    stage_ = Stage::tearing_down;
+    phase_ = Phase::tearing_down;
     for (Shared& room : std::exchange(closed_, {})) dispose_of(std::move(room));
   }
   scheduler_.join();

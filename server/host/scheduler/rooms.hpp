@@ -67,7 +67,7 @@ class Rooms {
     Refusal why;
     Goodbye goodbye;
   };
-  enum class Stage : std::uint8_t { running, draining, closing, tearing_down };
+  enum class Phase : std::uint8_t { running, draining, closing, tearing_down };
 
   // With the lock held.
   [[nodiscard]] std::optional<Refused> enter(JoinRequest& request, std::unique_ptr<Transport>& transport);
@@ -97,7 +97,7 @@ class Rooms {
   std::vector<Shared> closed_;
   std::size_t awaiting_teardown_ = 0;
   Totals retired_;
-  Stage stage_ = Stage::running;
+  Phase phase_ = Phase::running;
   Goodbye last_goodbye_;
 
   Workers closers_, openers_;

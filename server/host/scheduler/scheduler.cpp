@@ -41,7 +41,7 @@ void Scheduler::stop() {
 }
 
 void Scheduler::work() {
-  name_thread("rooms");
+  os::name_thread("rooms");
   std::unique_lock lock(mutex_);
   while (!stopped_) {
     if (const auto turn = turns_.take(Clock::now())) {

@@ -7,7 +7,7 @@ namespace tickflock::host {
 Workers::Workers(const char* name, unsigned count) {
   for (unsigned made = 0; made < count; ++made) {
     threads_.emplace_back([this, name] {
-      name_thread(name, true);
+      os::name_thread(name, true);
       work();
     });
   }

@@ -29,7 +29,7 @@ DiskWatch::DiskWatch(host::Counters& counters)
 
 void DiskWatch::run(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "disk watch");
-  while (protocol::pause(stop, check_interval)) {
+  while (os::pause(stop, check_interval)) {
     const std::lock_guard lock(mutex_);
     const Duration waited = oldest_first_.empty() ? 0s : Clock::now() - oldest_first_.front().since;
     const bool stalled = waited >= stall_time;

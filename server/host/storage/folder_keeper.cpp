@@ -45,7 +45,7 @@ void FolderKeeper::sync() {
 
 void FolderKeeper::run(const std::stop_token& stop) {
   pthread_setname_np(pthread_self(), "folder");
-  while (protocol::pause(stop, look_interval)) look();
+  while (os::pause(stop, look_interval)) look();
 }
 
 void FolderKeeper::look() {

@@ -15,7 +15,7 @@ constexpr auto batch_time = 250ms;
 /// A checksum reads the whole world, so a larger one has it every second tick, and so on, down to one a second.
 constexpr std::size_t entities_checked_per_tick = 5000;
 
-class RoomRecorder final : public host::Room::Watcher {
+class RoomRecorder final : public host::Room::Observer {
  public:
   RoomRecorder(RecordingFile& file, std::uint64_t number, const host::Room& room, const host::RoomState* saved)
       : file_(file), number_(number), checked_(room.current_tick()) {
@@ -122,7 +122,7 @@ Recorder::~Recorder() {
   file_.append(builder.Release());
 }
 
-std::unique_ptr<host::Room::Watcher> Recorder::watcher(const host::Room& room, const host::RoomState* saved) {
+std::unique_ptr<host::Room::Observer> Recorder::observer(const host::Room& room, const host::RoomState* saved) {
   return std::make_unique<RoomRecorder>(file_, ++rooms_, room, saved);
 }
 

@@ -30,7 +30,7 @@ class Recorder {
   ~Recorder();
 
   /// For a room that has not ticked yet, and was opened from `saved` if that is not null. From any thread.
-  [[nodiscard]] std::unique_ptr<host::Room::Watcher> watcher(const host::Room& room, const host::RoomState* saved);
+  [[nodiscard]] std::unique_ptr<host::Room::Observer> observer(const host::Room& room, const host::RoomState* saved);
 
  private:
   RecordingFile file_;

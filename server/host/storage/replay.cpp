@@ -6,6 +6,7 @@
 #include "server/host/room/failure.hpp"
 #include "server/host/storage/checksum.hpp"
 #include "server/host/storage/world_format.hpp"
+#include "server/sim/nobody.hpp"
 
 namespace tickflock::storage {
 namespace {

@@ -17,9 +17,9 @@ constexpr auto max_delay = 450ms;
 
 }  // namespace
 
-class Saver::RoomWatcher final : public host::Room::Watcher {
+class Saver::RoomObserver final : public host::Room::Observer {
  public:
-  RoomWatcher(Saver& saver, std::string room, bool loaded)
+  RoomObserver(Saver& saver, std::string room, bool loaded)
       : saver_(saver), room_(std::move(room)), unvisited_save_(loaded) {}
 
   void ticked(const host::Room& room, Time now) override {
@@ -137,12 +137,12 @@ std::unique_ptr<host::RoomState> Saver::load(const std::string& room) {
   return state;
 }
 
-std::unique_ptr<host::Room::Watcher> Saver::watcher(const std::string& room, bool loaded) {
+std::unique_ptr<host::Room::Observer> Saver::observer(const std::string& room, bool loaded) {
   const std::lock_guard lock(mutex_);
   Shelf& shelf = shelves_[room];
   shelf.abandoned = false;
   shelf.may_have_file = shelf.may_have_file || loaded;
-  return std::make_unique<RoomWatcher>(*this, room, loaded);
+  return std::make_unique<RoomObserver>(*this, room, loaded);
 }
 
 std::size_t Saver::rooms_held() const {

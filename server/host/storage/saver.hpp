@@ -48,7 +48,7 @@ class Saver {
   /// A room's last save, or null. Sessions that can no longer be resumed have left it.
   [[nodiscard]] std::unique_ptr<host::RoomState> load(const std::string& room);
   /// Saves a room as it ticks and when the server stops, and deletes the save when the room has emptied.
-  [[nodiscard]] std::unique_ptr<host::Room::Watcher> watcher(const std::string& room, bool loaded);
+  [[nodiscard]] std::unique_ptr<host::Room::Observer> observer(const std::string& room, bool loaded);
   /// How many rooms it keeps a copy or a job for.
   [[nodiscard]] std::size_t rooms_held() const;
   /// Has every room saved after its next tick, whatever the interval is.
@@ -58,7 +58,7 @@ class Saver {
   void flush();
 
  private:
-  class RoomWatcher;
+  class RoomObserver;
   using State = std::unique_ptr<host::RoomState>;
 
   /// A state to write, or with none, a save to delete.

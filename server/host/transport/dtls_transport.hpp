@@ -5,7 +5,7 @@
 #include "protocol/secure/dtls.hpp"
 #include "server/host/room/transport.hpp"
 #include "server/host/transport/proxies.hpp"
-#include "server/host/transport/routes.hpp"
+#include "server/host/transport/udp_directory.hpp"
 
 namespace tickflock::host {
 
@@ -13,22 +13,22 @@ namespace tickflock::host {
 /// encrypts and sends on its own thread.
 class DtlsTransport final : public Transport {
  public:
-  DtlsTransport(SSL_CTX& context, UdpSocket& socket, Routes& routes)
-      : routes_(routes),
+  DtlsTransport(SSL_CTX& context, UdpSocket& socket, UdpDirectory& directory)
+      : directory_(directory),
         socket_(socket),
         dtls_(context, protocol::Dtls::Side::server, [this](Bytes datagram) { socket_.send(path, datagram); }) {}
 
   ~DtlsTransport() override {
     if (!mailbox_) return;
-    routes_.change(path.remote, [&](Routes::Route& route) {
-      if (route.mailbox == mailbox_) route.mailbox.reset();
+    directory_.change(path.remote, [&](UdpDirectory::Entry& entry) {
+      if (entry.mailbox == mailbox_) entry.mailbox.reset();
     });
   }
 
   /// From now on the datagrams from its address come to receive().
   void open_mailbox() {
     mailbox_ = std::make_shared<Mailbox>();
-    routes_.change(path.remote, [&](Routes::Route& route) { route = {mailbox_, false}; });
+    directory_.change(path.remote, [&](UdpDirectory::Entry& entry) { entry = {mailbox_, false}; });
   }
 
   std::optional<Packet> receive() override {
@@ -53,7 +53,7 @@ class DtlsTransport final : public Transport {
   UdpPath path;
 
  private:
-  Routes& routes_;
+  UdpDirectory& directory_;
   UdpSocket& socket_;
   std::shared_ptr<Mailbox> mailbox_;
   protocol::Dtls dtls_;

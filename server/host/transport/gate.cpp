@@ -23,11 +23,11 @@ constexpr auto min_handshake_life = 1s;
 
 }  // namespace
 
-Gate::Gate(CurrentIdentity identity, UdpSocket& socket, Routes& routes, const GateLimits& limits, Counters& counters,
-           Admit admit)
+Gate::Gate(CurrentIdentity identity, UdpSocket& socket, UdpDirectory& directory, const GateLimits& limits,
+           Counters& counters, Admit admit)
     : current_identity_(std::move(identity)),
       socket_(socket),
-      routes_(routes),
+      directory_(directory),
       limits_(limits),
       counters_(counters),
       admit_(std::move(admit)),
@@ -49,7 +49,7 @@ void Gate::make_greeter() {
     };
     return size == cookie_bytes && (matches(0) || matches(1)) ? 1 : 0;
   });
-  greeter_ = std::make_unique<DtlsTransport>(context, socket_, routes_);
+  greeter_ = std::make_unique<DtlsTransport>(context, socket_, directory_);
   SSL_set_app_data(greeter_->dtls().ssl(), this);
 }
 
@@ -75,7 +75,7 @@ void Gate::post(const UdpSocket::Datagram& datagram, bool from_stranger) {
 }
 
 void Gate::run(const std::stop_token& stop) {
-  name_thread("gate", true);
+  os::name_thread("gate", true);
   std::vector<Queued> taken;
   Time next_timers;
   while (!stop.stop_requested()) {
@@ -124,7 +124,7 @@ void Gate::greet(const Queued& datagram, Time now) {
     }
     abandon(oldest_first_.begin(), Refusal::pending_handshakes);
   }
-  routes_.change(sender_, [](Routes::Route& route) { route.handshaking = true; });
+  directory_.change(sender_, [](UdpDirectory::Entry& entry) { entry.handshaking = true; });
   advance(handshakes_[sender_] =
               oldest_first_.insert(oldest_first_.end(), {std::move(transport), now, std::move(*claim)}));
 }
@@ -147,7 +147,7 @@ void Gate::advance(Handshakes::iterator handshake) {
 void Gate::abandon(Handshakes::iterator handshake, Refusal why) {
   counters_.count(why);
   const UdpAddress address = handshake->transport->path.remote;
-  routes_.change(address, [](Routes::Route& route) { route.handshaking = false; });
+  directory_.change(address, [](UdpDirectory::Entry& entry) { entry.handshaking = false; });
   handshakes_.erase(address);
   oldest_first_.erase(handshake);
 }

@@ -23,8 +23,8 @@ using Admit = std::function<void(std::unique_ptr<Transport>, Bytes first_packet)
 /// Runs DTLS handshakes on a thread of its own, so that a flood of them holds up neither ticks nor players' packets.
 class Gate {
  public:
-  Gate(CurrentIdentity identity, UdpSocket& socket, Routes& routes, const GateLimits& limits, Counters& counters,
-       Admit admit);
+  Gate(CurrentIdentity identity, UdpSocket& socket, UdpDirectory& directory, const GateLimits& limits,
+       Counters& counters, Admit admit);
 
   /// From any thread. Drops the datagram if too many are waiting.
   void post(const UdpSocket::Datagram& datagram, bool from_stranger);
@@ -53,7 +53,7 @@ class Gate {
 
   CurrentIdentity current_identity_;
   UdpSocket& socket_;
-  Routes& routes_;
+  UdpDirectory& directory_;
   GateLimits limits_;
   Counters& counters_;
   Admit admit_;

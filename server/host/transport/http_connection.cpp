@@ -34,7 +34,7 @@ std::string joined_values(const Message& message, const char* name) {
 
 bool names_a_proxy(const Message& message) {
   return std::any_of(message.begin(), message.end(), [](const auto& field) {
-    const std::string name = cli::lower_case(std::string(field.name_string()));
+    const std::string name = os::lower_case(std::string(field.name_string()));
     return name.starts_with("x-forwarded-") || name == "forwarded" || name == "via" || name == "x-real-ip";
   });
 }

@@ -137,7 +137,7 @@ void HttpServer::start(Options options) {
   shared_->options = std::move(options);
   shared_->by_address.emplace(shared_->options.admit ? shared_->options.limits.max_connections_per_address : 0);
   shared_->thread = std::jthread([this] {
-    name_thread(shared_->options.thread_name);
+    os::name_thread(shared_->options.thread_name);
     shared_->expire();
     while (!shared_->io.stopped()) {
       try {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>
+#include <boost/algorithm/string/trim.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/split.hpp>
-#include <boost/algorithm/string/trim.hpp>
 #include <boost/asio/ip/network_v6.hpp>
 
 #include "server/host/transport/listening.hpp"
@@ -69,7 +69,7 @@ std::optional<TrustedProxies> TrustedProxies::parse(std::string_view list) {
     const std::size_t slash = word.find('/');
     const std::optional<Ip> address = parse_address(word.substr(0, slash));
     const unsigned short most = word.find(':') == std::string::npos ? v4_bits : address_bits;
-    const auto bits = slash == std::string::npos ? most : cli::parse_number<unsigned short>(word.substr(slash + 1));
+    const auto bits = slash == std::string::npos ? most : os::parse_number<unsigned short>(word.substr(slash + 1));
     if (!address || !bits || *bits > most) return std::nullopt;
     const auto prefix_bits = static_cast<unsigned short>(address_bits - most + *bits);
     proxies.networks_.push_back({first_of(*address, prefix_bits), prefix_bits});

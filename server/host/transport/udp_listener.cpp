@@ -15,23 +15,23 @@ constexpr std::size_t many_datagrams = 128;
 
 }  // namespace
 
-UdpListener::UdpListener(UdpSocket& socket, Routes& routes, CurrentIdentity identity, const GateLimits& limits,
+UdpListener::UdpListener(UdpSocket& socket, UdpDirectory& directory, CurrentIdentity identity, const GateLimits& limits,
                          Counters& counters, Admit admit, Answer answer)
     : socket_(socket),
-      routes_(routes),
+      directory_(directory),
       counters_(counters),
       answer_(std::move(answer)),
-      gate_(std::move(identity), socket, routes, limits, counters, std::move(admit)),
+      gate_(std::move(identity), socket, directory, limits, counters, std::move(admit)),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void UdpListener::run(const std::stop_token& stop) {
-  name_thread("udp");
+  os::name_thread("udp");
   std::size_t gathered = 0;
   while (!stop.stop_requested()) {
     const auto datagrams = socket_.receive();
     const Time now = Clock::now();
-    routes_.look_up(datagrams, [&](const UdpSocket::Datagram& datagram, const Routes::Route* route) {
-      sort(datagram, route, now);
+    directory_.look_up(datagrams, [&](const UdpSocket::Datagram& datagram, const UdpDirectory::Entry* entry) {
+      sort(datagram, entry, now);
     });
     for (const UdpSocket::Datagram* question : questions_) {
       const std::vector<std::uint8_t> answer = answer_ ? answer_(question->bytes) : std::vector<std::uint8_t>();
@@ -52,15 +52,15 @@ void UdpListener::run(const std::stop_token& stop) {
   }
 }
 
-void UdpListener::sort(const UdpSocket::Datagram& datagram, const Routes::Route* route, Time now) {
-  const bool handshaking = route != nullptr && route->handshaking;
+void UdpListener::sort(const UdpSocket::Datagram& datagram, const UdpDirectory::Entry* entry, Time now) {
+  const bool handshaking = entry != nullptr && entry->handshaking;
   if (protocol::is_client_hello(datagram.bytes)) {
     gate_.post(datagram, !handshaking);
-  } else if (route == nullptr) {
+  } else if (entry == nullptr) {
     questions_.push_back(&datagram);
   } else {
     if (handshaking) gate_.post(datagram, false);
-    if (route->mailbox && !route->mailbox->put(datagram.bytes, now)) counters_.count(Refusal::inbox_full);
+    if (entry->mailbox && !entry->mailbox->put(datagram.bytes, now)) counters_.count(Refusal::inbox_full);
   }
 }
 

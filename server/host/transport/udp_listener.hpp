@@ -15,15 +15,15 @@ class UdpListener {
   /// Given a stranger's datagram that is not DTLS, returns the answer, if it deserves one.
   using Answer = std::function<std::vector<std::uint8_t>(Bytes question)>;
 
-  UdpListener(UdpSocket& socket, Routes& routes, CurrentIdentity identity, const GateLimits& limits, Counters& counters,
-              Admit admit, Answer answer);
+  UdpListener(UdpSocket& socket, UdpDirectory& directory, CurrentIdentity identity, const GateLimits& limits,
+              Counters& counters, Admit admit, Answer answer);
 
  private:
   void run(const std::stop_token& stop);
-  void sort(const UdpSocket::Datagram& datagram, const Routes::Route* route, Time now);
+  void sort(const UdpSocket::Datagram& datagram, const UdpDirectory::Entry* entry, Time now);
 
   UdpSocket& socket_;
-  Routes& routes_;
+  UdpDirectory& directory_;
   Counters& counters_;
   Answer answer_;
   std::vector<const UdpSocket::Datagram*> questions_;

@@ -24,7 +24,7 @@ constexpr int wanted_buffer_bytes = 4 << 20;
 constexpr std::size_t max_received_bytes = 1504;
 /// The kernel takes at most 64 segments and 65,507 bytes at once.
 constexpr std::size_t max_segments = 48;
-constexpr std::size_t outbox_bytes = std::size_t{128} * 1024;
+constexpr std::size_t send_batch_bytes = std::size_t{128} * 1024;
 constexpr int send_wait_ms = 2;
 
 UdpAddress address_of(const udp::endpoint& endpoint) {
@@ -90,7 +90,7 @@ struct UdpSocket::Inbox {
 };
 
 /// One thread's datagrams on their way out. A run to one client is one message if the kernel can cut it up again.
-class UdpSocket::Outbox {
+class UdpSocket::SendBatch {
  public:
   void add(UdpSocket& socket, const UdpPath& path, Bytes datagram) {
     if (&socket != socket_ || count_ == batch_size || used_ + datagram.size() > bytes_.size()) flush();
@@ -176,7 +176,7 @@ class UdpSocket::Outbox {
   }
 
   UdpSocket* socket_ = nullptr;
-  std::vector<std::uint8_t> bytes_ = std::vector<std::uint8_t>(outbox_bytes);
+  std::vector<std::uint8_t> bytes_ = std::vector<std::uint8_t>(send_batch_bytes);
   std::size_t count_ = 0, used_ = 0;
   std::array<Run, batch_size> runs_{};
   std::array<udp::endpoint, batch_size> receivers_;
@@ -263,15 +263,15 @@ std::size_t UdpSocket::receive_plain() {
   return count;
 }
 
-UdpSocket::Outbox& UdpSocket::outbox() {
-  thread_local const auto own = std::make_unique<Outbox>();
+UdpSocket::SendBatch& UdpSocket::send_batch() {
+  thread_local const auto own = std::make_unique<SendBatch>();
   return *own;
 }
 
 void UdpSocket::send(const UdpPath& path, Bytes datagram) {
-  if (!datagram.empty()) outbox().add(*this, path, datagram);
+  if (!datagram.empty()) send_batch().add(*this, path, datagram);
 }
 
-void UdpSocket::flush() { outbox().flush(); }
+void UdpSocket::flush() { send_batch().flush(); }
 
 }  // namespace tickflock::host

@@ -61,9 +61,9 @@ class UdpSocket {
  private:
   struct Asio;
   struct Inbox;
-  class Outbox;
+  class SendBatch;
 
-  static Outbox& outbox();
+  static SendBatch& send_batch();
   std::size_t receive_batch();
   std::size_t receive_plain();
 

@@ -102,9 +102,9 @@ TEST(UsableCores, FollowTheContainersLimit) {
   std::filesystem::create_directories(root / "pod");
   std::ofstream(root / "self") << "0::/pod\n";
   std::ofstream(root / "pod/cpu.max") << "max 100000\n";
-  EXPECT_EQ(usable_cores(root, root / "self"), usable_cores(root / "none", root / "none"));
+  EXPECT_EQ(os::usable_cores(root, root / "self"), os::usable_cores(root / "none", root / "none"));
   std::ofstream(root / "pod/cpu.max") << "50000 100000\n";
-  EXPECT_EQ(usable_cores(root, root / "self"), 1);
+  EXPECT_EQ(os::usable_cores(root, root / "self"), 1);
   std::filesystem::remove_all(root);
 }
 

@@ -93,7 +93,7 @@ TEST(Backlog, ATickOfASlowLinkLooksOnlyAtWhatComesAndGoes) {
   EXPECT_EQ(weighed, waiting + 1);
 }
 
-/// The tree only hands back the addresses of chunks and viewers.
+/// The tree only hands back the addresses of chunks and interests.
 template <class T>
 T* stand_in(auto& object) {
   return reinterpret_cast<T*>(&object);
@@ -117,7 +117,7 @@ class QuadtreeModel {
     View& view = views_.at(static_cast<std::size_t>(below(static_cast<int>(views_.size()))));
     tree_.unlist(view.listing);
     view.cells = random_.chance(0.2) ? CellRange() : any_range();
-    if (!view.cells.empty()) tree_.list(*stand_in<Viewer>(view), view.cells, view.listing);
+    if (!view.cells.empty()) tree_.list(*stand_in<Interest>(view), view.cells, view.listing);
   }
 
   void compare_cells() {
@@ -132,13 +132,13 @@ class QuadtreeModel {
     EXPECT_EQ(found, expected);
   }
 
-  void compare_viewers() {
+  void compare_interests() {
     const Place place{below(side_), below(side_)};
-    std::multiset<const Viewer*> found;
-    std::multiset<const Viewer*> expected;
-    tree_.for_each_viewer(place, [&](const Viewer& viewer) { found.insert(&viewer); });
+    std::multiset<const Interest*> found;
+    std::multiset<const Interest*> expected;
+    tree_.for_each_interest(place, [&](const Interest& interest) { found.insert(&interest); });
     for (View& view : views_) {
-      if (view.cells.contains(place)) expected.insert(stand_in<Viewer>(view));
+      if (view.cells.contains(place)) expected.insert(stand_in<Interest>(view));
     }
     EXPECT_EQ(found, expected);
   }
@@ -170,7 +170,7 @@ TEST(Quadtree, FindsWhatAPlainSearchFinds) {
     for (int step = 0; step < 400 && !HasFailure(); ++step) {
       model.change_something();
       model.compare_cells();
-      model.compare_viewers();
+      model.compare_interests();
     }
   }
 }

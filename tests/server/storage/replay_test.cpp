@@ -69,7 +69,7 @@ std::string record(const SetUp& set_up, bool from_save = false) {
   {
     storage::DiskWatch disk(inside.counters);
     storage::Recorder recorder({path}, movers::Types::schema(), inside.options.settings, {}, disk, inside.counters);
-    inside.room->watch(recorder.watcher(*inside.room, saved ? &*saved : nullptr));
+    inside.room->observe(recorder.observer(*inside.room, saved ? &*saved : nullptr));
     const bool failed = error_of([&] { play_until(from_save ? 400 : 200); }) != "no error";
     inside.room->close({failed ? Reason::room_failed : Reason::stopping, ""});
     inside.room.reset();

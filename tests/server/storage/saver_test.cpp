@@ -55,7 +55,7 @@ TEST(Saver, KeepsNothingInMemoryOfRoomsThatHaveFailed) {
   for (int number = 0; number < 20; ++number) {
     const std::string name = "room-" + std::to_string(number);
     Room room(game, {}, {name}, counters);
-    room.watch(saver.watcher(name, false));
+    room.observe(saver.observer(name, false));
     room.tick(Clock::now());
     if (number % 2 == 0) saver.flush();  // the others fail while their first save is under way
     room.close({Reason::room_failed, ""});

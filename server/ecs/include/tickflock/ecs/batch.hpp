@@ -23,7 +23,7 @@ class Batch {
     using iterator_concept = std::forward_iterator_tag;
 
     Iterator() = default;
-    Iterator(Ctx* context, const detail::Word* word, const detail::Word* end)
+    Iterator(Ctx* context, const detail::SlotBits* word, const detail::SlotBits* end)
         : context_(context), word_(word), end_(end), bits_(word == end ? 0 : word->bits) {}
 
     value_type operator*() const {
@@ -44,12 +44,12 @@ class Batch {
 
    private:
     Ctx* context_ = nullptr;
-    const detail::Word* word_ = nullptr;
-    const detail::Word* end_ = nullptr;
+    const detail::SlotBits* word_ = nullptr;
+    const detail::SlotBits* end_ = nullptr;
     std::uint64_t bits_ = 0;
   };
 
-  Batch(Ctx& context, std::span<const detail::Word> words) : context_(&context), words_(words) {}
+  Batch(Ctx& context, std::span<const detail::SlotBits> words) : context_(&context), words_(words) {}
 
   [[nodiscard]] Iterator begin() const { return {context_, words_.data(), words_.data() + words_.size()}; }
   [[nodiscard]] Iterator end() const {
@@ -59,13 +59,13 @@ class Batch {
 
   [[nodiscard]] std::size_t size() const {
     std::size_t total = 0;
-    for (const detail::Word& word : words_) total += static_cast<std::size_t>(std::popcount(word.bits));
+    for (const detail::SlotBits& word : words_) total += static_cast<std::size_t>(std::popcount(word.bits));
     return total;
   }
 
  private:
   Ctx* context_;
-  std::span<const detail::Word> words_;
+  std::span<const detail::SlotBits> words_;
 };
 
 }  // namespace tickflock::ecs

@@ -52,7 +52,7 @@ class Group {
     Ctx& context_;
     const detail::Bitset& members_;
     detail::Snapshot snapshot_;
-    std::span<const detail::Word> rest_;
+    std::span<const detail::SlotBits> rest_;
     std::uint32_t index_ = 0;
     std::uint64_t bits_ = 0;
   };
@@ -88,7 +88,7 @@ class Group {
     const detail::Snapshot snapshot(core(), state_->members);
     Ctx& context = *context_;
     const detail::Bitset& members = state_->members;
-    for (const detail::Word word : snapshot.words()) {
+    for (const detail::SlotBits word : snapshot.words()) {
       constexpr bool takes_entity = std::is_invocable_v<Visit&, Entity<Ctx>, const Cs&...>;
       std::uint64_t bits = word.bits;
       if constexpr (!takes_entity) {

@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <tickflock/detail/changes.hpp>
+#include <tickflock/detail/change_sink.hpp>
 #include <tickflock/detail/checksums.hpp>
 #include <tickflock/detail/input_queue.hpp>
 #include <tickflock/detail/table.hpp>
@@ -39,7 +39,7 @@ struct Stage {
   Tick tick;
   Random random;
   InputQueue inputs;
-  Changes& changes;
+  ChangeSink& changes;
   Outbox& outbox;
   std::vector<std::function<void()>> restored_handlers;
 };

@@ -3,7 +3,7 @@
 #include <array>
 #include <memory>
 #include <string>
-#include <tickflock/detail/changes.hpp>
+#include <tickflock/detail/change_sink.hpp>
 #include <tickflock/detail/visibility.hpp>
 #include <tickflock/ecs/feature.hpp>
 #include <tickflock/ecs/reactive_system.hpp>
@@ -14,7 +14,7 @@ namespace tickflock::detail {
 template <class Game, class C>
 class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
  public:
-  ReplicateSystem(Game& game, Changes& changes)
+  ReplicateSystem(Game& game, ChangeSink& changes)
       : ecs::ReactiveSystem<Game>(game, ecs::added_or_removed<C>()), changes_(changes), type_(type_of<C>()) {
     ecs::detail::Access::exempt_from_leak_report(this->collector());
   }
@@ -45,24 +45,24 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
     changes_.set(id, type_, words.data());
   }
 
-  Changes& changes_;
+  ChangeSink& changes_;
   const Type& type_;
 };
 
 /// Runs last, when it is known which entities are new, gone or in another cell.
 class SpawnAndRemoveSystem final : public ecs::System {
  public:
-  explicit SpawnAndRemoveSystem(Changes& changes) : changes_(changes) {}
+  explicit SpawnAndRemoveSystem(ChangeSink& changes) : changes_(changes) {}
   void execute() override { changes_.settle(); }
 
  private:
-  Changes& changes_;
+  ChangeSink& changes_;
 };
 
 template <class Game>
 class ReplicationFeature final : public ecs::Feature {
  public:
-  ReplicationFeature(Game& game, Changes& changes) : Feature("Replication") {
+  ReplicationFeature(Game& game, ChangeSink& changes) : Feature("Replication") {
     Game::for_each_type([&]<class C>() {
       if constexpr (Reflect<C>::replicated || Reflect<C>::owner || Reflect<C>::restriction != Audience::all) {
         this->add("Replicate" + type_of<C>().name + "System",

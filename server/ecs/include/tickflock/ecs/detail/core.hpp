@@ -143,7 +143,7 @@ struct ComponentType {
   std::string (*describe)(const Column&, std::uint32_t slot);
 };
 
-struct Word {
+struct SlotBits {
   std::uint32_t index;
   std::uint64_t bits;
 };
@@ -159,13 +159,13 @@ class Snapshot {
   Snapshot& operator=(const Snapshot&) = delete;
   ~Snapshot();
 
-  [[nodiscard]] std::span<Word> words() { return {words_.data(), size_}; }
-  [[nodiscard]] std::span<const Word> words() const { return {words_.data(), size_}; }
+  [[nodiscard]] std::span<SlotBits> words() { return {words_.data(), size_}; }
+  [[nodiscard]] std::span<const SlotBits> words() const { return {words_.data(), size_}; }
 
   template <class Keep>
   void filter(Keep&& keep) {
     std::size_t kept = 0;
-    for (Word word : words()) {
+    for (SlotBits word : words()) {
       for_each_bit(word.bits, [&](std::uint32_t low) {
         if (!keep((word.index * 64) + low)) word.bits &= ~(std::uint64_t{1} << low);
       });
@@ -179,7 +179,7 @@ class Snapshot {
   explicit Snapshot(Core& core);
 
   Core& core_;
-  std::vector<Word> words_;
+  std::vector<SlotBits> words_;
   std::size_t size_ = 0;
   bool retains_ = false;
 };
@@ -326,7 +326,7 @@ class Core {
   std::vector<CollectorState*> collectors_;
   std::vector<Watcher*> watchers_;
   std::vector<const Snapshot*> batches_;
-  std::vector<std::vector<Word>> spare_words_;
+  std::vector<std::vector<SlotBits>> spare_words_;
   std::vector<std::pair<GroupState*, bool>> pending_events_;
   std::vector<std::uint32_t> announcing_;
   std::map<std::uint32_t, EntitySignals> entity_signals_;

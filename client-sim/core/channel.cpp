@@ -1,4 +1,4 @@
-#include "client-sim/core/link.hpp"
+#include "client-sim/core/channel.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -11,7 +11,7 @@ constexpr std::size_t header_bytes = 96;
 
 }  // namespace
 
-std::optional<unsigned> Link::receive(const wire::ServerPacket& packet, Time arrival) {
+std::optional<unsigned> Channel::receive(const wire::ServerPacket& packet, Time arrival) {
   // The count begins a whole wrap up, so that a packet older than the first one cannot take it below zero.
   if (!heard()) newest_ = (std::uint64_t{1} << 32U) + packet.sequence() - 1;
   const std::uint64_t sequence = protocol::expand(packet.sequence(), newest_);
@@ -41,7 +41,7 @@ std::optional<unsigned> Link::receive(const wire::ServerPacket& packet, Time arr
   return static_cast<unsigned>(place);
 }
 
-bool Link::mark_applied(unsigned place, std::uint16_t parts) {
+bool Channel::mark_applied(unsigned place, std::uint16_t parts) {
   applied_ |= std::uint64_t{1} << place;
   if (parts != 0 && newest_ - place > last_part_) {
     last_part_ = newest_ - place;
@@ -53,12 +53,12 @@ bool Link::mark_applied(unsigned place, std::uint16_t parts) {
   return run >= parts_ || (back + run == 64 && last_missed_ <= last_part_ - parts_);
 }
 
-bool Link::has_news(Time now) const {
+bool Channel::has_news(Time now) const {
   return hurried_ || outgoing.has_segment() ||
          now - last_sent_ >= (unacknowledged_ != 0 ? protocol::ack_interval : protocol::keep_alive_interval);
 }
 
-std::size_t Link::send_join(flatbuffers::FlatBufferBuilder& builder, Time now) const {
+std::size_t Channel::send_join(flatbuffers::FlatBufferBuilder& builder, Time now) const {
   using protocol::join_part_bytes;
   if (join.size() <= protocol::max_packet_bytes) {
     connection->send(join, now);
@@ -80,7 +80,7 @@ std::size_t Link::send_join(flatbuffers::FlatBufferBuilder& builder, Time now) c
   return total;
 }
 
-std::size_t Link::send(flatbuffers::FlatBufferBuilder& builder, bool wants_checksum, Time now) {
+std::size_t Channel::send(flatbuffers::FlatBufferBuilder& builder, bool wants_checksum, Time now) {
   const auto delay = static_cast<std::uint16_t>(std::clamp(to_milliseconds(now - newest_arrival_), 0.0, 65535.0));
   std::size_t total = 0;
   do {

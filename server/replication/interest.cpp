@@ -1,4 +1,4 @@
-#include "server/replication/viewer.hpp"
+#include "server/replication/interest.hpp"
 
 #include <algorithm>
 #include <array>
@@ -38,9 +38,10 @@ void fetch_subscribers_ahead(std::size_t at, std::size_t count, ChunkAt chunk_at
 
 }  // namespace
 
-Viewer::Viewer(Replicator& replicator, PlayerId player, const Rect& view) : replicator_(replicator), player_(player) {
+Interest::Interest(Replicator& replicator, PlayerId player, const Rect& view)
+    : replicator_(replicator), player_(player) {
   Grid& grid = replicator_.grid();
-  grid.add_viewer(player_, *this);
+  grid.add_interest(player_, *this);
   subscribe_all(grid.nowhere().chunks);
   Cell& own = grid.hidden(player_);
   subscribe_all(own.chunks);
@@ -48,12 +49,12 @@ Viewer::Viewer(Replicator& replicator, PlayerId player, const Rect& view) : repl
   move_view(view);
 }
 
-Viewer::~Viewer() {
+Interest::~Interest() {
   stop_following();
   shed(known_.size());
 }
 
-std::size_t Viewer::shed(std::size_t most) {
+std::size_t Interest::shed(std::size_t most) {
   const std::size_t count = std::min(most, known_.size());
   const auto from_the_end = [&](std::size_t later) { return known_[known_.size() - 1 - later].chunk; };
   for (std::size_t done = 0; done < count; ++done) {
@@ -64,13 +65,13 @@ std::size_t Viewer::shed(std::size_t most) {
   return count;
 }
 
-void Viewer::stop_following() {
+void Interest::stop_following() {
   if (!std::exchange(following_, false)) return;
   replicator_.grid().squares().unlist(listing_);
-  replicator_.grid().remove_viewer(player_);
+  replicator_.grid().remove_interest(player_);
 }
 
-void Viewer::move_view(const Rect& view) {
+void Interest::move_view(const Rect& view) {
   view_ = view;
   const CellRange cells = replicator_.grid().cover(view, cells_);
   if (cells == cells_) return;
@@ -84,7 +85,7 @@ void Viewer::move_view(const Rect& view) {
   next_move_round_ = replicator_.round() + (work / view_work_per_tick);
 }
 
-void Viewer::subscribe_all(std::span<Chunk* const> chunks) {
+void Interest::subscribe_all(std::span<Chunk* const> chunks) {
   if (chunks.size() > known_.capacity()) {  // growing by steps would touch twice the memory
     known_.reserve(known_.size() + chunks.size());
     places_.reserve(known_.capacity());
@@ -95,7 +96,7 @@ void Viewer::subscribe_all(std::span<Chunk* const> chunks) {
   }
 }
 
-std::size_t Viewer::leave_all_but(const CellRange& cells) {
+std::size_t Interest::leave_all_but(const CellRange& cells) {
   std::size_t kept = 0;
   std::size_t lost = 0;
   in_world_.for_each([&](std::uint32_t handle) {
@@ -106,7 +107,7 @@ std::size_t Viewer::leave_all_but(const CellRange& cells) {
   return lost + (kept / kept_chunks_per_work);
 }
 
-void Viewer::subscribe(Chunk& chunk) {
+void Interest::subscribe(Chunk& chunk) {
   if (spare_handles_.empty()) {
     exhausted_ = exhausted_ || known_.size() == protocol::max_chunks_per_client ||
                  drops_ > most_live_ + (4 * max_unconfirmed_drops);
@@ -130,15 +131,15 @@ void Viewer::subscribe(Chunk& chunk) {
   pending_.set(handle);
 }
 
-void Viewer::leave_subscribers(Known& known) {
+void Interest::leave_subscribers(Known& known) {
   auto& subscribers = std::exchange(known.chunk, nullptr)->subscribers;
   const Chunk::Subscriber last = subscribers.back();
-  last.viewer->known_[last.handle].place_in_chunk = known.place_in_chunk;
+  last.interest->known_[last.handle].place_in_chunk = known.place_in_chunk;
   subscribers[known.place_in_chunk] = last;
   subscribers.pop_back();
 }
 
-void Viewer::unsubscribe(std::uint32_t handle) {
+void Interest::unsubscribe(std::uint32_t handle) {
   Known& known = known_[handle];
   leave_subscribers(known);
   in_world_.reset(handle);
@@ -151,7 +152,7 @@ void Viewer::unsubscribe(std::uint32_t handle) {
   pending_.set(handle);
 }
 
-void Viewer::release(std::uint32_t handle) {
+void Interest::release(std::uint32_t handle) {
   known_[handle].first_sequence = never;
   pending_.reset(handle);
   spare_handles_.push_back(handle);
@@ -159,7 +160,7 @@ void Viewer::release(std::uint32_t handle) {
 }
 
 // Empty if there is nothing to send for it now.
-[[gnu::always_inline]] inline Bytes Viewer::block_for(std::uint32_t handle) {
+[[gnu::always_inline]] inline Bytes Interest::block_for(std::uint32_t handle) {
   Known& known = known_[handle];
   if (known.chunk == nullptr) return drop_block;
   Chunk& chunk = *known.chunk;
@@ -172,7 +173,7 @@ void Viewer::release(std::uint32_t handle) {
   return block;
 }
 
-void Viewer::begin_tick(bool prioritise) {
+void Interest::begin_tick(bool prioritise) {
   if (requested_view_ && replicator_.round() >= next_move_round_ && drops_ <= max_unconfirmed_drops) {
     move_view(*requested_view_);
     requested_view_.reset();
@@ -191,7 +192,7 @@ void Viewer::begin_tick(bool prioritise) {
   while (has_more() && block_for(queue_[next_]).empty()) advance();
 }
 
-void Viewer::line_up_pending() {
+void Interest::line_up_pending() {
   pending_.for_each([&](std::uint32_t handle) {
     const Known& known = known_[handle];
     if (known.settled()) {
@@ -203,7 +204,7 @@ void Viewer::line_up_pending() {
   });
 }
 
-void Viewer::put_pending_in_backlog() {
+void Interest::put_pending_in_backlog() {
   const double centre_x = replicator_.grid().in_cells((view_.min_x / 2) + (view_.max_x / 2));
   const double centre_y = replicator_.grid().in_cells((view_.min_y / 2) + (view_.max_y / 2));
   const double reach = (cells_.longest_side() - 1) / 2.0;
@@ -218,7 +219,7 @@ void Viewer::put_pending_in_backlog() {
 
 // Only a few at a time, since the budget may run out at any of them. They are pending again from here, sent or not.
 // These chunks have long left the cache, so each step is taken for all of them, and their memory comes together.
-void Viewer::line_up_from_backlog() {
+void Interest::line_up_from_backlog() {
   while (!has_more() && !backlog_.empty()) {
     std::array<std::uint32_t, 8> handles{};
     std::size_t count = 0;
@@ -239,12 +240,12 @@ void Viewer::line_up_from_backlog() {
   }
 }
 
-inline void Viewer::advance() {
+inline void Interest::advance() {
   ++next_;
   if (prioritising_ && !has_more()) line_up_from_backlog();
 }
 
-std::size_t Viewer::write(std::span<std::uint8_t> out, std::uint64_t sequence) {
+std::size_t Interest::write(std::span<std::uint8_t> out, std::uint64_t sequence) {
   std::uint8_t* next = out.data();
   const std::uint8_t* const end = out.data() + out.size();
   std::int64_t previous = -1;
@@ -273,7 +274,7 @@ std::size_t Viewer::write(std::span<std::uint8_t> out, std::uint64_t sequence) {
   return static_cast<std::size_t>(next - out.data());
 }
 
-void Viewer::acknowledge(std::uint64_t newest, std::uint64_t applied) {
+void Interest::acknowledge(std::uint64_t newest, std::uint64_t applied) {
   newest_acknowledged_ = std::max(newest_acknowledged_, newest);
   for (; !sent_packets_.empty() && sent_packets_.front().sequence <= newest; sent_packets_.pop()) {
     const SentPacket packet = sent_packets_.front();
@@ -285,7 +286,7 @@ void Viewer::acknowledge(std::uint64_t newest, std::uint64_t applied) {
   }
 }
 
-inline void Viewer::confirm(const SentBlock& block, std::uint64_t sequence) {
+inline void Interest::confirm(const SentBlock& block, std::uint64_t sequence) {
   Known& known = known_[block.handle];
   if (sequence < known.first_sequence) return;
   if (known.chunk == nullptr) {

@@ -14,9 +14,9 @@
 namespace tickflock::client {
 
 /// What belongs to one connection and starts afresh with the next: sequence numbers and streams.
-class Link {
+class Channel {
  public:
-  explicit Link(Time now) : last_heard_(now) {}
+  explicit Channel(Time now) : last_heard_(now) {}
 
   /// Notes a packet and takes in its part of the stream. Gives its place among the last 64, unless it is a repeat.
   std::optional<unsigned> receive(const wire::ServerPacket& packet, Time arrival);

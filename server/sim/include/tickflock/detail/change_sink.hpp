@@ -7,12 +7,12 @@
 namespace tickflock::detail {
 
 /// Where the replication systems report a tick's changes.
-class Changes {
+class ChangeSink {
  public:
-  Changes() = default;
-  Changes(const Changes&) = delete;
-  Changes& operator=(const Changes&) = delete;
-  virtual ~Changes() = default;
+  ChangeSink() = default;
+  ChangeSink(const ChangeSink&) = delete;
+  ChangeSink& operator=(const ChangeSink&) = delete;
+  virtual ~ChangeSink() = default;
 
   /// The word for a text, to be passed to the next set().
   virtual Word acquire(const Field& field, std::string_view text) = 0;

@@ -18,14 +18,14 @@ namespace tickflock::replication {
 ///
 /// A chunk is pending from when it changes until its newest version is acknowledged, and a pending chunk is sent
 /// in every tick that has room. So a lost packet needs no detection, and nothing waits for one.
-class Viewer {
+class Interest {
  public:
-  Viewer(Replicator& replicator, PlayerId player, const Rect& view);
-  Viewer(const Viewer&) = delete;
-  Viewer& operator=(const Viewer&) = delete;
-  ~Viewer();
+  Interest(Replicator& replicator, PlayerId player, const Rect& view);
+  Interest(const Interest&) = delete;
+  Interest& operator=(const Interest&) = delete;
+  ~Interest();
 
-  /// From now on it gains no chunks, and its player may have another viewer. Unlike destroying it, this is always
+  /// From now on it gains no chunks, and its player may have another interest. Unlike destroying it, this is always
   /// quick.
   void stop_following();
   /// After that, lets go of up to `most` of its handles, and returns how many. With none left it is quick to destroy.

@@ -14,7 +14,7 @@
 namespace tickflock::client {
 
 /// What all connections to one endpoint share.
-struct Route {
+struct Destination {
   boost::asio::io_context& io;
   Url url;
   EndpointOptions options;
@@ -34,8 +34,8 @@ struct Route {
 /// The simulated link of one connection, if it has one.
 class Impairment {
  public:
-  explicit Impairment(Route& route)
-      : conditions_(route.options.link), up_(route.link_seeds()), down_(route.link_seeds()) {}
+  explicit Impairment(Destination& destination)
+      : conditions_(destination.options.link), up_(destination.link_seeds()), down_(destination.link_seeds()) {}
 
   /// Each returns false if the link is a perfect one, and the caller should pass the bytes on itself.
   bool hold_outgoing(Bytes bytes, Time now) { return hold(up_, bytes, now); }
@@ -73,7 +73,8 @@ class SocketConnection final : public Connection {
   std::shared_ptr<Socket> socket_;
 };
 
-std::unique_ptr<Connection> dial_udp(const std::shared_ptr<Route>& route, Connection::Receive receive);
-std::unique_ptr<Connection> dial_websocket(const std::shared_ptr<Route>& route, Connection::Receive receive);
+std::unique_ptr<Connection> dial_udp(const std::shared_ptr<Destination>& destination, Connection::Receive receive);
+std::unique_ptr<Connection> dial_websocket(const std::shared_ptr<Destination>& destination,
+                                           Connection::Receive receive);
 
 }  // namespace tickflock::client

@@ -14,30 +14,30 @@
 namespace tickflock::host {
 
 /// Who gets the datagrams from each address. Only an address that has returned a cookie has an entry.
-class Routes {
+class UdpDirectory {
  public:
   /// An address can have both, when a client comes back from the port of a connection that is still open.
-  struct Route {
+  struct Entry {
     std::shared_ptr<Mailbox> mailbox;
     bool handshaking = false;
   };
 
-  /// Calls `visit(datagram, route)` for each; the route is null for a stranger.
+  /// Calls `visit(datagram, entry)` for each; the entry is null for a stranger.
   template <class Visit>
   void look_up(std::span<const UdpSocket::Datagram> datagrams, Visit&& visit) {
     const std::lock_guard lock(mutex_);
     for (const UdpSocket::Datagram& datagram : datagrams) {
-      const auto found = routes_.find(datagram.path.remote);
-      visit(datagram, found == routes_.end() ? nullptr : &found->second);
+      const auto found = entries_.find(datagram.path.remote);
+      visit(datagram, found == entries_.end() ? nullptr : &found->second);
     }
   }
 
   template <class Change>
   void change(const UdpAddress& address, Change&& change) {
     const std::lock_guard lock(mutex_);
-    Route& route = routes_[address];
-    std::forward<Change>(change)(route);
-    if (!route.mailbox && !route.handshaking) routes_.erase(address);
+    Entry& entry = entries_[address];
+    std::forward<Change>(change)(entry);
+    if (!entry.mailbox && !entry.handshaking) entries_.erase(address);
   }
 
  private:
@@ -51,7 +51,7 @@ class Routes {
   };
 
   std::mutex mutex_;
-  std::unordered_map<UdpAddress, Route, Hash> routes_{0, Hash{protocol::secure_random()}};
+  std::unordered_map<UdpAddress, Entry, Hash> entries_{0, Hash{protocol::secure_random()}};
 };
 
 }  // namespace tickflock::host
