@@ -58,7 +58,7 @@ class Interest {
     fetch(queue_.data());
   }
 
-  // For the Replicator.
+  // For the Replicator and its Seating.
   void subscribe(Chunk& chunk);
   void unsubscribe(std::uint32_t handle);
   void wake(std::uint32_t handle, std::uint32_t updates) {

@@ -1,130 +1,50 @@
-// The first half of Replicator: noting what the reactive systems report. seating.cpp has the second.
 #include "server/replication/replicator.hpp"
 
 #include <algorithm>
 
+#include "server/replication/interest.hpp"
+
 namespace tickflock::replication {
 
 Replicator::Replicator(const Schema& schema, const Settings& settings)
-    : schema_(schema),
-      settings_(settings),
-      rows_(schema),
+    // About a second, which a client on any usable link acknowledges within.
+    : history_depth_(settings.tick_rate <= 32 ? 32 : History::max_depth),
+      log_(schema, history_depth_, [this] { end_tick(); }),
       grid_(schema, settings.world_size, settings.cell_size),
-      encoder_(schema, rows_, history_depth()) {
-  for (std::size_t number = 0; number < schema.layout().components.size(); ++number) {
-    if (std::ranges::count(detail::component_of(schema, number).fields, Scalar::text, &Field::type) != 0)
-      text_components_ |= std::uint64_t{1} << number;
-  }
-}
+      seating_(schema, log_, grid_, settings.first_version),
+      encoder_(schema, log_.rows, history_depth_) {}
 
-// A slot's previous entity is always gone from here by now: our collectors held the slot until they reported it.
-inline Row& Replicator::row_of(ecs::EntityId id) {
-  if (id.slot() >= rows_.rows.size()) [[unlikely]] {
-    rows_.rows.resize(id.slot() + 1);
-    rows_.words.resize(rows_.rows.size() * rows_.stride);
-  }
-  Row& row = rows_.rows[id.slot()];
-  row.id = id;
-  return row;
-}
+void Replicator::end_tick() {
+  encoder_.begin_tick(++round_);
+  for (const std::uint32_t slot : log_.unsettled_slots) seating_.settle(slot);
+  log_.unsettled_slots.clear();
 
-void Replicator::unsettle(Row& row) {
-  if (!row.unsettled) unsettled_.push_back(row.id.slot());
-  row.unsettled = true;
-}
-
-void Replicator::open_version(Chunk& chunk) {
-  if (chunk.changing) return;
-  if (!chunk.history.deep() && chunk.occupied != 0) chunk.history.deepen(history_depth());
-  chunk.changing = true;
-  ++chunk.version;
-  std::ranges::fill(chunk.history.seats(chunk.version), 0);
-  std::ranges::fill(chunk.history.travel(chunk.version), 0);
-  changed_chunks_.push_back(&chunk);
-}
-
-void Replicator::set(ecs::EntityId id, const Type& type, const Word* words) {
-  Row& row = row_of(id);
-  Word* stored = rows_.words_of(id.slot()) + type.layout.first_word;
-  const std::size_t count = type.fields.size();
-  const std::uint64_t bit = std::uint64_t{1} << type.layout.component;
-  if ((row.present & bit) == 0) {
-    row.present |= bit;
-    row.reshaped = true;
-    unsettle(row);
-    std::copy_n(words, count, stored);
-    return;
-  }
-  bool same = true;
-  for (std::size_t at = 0; at < count; ++at) same = same && stored[at] == words[at];
-  if ((text_components_ & bit) != 0) {
-    release_texts(type, stored);
-    if (!same) unsettle(row);  // it may have outgrown its chunk, or have a new symbol
-  }
-  if (same) return;
-  if (row.chunk == nullptr) {
-    std::copy_n(words, count, stored);
-  } else {
-    record_change(row, type, stored, words);
-  }
-}
-
-inline void Replicator::record_change(Row& row, const Type& type, Word* stored, const Word* words) {
-  // Entities come in slot order, so the chunks of those that follow can be fetched meanwhile, in two steps.
-  if (constexpr std::size_t ahead = 6; type.position && row.id.slot() + (2 * ahead) < rows_.rows.size()) {
-    if (const Chunk* later = (&row)[2 * ahead].chunk) {
-      for (std::size_t line = 0; line < 3; ++line) fetch(reinterpret_cast<const char*>(later) + (line * 64));
+  std::vector<Chunk*>& changed = log_.changed_chunks;
+  for (std::size_t at = 0; at < changed.size(); ++at) {
+    // In a large world every chunk has left the cache, so each is fetched in two steps before its turn.
+    if (at + 4 < changed.size()) changed[at + 4]->prefetch();
+    if (at + 2 < changed.size()) encoder_.prefetch_entities(*changed[at + 2]);
+    Chunk* chunk = changed[at];
+    chunk->changing = false;
+    if (chunk->occupied == 0) {
+      seating_.retire(*chunk);
+    } else {
+      announce(*chunk);
     }
-    if (const Chunk* sooner = (&row)[ahead].chunk; sooner != nullptr && !sooner->changing)
-      sooner->history.prefetch(sooner->version + 1);
   }
-  Chunk& chunk = *row.chunk;
-  if (!chunk.changing) open_version(chunk);
-  chunk.history.seats(chunk.version)[1 + type.layout.component] |= protocol::seat_bit(row.seat);
-  std::uint16_t* travel = chunk.history.travel(chunk.version).data() + type.layout.first_word;
-  for (std::size_t at = 0, count = type.fields.size(); at < count; ++at) {
-    const auto step = static_cast<std::uint64_t>(std::max(words[at], stored[at])) -
-                      static_cast<std::uint64_t>(std::min(words[at], stored[at]));
-    travel[at] = std::max(travel[at], static_cast<std::uint16_t>(std::min<std::uint64_t>(step, 0xFFFF)));
-    stored[at] = words[at];
-  }
-  if (type.position && !chunk.bounds.contains(words[0], words[1])) unsettle(row);
+  changed.clear();
 }
 
-void Replicator::unset(ecs::EntityId id, const Type& type) {
-  Row& row = row_of(id);
-  const std::uint64_t bit = std::uint64_t{1} << type.layout.component;
-  if ((row.present & bit) == 0) return;
-  release_texts(type, rows_.words_of(id.slot()) + type.layout.first_word);
-  row.present &= ~bit;
-  row.reshaped = true;
-  unsettle(row);
-}
-
-void Replicator::set_owner(ecs::EntityId id, PlayerId owner) {
-  Row& row = row_of(id);
-  if (row.owner == owner) return;
-  row.owner = owner;
-  row.reshaped = true;
-  unsettle(row);
-}
-
-void Replicator::set_restriction(ecs::EntityId id, Audience audience) {
-  Row& row = row_of(id);
-  if (row.restriction == audience) return;
-  row.restriction = audience;
-  unsettle(row);
-}
-
-Word Replicator::acquire(const Field& field, std::string_view text) {
-  if (text.size() > field.max_bytes) clipped_field_ = &field;
-  return rows_.texts.acquire(detail::clip(text, field.max_bytes));
-}
-
-void Replicator::release_texts(const Type& type, const Word* words) {
-  for (std::size_t at = 0; at < type.fields.size(); ++at) {
-    if (type.fields[at].type == Scalar::text) rows_.texts.release(words[at]);
-  }
+void Replicator::announce(Chunk& chunk) {
+  const auto seats = chunk.history.seats(chunk.version);
+  Seats changed = seats[0];
+  protocol::for_each_bit(log_.rows.public_components, [&](std::uint32_t number) { changed |= seats[1 + number]; });
+  const bool shared = chunk.subscribers.size() > 1 && chunk.with_secrets == 0 &&
+                      std::exchange(chunk.changed_round, round_) == round_ - 1;
+  chunk.shared_streak = static_cast<std::uint8_t>(shared ? std::min(chunk.shared_streak + 1U, history_depth_ - 1) : 0);
+  encoder_.prepare(chunk);
+  const auto updates = static_cast<std::uint32_t>(std::popcount(changed & chunk.occupied));
+  for (const Chunk::Subscriber& subscriber : chunk.subscribers) subscriber.interest->wake(subscriber.handle, updates);
 }
 
 }  // namespace tickflock::replication

@@ -1,8 +1,8 @@
-// The second half of Replicator: at the end of a tick, giving each entity its seat and telling the interests.
+#include "server/replication/seating.hpp"
+
 #include <algorithm>
 
 #include "server/replication/interest.hpp"
-#include "server/replication/replicator.hpp"
 
 namespace tickflock::replication {
 namespace {
@@ -27,26 +27,7 @@ void remove_from(std::vector<Chunk*>& list, const Chunk& chunk, std::uint32_t Ch
 
 }  // namespace
 
-void Replicator::settle() {
-  encoder_.begin_tick(++round_);
-  for (const std::uint32_t slot : unsettled_) settle(slot);
-  unsettled_.clear();
-  for (std::size_t at = 0; at < changed_chunks_.size(); ++at) {
-    // In a large world every chunk has left the cache, so each is fetched in two steps before its turn.
-    if (at + 4 < changed_chunks_.size()) changed_chunks_[at + 4]->prefetch();
-    if (at + 2 < changed_chunks_.size()) encoder_.prefetch_entities(*changed_chunks_[at + 2]);
-    Chunk* chunk = changed_chunks_[at];
-    chunk->changing = false;
-    if (chunk->occupied == 0) {
-      retire(*chunk);
-    } else {
-      announce(*chunk);
-    }
-  }
-  changed_chunks_.clear();
-}
-
-void Replicator::settle(std::uint32_t slot) {
+void Seating::settle(std::uint32_t slot) {
   Row& row = rows_.rows[slot];
   const Word* words = rows_.words_of(slot);
   const bool reshaped = row.reshaped;
@@ -64,7 +45,7 @@ void Replicator::settle(std::uint32_t slot) {
   if (cell != nullptr) place(row, chunk_with_room(*cell, bits));
 }
 
-Cell* Replicator::cell_for(const Row& row, const Word* words) {
+Cell* Seating::cell_for(const Row& row, const Word* words) {
   if (row.present == 0 || row.restriction == Audience::server) return nullptr;
   if (row.restriction == Audience::owner || (row.present & rows_.public_components) == 0) {
     return row.owner == 0 ? nullptr : &grid_.hidden(row.owner);
@@ -78,7 +59,7 @@ Cell* Replicator::cell_for(const Row& row, const Word* words) {
 }
 
 // Also makes symbols, which go to every client, so only of texts that every client may see.
-std::uint16_t Replicator::measure(const Row& row, const Word* words, bool is_public) {
+std::uint16_t Seating::measure(const Row& row, const Word* words, bool is_public) {
   std::size_t bits = id_bits + schema_.layout().components.size();
   protocol::for_each_bit(row.present, [&](std::uint32_t number) {
     const Type& type = detail::component_of(schema_, number);
@@ -99,9 +80,9 @@ std::uint16_t Replicator::measure(const Row& row, const Word* words, bool is_pub
   return static_cast<std::uint16_t>(bits);
 }
 
-void Replicator::vacate(Row& row) {
+void Seating::vacate(Row& row) {
   Chunk& chunk = *std::exchange(row.chunk, nullptr);
-  open_version(chunk);
+  log_.open_version(chunk);
   chunk.history.seats(chunk.version)[0] |= seat_bit(row.seat);
   chunk.occupied &= ~seat_bit(row.seat);
   chunk.with_secrets &= ~seat_bit(row.seat);
@@ -109,8 +90,8 @@ void Replicator::vacate(Row& row) {
   mark_open(chunk);
 }
 
-void Replicator::place(Row& row, Chunk& chunk) {
-  open_version(chunk);
+void Seating::place(Row& row, Chunk& chunk) {
+  log_.open_version(chunk);
   row.chunk = &chunk;
   row.seat = static_cast<std::uint8_t>(std::countr_one(chunk.occupied));
   chunk.history.seats(chunk.version)[0] |= seat_bit(row.seat);
@@ -121,13 +102,13 @@ void Replicator::place(Row& row, Chunk& chunk) {
 }
 
 // The chunk last vacated is tried first, which tends to keep moving entities together and apart from still ones.
-Chunk& Replicator::chunk_with_room(Cell& cell, std::uint32_t bits) {
+Chunk& Seating::chunk_with_room(Cell& cell, std::uint32_t bits) {
   for (; !cell.open.empty(); cell.open.pop_back()) {
     Chunk& chunk = *cell.open.back();
     if (chunk.occupied != protocol::all_seats && chunk.bits + bits <= chunk_bits) return chunk;
     chunk.open = false;
   }
-  Chunk& chunk = chunks_.take(schema_, settings_.first_version);
+  Chunk& chunk = chunks_.take(schema_, first_version_);
   chunk.cell = &cell;
   chunk.bounds = cell.bounds;
   chunk.place = cell.place;
@@ -138,25 +119,13 @@ Chunk& Replicator::chunk_with_room(Cell& cell, std::uint32_t bits) {
   return chunk;
 }
 
-void Replicator::retire(Chunk& chunk) {
+void Seating::retire(Chunk& chunk) {
   while (!chunk.subscribers.empty()) chunk.subscribers.back().interest->unsubscribe(chunk.subscribers.back().handle);
   Cell& cell = *chunk.cell;
   remove_from(cell.chunks, chunk, &Chunk::place_in_cell);
   if (std::exchange(chunk.open, false)) remove_from(cell.open, chunk, &Chunk::place_in_open);
   chunks_.give_back(chunk);
   grid_.tidy(cell);
-}
-
-void Replicator::announce(Chunk& chunk) {
-  const auto seats = chunk.history.seats(chunk.version);
-  Seats changed = seats[0];
-  protocol::for_each_bit(rows_.public_components, [&](std::uint32_t number) { changed |= seats[1 + number]; });
-  const bool shared = chunk.subscribers.size() > 1 && chunk.with_secrets == 0 &&
-                      std::exchange(chunk.changed_round, round_) == round_ - 1;
-  chunk.shared_streak = static_cast<std::uint8_t>(shared ? std::min(chunk.shared_streak + 1U, history_depth() - 1) : 0);
-  encoder_.prepare(chunk);
-  const auto updates = static_cast<std::uint32_t>(std::popcount(changed & chunk.occupied));
-  for (const Chunk::Subscriber& subscriber : chunk.subscribers) subscriber.interest->wake(subscriber.handle, updates);
 }
 
 }  // namespace tickflock::replication

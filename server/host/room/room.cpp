@@ -28,7 +28,7 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
       epoch_(start.epoch),
       replicator_(*game.schema, {settings.world_size, settings.cell_size, settings.tick_rate,
                                  static_cast<std::uint32_t>(start.first_count)}),
-      simulation_(game, start.name, settings, replicator_, *this, start.first_count,
+      simulation_(game, start.name, settings, replicator_.log(), *this, start.first_count,
                   start.saved != nullptr ? &start.saved->simulation : nullptr),
       shared_{settings_, replicator_, start.first_count + 1} {
   if (start.saved != nullptr) restore(*start.saved);
@@ -210,7 +210,8 @@ void Room::tick(Time now, bool paused) {
     for (const auto& observer : observers_) observer->stepping(simulation_);
     simulation_.step();
   }
-  if (const Field* field = replicator_.clipped_field(); field != nullptr && !std::exchange(warned_of_clipping_, true)) {
+  if (const Field* field = replicator_.log().clipped_field();
+      field != nullptr && !std::exchange(warned_of_clipping_, true)) {
     spdlog::warn("room {}: the field {} was cut to {} bytes for clients; raise its max_bytes", name(), field->name,
                  field->max_bytes);
   }
