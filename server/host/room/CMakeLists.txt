@@ -1,4 +1,5 @@
 tickflock_library(room
-  SOURCES join.cpp join_assembler.cpp messages.cpp peer.cpp room.cpp session.cpp state.cpp transport.cpp
+  SOURCES checksum_scanner.cpp input_reader.cpp join.cpp join_assembler.cpp notifier.cpp peer.cpp room.cpp roster.cpp
+          session.cpp transport.cpp
   PUBLIC tickflock_replication tickflock_secure
   PRIVATE spdlog::spdlog OpenSSL::SSL)

@@ -2,25 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
-#include <algorithm>
-#include <limits>
-
 #include "protocol/base/text.hpp"
 
 namespace tickflock::host {
-namespace {
-
-using namespace std::chrono_literals;
-using Kind = detail::InputQueue::Kind;
-
-// A checksum scans the world, so the pause between scans grows with it.
-constexpr Duration min_checksum_interval = 100ms;
-constexpr auto checksum_interval_per_entity = 4us;
-constexpr std::size_t max_checksums_per_scan = 32;
-/// Of the chunks that departed clients held, this many are let go in a tick, which takes under a millisecond.
-constexpr std::size_t departed_chunks_per_tick = 8192;
-
-}  // namespace
 
 Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, const Start& start, Counters& counters)
     : settings_(settings),
@@ -28,87 +12,40 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
       epoch_(start.epoch),
       replicator_(*game.schema, {settings.world_size, settings.cell_size, settings.tick_rate,
                                  static_cast<std::uint32_t>(start.first_count)}),
-      simulation_(game, start.name, settings, replicator_.log(), *this, start.first_count,
+      shared_{settings_, replicator_, start.first_count + 1},
+      roster_(start.name, settings_, counters),
+      notifier_(roster_, settings_, counters),
+      simulation_(game, start.name, settings, replicator_.log(), notifier_, start.first_count,
                   start.saved != nullptr ? &start.saved->simulation : nullptr),
-      shared_{settings_, replicator_, start.first_count + 1} {
+      reader_(*game.schema, settings_, counters, roster_, notifier_, simulation_.stage().inputs) {
   if (start.saved != nullptr) restore(*start.saved);
 }
 
-// The sessions are declared before the simulation, whose systems may broadcast, but their interests must go first.
-Room::~Room() {
-  counters_.sessions -= sessions_.size();
-  sessions_.clear();
-}
-
 bool Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transport, Time now) {
-  Session* session = nullptr;
-  // A join with a known secret is the same join again, whose welcome was lost.
-  if (const auto known = players_.find(request.key); known != players_.end()) {
-    session = &sessions_.at(known->second);
-    if (request.attempt < session->attempt) return false;
-  } else if (request.resume) {
+  // A known secret is a resume, or else the same join again, whose welcome was lost.
+  Session* session = roster_.find(request.key);
+  if (session != nullptr && request.attempt < session->attempt) return false;
+  if (session == nullptr && request.resume) {
     counters_.count(Refusal::session_gone);
     say_goodbye(*transport, session_gone());
-  } else {
-    session = begin_session(request, *transport);
+    return false;
   }
-  if (session != nullptr) connect(*session, request, std::move(transport), now);
-  return session != nullptr;
-}
-
-Session* Room::begin_session(const JoinRequest& request, Transport& transport) {
-  std::optional<AddressLimit::Claim> claim = counters_.sessions_by_address.claim(request.address);
-  if (!claim) {
-    counters_.count(Refusal::address_clients);
-    say_goodbye(transport, address_full(counters_.sessions_by_address.most(), "players"));
-    return nullptr;
+  if (session == nullptr) {
+    session = roster_.begin(request, *transport);
+    if (session == nullptr) return false;
+    reader_.add_joined(*session);
   }
-  const bool room_full =
-      sessions_.size() >= settings_.max_room_players || last_player_ == std::numeric_limits<PlayerId>::max();
-  if (counters_.sessions++ >= settings_.max_clients) {
-    --counters_.sessions;
-    counters_.count(Refusal::server_full);
-    say_goodbye(transport, server_full(settings_.max_clients));
-    return nullptr;
-  }
-  if (room_full) {
-    --counters_.sessions;
-    counters_.count(Refusal::room_full);
-    say_goodbye(transport, {Reason::full, fmt::format("the room {} is full, at {} players", name(), sessions_.size())});
-    return nullptr;
-  }
-  ++counters_.sessions_begun;
-  const PlayerId player = ++last_player_;
-  Session& session = add_session(player, request.key, request.account);
-  session.claim = std::move(*claim);
-  detail::InputQueue& inputs = simulation_.stage().inputs;
-  inputs.add(Kind::joined, {player, ++last_arrival_, 0});
-  inputs.add_part(0, {reinterpret_cast<const std::uint8_t*>(request.account.data()), request.account.size()});
-  return &session;
-}
-
-Session& Room::add_session(PlayerId player, const SessionKey& key, const std::string& account) {
-  Session& session = sessions_[player];
-  session.player = player;
-  session.key = key;
-  session.account = account;
-  players_[key] = player;
-  roster_.push_back(&session);
-  return session;
+  connect(*session, request, std::move(transport), now);
+  return true;
 }
 
 void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now) {
-  if (session.peer) {
-    say_goodbye(session.peer->transport(), {Reason::replaced, "the session went on over another connection"});
-    disconnect(session, now);
-  }
   spdlog::info("room {}: player {}{} {} from {}", name(), session.player,
                session.account.empty() ? "" : " (" + protocol::printable(session.account) + ")",
                request.resume ? "resumed" : "joined", transport->describe());
-  if (!departed_.empty()) departed_.pop_front();  // so that there are never more peers than were once connected
-  session.peer = std::make_unique<Peer>(shared_, std::move(transport), session.player,
-                                        request.view.value_or(Rect::everything()).capped(settings_.max_view), now);
-  ++connected_;
+  const Rect view = request.view.value_or(Rect::everything()).capped(settings_.max_view);
+  roster_.connect(
+      session, [&] { return std::make_unique<Peer>(shared_, std::move(transport), session.player, view, now); }, now);
   session.attempt = request.attempt;
   std::uint64_t received = request.last_notice;
   if (auto& restored = session.restored; restored && request.epoch != epoch_) {
@@ -119,147 +56,99 @@ void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr
   send_welcome(session);
 }
 
-void Room::disconnect(Session& session, Time now) {
-  session.peer->hang_up();
-  departed_.push_back(std::move(session.peer));
-  session.dropped_at = now;
-  --connected_;
-}
-
-// A slice of each in turn, since a crowd's views mostly hold the same chunks, which are then still in the cache.
-void Room::free_departed() {
-  constexpr std::size_t slice = 128;
-  for (std::size_t freed = 0; !departed_.empty() && freed < departed_chunks_per_tick; departed_.pop_front()) {
-    const std::size_t shed = departed_.front()->interest().shed(slice);
-    freed += shed;
-    if (shed == slice) departed_.push_back(std::move(departed_.front()));
-  }
-}
-
-void Room::end(Session& session, Refusal refusal, Reason reason, std::string text) {
-  if (session.ending) return;
-  counters_.count(refusal);
-  session.ending = Goodbye{reason, std::move(text)};
-  some_ending_ = true;
-}
-
-void Room::receive(Session& session, Time now, bool paused) {
-  if (session.peer) {
-    if (!session.peer->receive())
-      end(session, Refusal::bad_message, Reason::bad_message, "a packet was not a valid ClientPacket");
-    if (session.peer->interest().exhausted())
-      end(session, Refusal::queued_bytes, Reason::too_slow, "the client left too many chunks unacknowledged");
-    some_want_checksums_ = some_want_checksums_ || session.peer->wants_checksum();
-    if (!paused) read_messages(session);
-    if (!session.ending && session.peer->lost(now)) {
-      spdlog::info("room {}: player {} lost its connection", name(), session.player);
-      disconnect(session, now);
-    }
-  }
-  if (!session.peer && !session.dropped_at) session.dropped_at = now;
-  if (!session.peer && !session.ending && now - *session.dropped_at >= settings_.resume_time) {
-    session.ending = Goodbye{Reason::session_gone, "it did not resume in time"};
-    some_ending_ = true;
-  }
-}
-
-void Room::end_sessions(Time now) {
-  if (!std::exchange(some_ending_, false)) return;
-  std::erase_if(roster_, [](const Session* session) { return session->ending.has_value(); });
-  for (auto& [player, session] : sessions_) {
-    if (session.ending) see_off(session, now);
-  }
-  std::erase_if(sessions_, [](const auto& entry) { return entry.second.ending.has_value(); });
-}
-
-void Room::see_off(Session& session, Time now) {
-  if (session.ending->reason == Reason::left) {
-    spdlog::info("room {}: player {} left", name(), session.player);
-  } else {
-    spdlog::info("room {}: player {} is gone: {}", name(), session.player, session.ending->text);
-  }
-  if (session.peer) {
-    say_goodbye(session.peer->transport(), *session.ending);
-    disconnect(session, now);
-  }
-  simulation_.stage().inputs.add(Kind::left, {session.player, ++last_arrival_, 0});
-  players_.erase(session.key);
-  --counters_.sessions;
-}
-
-// With many clients each one's state has left the cache since the last tick, so it is fetched a few clients ahead.
-template <class Visit>
-void Room::for_each_session(Visit visit) {
-  const auto fetch = [](const auto* object) {
-    for (std::size_t at = 0; object != nullptr && at < sizeof *object; at += 64)
-      replication::fetch(reinterpret_cast<const char*>(object) + at);
-  };
-  for (std::size_t at = 0; at < roster_.size(); ++at) {
-    if (at + 3 < roster_.size()) fetch(roster_[at + 3]);
-    if (at + 2 < roster_.size()) fetch(roster_[at + 2]->peer.get());
-    if (at + 1 < roster_.size() && roster_[at + 1]->peer) roster_[at + 1]->peer->prefetch();
-    visit(*roster_[at]);
-  }
+void Room::send_welcome(Session& session) {
+  flatbuffers::FlatBufferBuilder& builder = shared_.builder;
+  builder.Clear();
+  const auto schema = protocol::put(builder, simulation_.schema().layout().bytes);
+  const auto welcome = wire::CreateWelcome(
+      builder, protocol::version, epoch_, session.player, builder.CreateString(name()), current_tick(),
+      static_cast<std::uint16_t>(settings_.tick_rate), settings_.world_size, settings_.max_view, session.last_command,
+      session.notices.delivered(), schema, static_cast<std::uint32_t>(settings_.max_message_bytes));
+  session.peer->push_prerequisite(protocol::finish(builder, wire::CreateServerMessage(builder, 0, 0, 0, welcome)));
 }
 
 void Room::tick(Time now, bool paused) {
-  for_each_session([&](Session& session) { receive(session, now, paused); });
-  end_sessions(now);
-  free_departed();
-  if (!paused) {
-    for (const auto& observer : observers_) observer->stepping(simulation_);
-    simulation_.step();
-  }
-  if (const Field* field = replicator_.log().clipped_field();
-      field != nullptr && !std::exchange(warned_of_clipping_, true)) {
-    spdlog::warn("room {}: the field {} was cut to {} bytes for clients; raise its max_bytes", name(), field->name,
-                 field->max_bytes);
-  }
-  answer_checksums(now);
-  for_each_session([&](Session& session) {
-    if (!session.peer) return;
-    session.notices.pump(session.peer->outgoing());
-    session.peer->send(current_tick(), session.last_command, session.checksum, now);
-    session.checksum.reset();
-  });
+  roster_.for_each([&](Session& session) { receive(session, now, paused); });
+  roster_.remove_ended(now, [this](PlayerId player) { reader_.add_left(player); });
+  roster_.free_departed();
+  if (!paused) simulate();
+  checksums_.scan(roster_, simulation_.world(), now);
+  roster_.for_each([&](Session& session) { send(session, now); });
   for (const auto& observer : observers_) observer->ticked(*this, now);
 }
 
-// Clients take turns, starting after the last one that was served.
-void Room::answer_checksums(Time now) {
-  if (now < next_checksums_ || !std::exchange(some_want_checksums_, false)) return;
-  checksum_requests_.clear();
-  auto next = sessions_.upper_bound(last_checksummed_);
-  for (std::size_t seen = 0; seen < sessions_.size() && checksum_requests_.size() < max_checksums_per_scan;
-       ++seen, ++next) {
-    if (next == sessions_.end()) next = sessions_.begin();
-    const Session& session = next->second;
-    if (session.peer && session.peer->wants_checksum())
-      checksum_requests_.push_back({session.player, session.peer->interest().view(), {}});
+void Room::receive(Session& session, Time now, bool paused) {
+  if (Peer* peer = session.peer.get()) {
+    if (!peer->receive())
+      roster_.end(session, Refusal::bad_message, {Reason::bad_message, "a packet was not a valid ClientPacket"});
+    if (peer->interest().exhausted())
+      roster_.end(session, Refusal::queued_bytes, {Reason::too_slow, "the client left too many chunks unacknowledged"});
+    if (peer->wants_checksum()) checksums_.note_request();
+    if (!paused) reader_.read_messages(session);
   }
-  if (checksum_requests_.empty()) return;
-  simulation_.world().checksums(checksum_requests_);
-  for (const detail::ChecksumRequest& request : checksum_requests_) {
-    Session& session = sessions_.at(request.player);
-    session.checksum = {request.view, request.result, session.notices.last()};
+  roster_.check_connection(session, now);
+}
+
+void Room::simulate() {
+  for (const auto& observer : observers_) observer->stepping(simulation_);
+  simulation_.step();
+  const Field* clipped = replicator_.log().clipped_field();
+  if (clipped != nullptr && !std::exchange(warned_of_clipping_, true)) {
+    spdlog::warn("room {}: the field {} was cut to {} bytes for clients; raise its max_bytes", name(), clipped->name,
+                 clipped->max_bytes);
   }
-  last_checksummed_ = checksum_requests_.back().player;
-  next_checksums_ = now + std::max<Duration>(min_checksum_interval,
-                                             checksum_interval_per_entity * simulation_.world().entity_count());
+}
+
+void Room::send(Session& session, Time now) const {
+  if (!session.peer) return;
+  session.notices.pump(session.peer->outgoing());
+  session.peer->send(current_tick(), session.last_command, session.checksum, now);
+  session.checksum.reset();
 }
 
 void Room::close(const Goodbye& goodbye) {
   for (const auto& observer : std::exchange(observers_, {})) observer->closing(*this, goodbye.reason);
-  for (auto& [player, session] : sessions_) {
-    if (!session.peer) continue;
-    say_goodbye(session.peer->transport(), goodbye);
-    disconnect(session, {});
+  roster_.close(goodbye);
+}
+
+void Room::capture(RoomState& state) const {
+  simulation_.capture(state.simulation);
+  state.last_player = roster_.last_player;
+  state.last_arrival = reader_.last_arrival;
+  state.inputs = simulation_.stage().inputs;
+  state.tick_rate = settings_.tick_rate;
+  state.world_size = settings_.world_size;
+  state.sessions.clear();
+  for (const auto& [player, session] : sessions()) {
+    if (session.ending) {
+      state.inputs.add(detail::InputQueue::Kind::left, {player, ++state.last_arrival, 0});
+      continue;
+    }
+    const auto& waiting = session.notices.waiting();
+    state.sessions.push_back(
+        {player,
+         session.key,
+         session.account,
+         session.last_command,
+         session.notices.delivered(),
+         {waiting.begin(), waiting.end()},
+         epoch_,
+         session.restored && !session.restored->resumed ? session.restored->common_notice : session.notices.last()});
   }
-  if (goodbye.resumable) return;
-  counters_.sessions -= sessions_.size();
-  sessions_.clear();
-  players_.clear();
-  roster_.clear();
+}
+
+void Room::restore(const RoomState& state) {
+  roster_.last_player = state.last_player;
+  reader_.last_arrival = state.last_arrival;
+  simulation_.stage().inputs = state.inputs;
+  for (const SessionState& saved : state.sessions) {
+    Session& session = roster_.restore(saved.player, saved.key, saved.account);
+    session.last_command = saved.last_command;
+    session.notices = Notices(saved.notices_delivered);
+    for (const auto& message : saved.notices) session.notices.add(message);
+    session.restored = {saved.epoch, session.notices.last(), saved.common_notice};
+  }
+  simulation_.announce_restore();
 }
 
 }  // namespace tickflock::host

@@ -1,0 +1,97 @@
+#include "server/host/room/input_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tickflock::host {
+namespace {
+
+using Kind = detail::InputQueue::Kind;
+
+/// A client that was quiet may send this many seconds' worth of commands at once.
+constexpr double command_burst_seconds = 0.25;
+
+}  // namespace
+
+void InputReader::add_joined(const Session& session) {
+  inputs_.add(Kind::joined, {session.player, ++last_arrival, 0});
+  inputs_.add_part(0, {reinterpret_cast<const std::uint8_t*>(session.account.data()), session.account.size()});
+}
+
+void InputReader::add_left(PlayerId player) { inputs_.add(Kind::left, {player, ++last_arrival, 0}); }
+
+bool InputReader::may_read(const Session& session) const {
+  // Refusals that pile up hold back the commands that cause them.
+  const bool notices_pile_up = session.notices.bytes() >= settings_.max_queued_bytes / 4;
+  return !session.ending && session.command_credit >= 1 && !notices_pile_up;
+}
+
+// What is left unread stays unacknowledged, so the client keeps it and slows down.
+void InputReader::read_messages(Session& session) {
+  const double per_tick = settings_.max_commands_per_second / settings_.tick_rate;
+  const double burst = std::max({1.0, per_tick, settings_.max_commands_per_second * command_burst_seconds});
+  session.command_credit = std::min(session.command_credit + per_tick, burst);
+  protocol::StreamReceiver& stream = session.peer->incoming();
+  while (may_read(session)) {
+    const auto bytes = stream.next_message();
+    if (stream.overflowed()) {
+      roster_.end(
+          session, Refusal::message_size,
+          {Reason::bad_message, fmt::format("a message was longer than {} bytes", settings_.max_message_bytes)});
+    }
+    if (!bytes) return;
+    session.command_credit -= 1;
+    read_message(session, *bytes);
+  }
+  if (!session.ending && stream.has_unread()) counters_.count(Refusal::command_rate);
+}
+
+void InputReader::read_message(Session& session, Bytes bytes) {
+  const auto* message = protocol::verified<wire::ClientMessage>(bytes);
+  if (message == nullptr || (message->view() != nullptr && !protocol::from_wire(*message->view()).valid())) {
+    roster_.end(session, Refusal::bad_message, {Reason::bad_message, "a message was not a valid ClientMessage"});
+    return;
+  }
+  if (message->command() != nullptr) read_command(session, *message->command());
+  if (message->view() != nullptr)
+    session.peer->interest().request_view(protocol::from_wire(*message->view()).capped(settings_.max_view));
+  if (message->leave()) roster_.end(session, {Reason::left, "you left"});
+}
+
+void InputReader::read_command(Session& session, const wire::Command& command) {
+  if (command.number() <= session.last_command) return;
+  session.last_command = command.number();
+  const Sender sender{session.player, ++last_arrival, command.number()};
+  ++commands_;
+  if (const std::string problem = problem_with(command); !problem.empty()) {
+    notifier_.send_refusal(sender, Refusal::invalid_command, problem);
+    return;
+  }
+  inputs_.add(Kind::command, sender);
+  for (const wire::Record* record : *command.components())
+    inputs_.add_part(record->type(), protocol::bytes_of(record->bytes()));
+}
+
+std::string InputReader::problem_with(const wire::Command& command) const {
+  if (command.components()->size() == 0 || command.components()->size() > detail::max_components_per_command) {
+    return fmt::format("a command has 1 to {} components, in at most {} bytes", detail::max_components_per_command,
+                       settings_.max_message_bytes);
+  }
+  const std::vector<Type>& types = schema_.types();
+  std::size_t total_bytes = 0;  // records can share their bytes, so the message's size is no bound
+  for (const wire::Record* record : *command.components()) {
+    const Bytes table = protocol::bytes_of(record->bytes());
+    total_bytes += table.size();
+    if (total_bytes > settings_.max_message_bytes)
+      return fmt::format("a command has at most {} bytes", settings_.max_message_bytes);
+    if (record->type() >= types.size() || types[record->type()].role != Role::command)
+      return fmt::format("type {} is not a command", record->type());
+    const Type& type = types[record->type()];
+    if (!detail::verify_table(type, table)) return fmt::format("the bytes are not a {}", type.name);
+    if (std::string problem = detail::check_values(type, table); !problem.empty()) return problem;
+  }
+  return {};
+}
+
+}  // namespace tickflock::host

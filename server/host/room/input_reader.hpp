@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "server/host/room/notifier.hpp"
+
+namespace tickflock::host {
+
+/// Reads what clients send on their streams. It checks each command, and queues commands, joins and leaves for the game
+/// in their order of arrival.
+class InputReader {
+ public:
+  InputReader(const Schema& schema, const RoomSettings& settings, Counters& counters, Roster& roster,
+              Notifier& notifier, detail::InputQueue& inputs)
+      : schema_(schema),
+        settings_(settings),
+        counters_(counters),
+        roster_(roster),
+        notifier_(notifier),
+        inputs_(inputs) {}
+
+  void add_joined(const Session& session);
+  void add_left(PlayerId player);
+  /// As many as the session's rate allows in this tick. It must have a connection.
+  void read_messages(Session& session);
+
+  /// Refused ones too.
+  [[nodiscard]] std::uint64_t commands() const { return commands_; }
+
+  /// The number of the newest input.
+  std::uint64_t last_arrival = 0;
+
+ private:
+  [[nodiscard]] bool may_read(const Session& session) const;
+  void read_message(Session& session, Bytes bytes);
+  void read_command(Session& session, const wire::Command& command);
+  /// Why the game must not be given it; empty if it may be.
+  [[nodiscard]] std::string problem_with(const wire::Command& command) const;
+
+  const Schema& schema_;
+  const RoomSettings& settings_;
+  Counters& counters_;
+  Roster& roster_;
+  Notifier& notifier_;
+  detail::InputQueue& inputs_;
+  std::uint64_t commands_ = 0;
+};
+
+}  // namespace tickflock::host

@@ -1,0 +1,48 @@
+#include "server/host/room/notifier.hpp"
+
+#include <fmt/core.h>
+
+namespace tickflock::host {
+
+// A notice cannot be dropped, so a client that does not take them loses its session.
+void Notifier::notify(Session& session, Bytes message) {
+  if (session.notices.bytes() + message.size() > settings_.max_queued_bytes ||
+      message.size() > protocol::max_server_message_bytes) {
+    roster_.end(session, Refusal::queued_bytes,
+                {Reason::too_slow,
+                 fmt::format("more than {} bytes of events were waiting for the client", settings_.max_queued_bytes)});
+  }
+  if (!session.ending) session.notices.add(message);
+}
+
+void Notifier::send_refusal(const Sender& sender, Refusal refusal, std::string_view reason) {
+  counters_.count(refusal);
+  Session* session = roster_.find(sender.player);
+  if (session == nullptr) return;
+  builder_.Clear();
+  const auto body = wire::CreateRefusal(builder_, sender.command,
+                                        builder_.CreateString(detail::clip(reason, protocol::max_reason_bytes)));
+  notify(*session, protocol::finish(builder_, wire::CreateServerMessage(builder_, body)));
+}
+
+void Notifier::refuse(const Sender& sender, std::string_view reason) {
+  send_refusal(sender, Refusal::game_rule, reason);
+}
+
+void Notifier::refuse_for_entity_limit(const Sender& sender) {
+  send_refusal(sender, Refusal::entities,
+               fmt::format("the room is at its limit of {} entities", settings_.max_entities));
+}
+
+void Notifier::send_event(std::optional<PlayerId> player, std::size_t type, Bytes table) {
+  builder_.Clear();
+  const Bytes message =
+      protocol::finish(builder_, wire::CreateServerMessage(builder_, 0, protocol::put_record(builder_, type, table)));
+  if (!player) {
+    for (auto& [id, session] : roster_.sessions()) notify(session, message);
+  } else if (Session* session = roster_.find(*player)) {
+    notify(*session, message);
+  }
+}
+
+}  // namespace tickflock::host

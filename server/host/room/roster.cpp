@@ -1,0 +1,155 @@
+#include "server/host/room/roster.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <limits>
+
+namespace tickflock::host {
+namespace {
+
+/// Of the chunks that departed clients held, this many are let go in a tick, which takes under a millisecond.
+constexpr std::size_t departed_chunks_per_tick = 8192;
+
+}  // namespace
+
+Session* Roster::find(const SessionKey& key) {
+  const auto known = players_.find(key);
+  return known == players_.end() ? nullptr : find(known->second);
+}
+
+Session* Roster::find(PlayerId player) {
+  const auto found = sessions_.find(player);
+  return found == sessions_.end() ? nullptr : &found->second;
+}
+
+Session* Roster::begin(const JoinRequest& request, Transport& transport) {
+  std::optional<AddressLimit::Claim> claim = counters_.sessions_by_address.claim(request.address);
+  if (!claim) {
+    counters_.count(Refusal::address_clients);
+    say_goodbye(transport, address_full(counters_.sessions_by_address.most(), "players"));
+    return nullptr;
+  }
+  const bool room_full =
+      sessions_.size() >= settings_.max_room_players || last_player == std::numeric_limits<PlayerId>::max();
+  if (counters_.sessions++ >= settings_.max_clients) {
+    --counters_.sessions;
+    counters_.count(Refusal::server_full);
+    say_goodbye(transport, server_full(settings_.max_clients));
+    return nullptr;
+  }
+  if (room_full) {
+    --counters_.sessions;
+    counters_.count(Refusal::room_full);
+    say_goodbye(transport, {Reason::full, fmt::format("the room {} is full, at {} players", room_, sessions_.size())});
+    return nullptr;
+  }
+  ++counters_.sessions_begun;
+  Session& session = add(++last_player, request.key, request.account);
+  session.claim = std::move(*claim);
+  return &session;
+}
+
+Session& Roster::add(PlayerId player, const SessionKey& key, const std::string& account) {
+  Session& session = sessions_[player];
+  session.player = player;
+  session.key = key;
+  session.account = account;
+  players_[key] = player;
+  listed_.push_back(&session);
+  return session;
+}
+
+Session& Roster::restore(PlayerId player, const SessionKey& key, const std::string& account) {
+  ++counters_.sessions;
+  return add(player, key, account);
+}
+
+void Roster::connect(Session& session, const std::function<std::unique_ptr<Peer>()>& make_peer, Time now) {
+  if (session.peer) {
+    say_goodbye(session.peer->transport(), {Reason::replaced, "the session went on over another connection"});
+    disconnect(session, now);
+  }
+  if (!departed_.empty()) departed_.pop_front();  // so that there are never more peers than were once connected
+  session.peer = make_peer();
+  ++connected_;
+}
+
+void Roster::check_connection(Session& session, Time now) {
+  if (session.ending) return;
+  if (session.peer && session.peer->lost(now)) {
+    spdlog::info("room {}: player {} lost its connection", room_, session.player);
+    disconnect(session, now);
+  }
+  if (session.peer) return;
+  if (!session.dropped_at) session.dropped_at = now;
+  if (now - *session.dropped_at >= settings_.resume_time)
+    end(session, {Reason::session_gone, "it did not resume in time"});
+}
+
+void Roster::disconnect(Session& session, Time now) {
+  session.peer->hang_up();
+  departed_.push_back(std::move(session.peer));
+  session.dropped_at = now;
+  --connected_;
+}
+
+// A slice of each in turn, since a crowd's views mostly hold the same chunks, which are then still in the cache.
+void Roster::free_departed() {
+  constexpr std::size_t slice = 128;
+  for (std::size_t freed = 0; !departed_.empty() && freed < departed_chunks_per_tick; departed_.pop_front()) {
+    const std::size_t shed = departed_.front()->interest().shed(slice);
+    freed += shed;
+    if (shed == slice) departed_.push_back(std::move(departed_.front()));
+  }
+}
+
+void Roster::end(Session& session, Goodbye goodbye) {
+  if (session.ending) return;
+  session.ending = std::move(goodbye);
+  some_ending_ = true;
+}
+
+void Roster::end(Session& session, Refusal refusal, Goodbye goodbye) {
+  if (!session.ending) counters_.count(refusal);
+  end(session, std::move(goodbye));
+}
+
+void Roster::remove_ended(Time now, const std::function<void(PlayerId)>& on_left) {
+  if (!std::exchange(some_ending_, false)) return;
+  std::erase_if(listed_, [](const Session* session) { return session->ending.has_value(); });
+  for (auto& [player, session] : sessions_) {
+    if (!session.ending) continue;
+    see_off(session, now);
+    on_left(player);
+  }
+  std::erase_if(sessions_, [](const auto& entry) { return entry.second.ending.has_value(); });
+}
+
+void Roster::see_off(Session& session, Time now) {
+  if (session.ending->reason == Reason::left) {
+    spdlog::info("room {}: player {} left", room_, session.player);
+  } else {
+    spdlog::info("room {}: player {} is gone: {}", room_, session.player, session.ending->text);
+  }
+  if (session.peer) {
+    say_goodbye(session.peer->transport(), *session.ending);
+    disconnect(session, now);
+  }
+  players_.erase(session.key);
+  --counters_.sessions;
+}
+
+void Roster::close(const Goodbye& goodbye) {
+  for (auto& [player, session] : sessions_) {
+    if (!session.peer) continue;
+    say_goodbye(session.peer->transport(), goodbye);
+    disconnect(session, {});
+  }
+  if (goodbye.resumable) return;
+  counters_.sessions -= sessions_.size();
+  sessions_.clear();
+  players_.clear();
+  listed_.clear();
+}
+
+}  // namespace tickflock::host

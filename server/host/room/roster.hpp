@@ -1,0 +1,90 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "server/host/room/session.hpp"
+
+namespace tickflock::host {
+
+/// A room's sessions: who may begin one, which have a connection, and when they end.
+class Roster {
+ public:
+  Roster(std::string room, const RoomSettings& settings, Counters& counters)
+      : room_(std::move(room)), settings_(settings), counters_(counters) {}
+  Roster(const Roster&) = delete;
+  Roster& operator=(const Roster&) = delete;
+  ~Roster() { counters_.sessions -= sessions_.size(); }
+
+  /// Null if there is none.
+  [[nodiscard]] Session* find(const SessionKey& key);
+  [[nodiscard]] Session* find(PlayerId player);
+
+  /// A session for a new player. If a limit forbids it, tells the client so and returns null.
+  Session* begin(const JoinRequest& request, Transport& transport);
+  /// A session from a save, which no limit keeps out.
+  Session& restore(PlayerId player, const SessionKey& key, const std::string& account);
+
+  /// Ends the connection that the session had, if any, and gives it the one that `make_peer` makes.
+  void connect(Session& session, const std::function<std::unique_ptr<Peer>()>& make_peer, Time now);
+  /// Lets go of a connection that is lost, and ends a session that has had none for too long.
+  void check_connection(Session& session, Time now);
+
+  /// Marks the session, unless it is marked already. It lasts until remove_ended(), so this is safe in mid-tick.
+  void end(Session& session, Goodbye goodbye);
+  /// The same, counted as a refusal.
+  void end(Session& session, Refusal refusal, Goodbye goodbye);
+  /// Says goodbye to the marked sessions and forgets them, calling `on_left` with each one's player.
+  void remove_ended(Time now, const std::function<void(PlayerId)>& on_left);
+  /// Frees a little of what closed connections held. Call it in every tick.
+  void free_departed();
+  /// Ends every connection. Unless the goodbye is resumable, the sessions end too.
+  void close(const Goodbye& goodbye);
+
+  /// With many clients each one's state has left the cache since the last tick, so it is fetched a few clients ahead.
+  template <class Visit>
+  void for_each(Visit visit) {
+    const auto fetch = [](const auto* object) {
+      for (std::size_t at = 0; object != nullptr && at < sizeof *object; at += 64)
+        replication::fetch(reinterpret_cast<const char*>(object) + at);
+    };
+    for (std::size_t at = 0; at < listed_.size(); ++at) {
+      if (at + 3 < listed_.size()) fetch(listed_[at + 3]);
+      if (at + 2 < listed_.size()) fetch(listed_[at + 2]->peer.get());
+      if (at + 1 < listed_.size() && listed_[at + 1]->peer) listed_[at + 1]->peer->prefetch();
+      visit(*listed_[at]);
+    }
+  }
+
+  [[nodiscard]] std::map<PlayerId, Session>& sessions() { return sessions_; }
+  [[nodiscard]] const std::map<PlayerId, Session>& sessions() const { return sessions_; }
+  [[nodiscard]] std::size_t connected() const { return connected_; }
+  /// Closed connections that are not freed yet.
+  [[nodiscard]] std::size_t departed() const { return departed_.size(); }
+
+  /// The highest number that a player has had. None is given twice.
+  PlayerId last_player = 0;
+
+ private:
+  Session& add(PlayerId player, const SessionKey& key, const std::string& account);
+  void disconnect(Session& session, Time now);
+  void see_off(Session& session, Time now);
+
+  std::string room_;
+  const RoomSettings& settings_;
+  Counters& counters_;
+  std::map<PlayerId, Session> sessions_;
+  std::map<SessionKey, PlayerId> players_;
+  /// The same sessions, without the map's pointers to chase in every tick.
+  std::vector<Session*> listed_;
+  /// Closed connections, which are freed a few in each tick so that a crowd that drops at once makes no tick late.
+  std::deque<std::unique_ptr<Peer>> departed_;
+  std::size_t connected_ = 0;
+  bool some_ending_ = false;
+};
+
+}  // namespace tickflock::host
