@@ -16,6 +16,8 @@ constexpr std::size_t checksum_bytes = 80;
 static_assert(replication::Encoder::max_block_bytes + protocol::max_handle_bytes <=
               max_packet_bytes - header_bytes - extras_bytes);
 
+/// One is left for a checksum.
+constexpr std::uint16_t max_parts = std::numeric_limits<std::uint16_t>::max() - 1;
 constexpr std::size_t max_padding_bytes = 96;
 constexpr std::size_t max_symbols_per_message = 256;
 constexpr auto probe_interval = 100ms;
@@ -119,33 +121,45 @@ bool Peer::needs_extras() const {
          outgoing_.acknowledged() < needs_stream_;
 }
 
-void Peer::send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, Time now) {
-  std::array<std::uint8_t, max_packet_bytes> state;
-  for (std::uint16_t part = 1;; ++part) {
-    const std::size_t room = max_packet_bytes - header_bytes - (needs_extras() ? extras_bytes : 0);
-    // Events and state take turns, so that neither starves the other.
-    const bool states_turn =
-        std::exchange(stream_had_turn_, false) && interest_.has_more() && outgoing_.acknowledged() >= needs_stream_;
-    Contents contents{.tick = tick};
-    if (!states_turn) contents.segment = outgoing_.next_segment(room, now);
-    stream_had_turn_ = !contents.segment.bytes.empty();
-    const std::size_t written =
-        interest_.write(std::span(state).first(room - contents.segment.bytes.size()), next_sequence_);
-    contents.state = Bytes(state).first(written);
+Peer::Contents Peer::fill_packet(Tick tick, std::span<std::uint8_t> buffer, Time now) {
+  const std::size_t room = max_packet_bytes - header_bytes - (needs_extras() ? extras_bytes : 0);
+  // Events and state take turns, so that neither starves the other.
+  const bool client_can_read_state = outgoing_.acknowledged() >= needs_stream_;
+  const bool is_states_turn = stream_had_turn_ && interest_.has_more() && client_can_read_state;
+  Contents contents{.tick = tick};
+  if (!is_states_turn) contents.segment = outgoing_.next_segment(room, now);
+  stream_had_turn_ = !contents.segment.bytes.empty();
+  contents.state = buffer.first(interest_.write(buffer.first(room - contents.size()), next_sequence_));
+  return contents;
+}
 
-    const bool more = interest_.has_more() || outgoing_.has_segment();
-    throttled_ = more && (!budget_.has_credit(written + contents.segment.bytes.size()) ||
-                          part == std::numeric_limits<std::uint16_t>::max() - 1);
-    const bool checks = checksum && interest_.complete() && checksum->view == interest_.view();
-    const bool checksum_fits =
-        written + contents.segment.bytes.size() + checksum_bytes + extras_bytes + header_bytes <= max_packet_bytes;
-    contents.last = throttled_ || (!more && (!checks || checksum_fits));
-    if (contents.last && interest_.complete()) contents.parts = part;
-    if (contents.last && checks && checksum_fits) contents.checksum = &*checksum;
-    send_packet(contents, now);
-    if (contents.last) break;
+void Peer::send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, Time now) {
+  const auto has_more = [&] { return interest_.has_more() || outgoing_.has_segment(); };
+  std::array<std::uint8_t, max_packet_bytes> buffer;
+  std::uint16_t parts = 1;
+
+  // Every packet but the last.
+  Contents packet = fill_packet(tick, buffer, now);
+  for (; has_more() && budget_.has_credit(packet.size()) && parts < max_parts; ++parts) {
+    send_packet(packet, now);
+    packet = fill_packet(tick, buffer, now);
+  }
+  throttled_ = has_more();
+
+  // A checksum is of a whole tick, and gets a packet of its own if the last one is too full.
+  if (checksum && checksum->view == interest_.view() && interest_.complete()) {
+    const auto fits = [&] { return packet.size() + checksum_bytes + extras_bytes + header_bytes <= max_packet_bytes; };
+    if (!fits() && !throttled_) {
+      send_packet(std::exchange(packet, {.tick = tick}), now);
+      ++parts;
+    }
+    if (fits()) packet.checksum = &*checksum;
   }
   if (checksum) wants_checksum_ = false;
+
+  packet.ends_tick = true;
+  if (interest_.complete()) packet.parts = parts;
+  send_packet(packet, now);
 }
 
 void Peer::send_packet(const Contents& contents, Time now) {
@@ -180,7 +194,8 @@ void Peer::send_packet(const Contents& contents, Time now) {
   }
   Bytes bytes = protocol::finish(builder, packet.Finish());
 
-  if (!contents.last && bytes.size() + max_padding_bytes >= max_packet_bytes && transport_->likes_equal_packets()) {
+  if (!contents.ends_tick && bytes.size() + max_padding_bytes >= max_packet_bytes &&
+      transport_->likes_equal_packets()) {
     shared_.padded.assign(bytes.begin(), bytes.end());
     shared_.padded.resize(max_packet_bytes);
     bytes = shared_.padded;

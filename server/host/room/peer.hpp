@@ -14,6 +14,13 @@
 
 namespace tickflock::host {
 
+/// What a client's replica should add up to in this tick.
+struct ChecksumReport {
+  Rect view;
+  detail::Checksum value;
+  std::uint64_t last_notice;
+};
+
 /// One connection of a session: its packets, acknowledgements, streams and budget.
 class Peer {
  public:
@@ -25,12 +32,6 @@ class Peer {
     Traffic traffic;
     flatbuffers::FlatBufferBuilder builder{2048};
     std::vector<std::uint8_t> padded;
-  };
-
-  struct ChecksumReport {
-    Rect view;
-    detail::Checksum value;
-    std::uint64_t last_notice;
   };
 
   Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player, const Rect& view, Time now);
@@ -71,12 +72,16 @@ class Peer {
     protocol::StreamSender::Segment segment;
     std::uint16_t parts = 0;
     const ChecksumReport* checksum = nullptr;
-    bool last = true;
+    bool ends_tick = false;
+
+    [[nodiscard]] std::size_t size() const { return state.size() + segment.bytes.size(); }
   };
 
   void read(const wire::ClientPacket& packet, Time arrival);
   void push_new_symbols();
   [[nodiscard]] bool has_news() const;
+  /// Takes as much of the stream and the state as one packet holds. The state is written to `buffer`.
+  Contents fill_packet(Tick tick, std::span<std::uint8_t> buffer, Time now);
   void send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, Time now);
   void send_packet(const Contents& contents, Time now);
   [[nodiscard]] bool needs_extras() const;
