@@ -1,24 +1,28 @@
 #include "protocol/base/text.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 #include <tickflock/detail/utf8.hpp>
 
 namespace tickflock::protocol {
 
 std::string printable(std::string_view text, std::size_t max_bytes) {
+  namespace utf = boost::locale::utf;
+  constexpr std::string_view digits = "0123456789abcdef";
   const std::string_view kept = detail::clip(text, max_bytes);
-  // U+0080 to U+009F are controls too, and begin with this byte.
-  const bool plain = detail::is_utf8(kept) && kept.find('\xC2') == std::string_view::npos;
+  const char* const end = kept.data() + kept.size();
   std::string safe;
-  for (const char letter : kept) {
-    const auto byte = static_cast<unsigned char>(letter);
-    if (byte < 0x20 || byte == 0x7F || (byte > 0x7F && !plain)) {
-      safe += fmt::format("\\x{:02x}", byte);
-    } else {
-      safe += letter;
+  for (const char* next = kept.data(); next != end;) {
+    const char* first = next;
+    const utf::code_point letter = utf::utf_traits<char>::decode(next, end);
+    const bool is_control = letter < 0x20 || (letter >= 0x7F && letter <= 0x9F);
+    if (utf::is_valid_codepoint(letter) && !is_control) {
+      safe.append(first, next);
+      continue;
     }
+    const auto byte = static_cast<unsigned char>(*first);
+    safe += {'\\', 'x', digits[byte / 16], digits[byte % 16]};
+    next = first + 1;
   }
   return kept.size() < text.size() ? safe + "..." : safe;
 }

@@ -92,6 +92,7 @@ TEST(Block, LowBitsRecoverAValueFromAnyWithinTheTravel) {
 TEST(Text, APeersTextCannotControlATerminalOrForgeALine) {
   EXPECT_EQ(printable("a\nb\x1b[2J\u00e9"), "a\\x0ab\\x1b[2J\u00e9");
   EXPECT_EQ(printable("\xC2\x9B"), "\\xc2\\x9b");
+  EXPECT_EQ(printable("90\u00b0 \xE2\x82!"), "90\u00b0 \\xe2\\x82!");
   EXPECT_EQ(printable("abcdef", 3), "abc...");
   for (const char* bad : {"\xC0\x80", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE2\x82", "\x80"})
     EXPECT_FALSE(detail::is_utf8(bad));
