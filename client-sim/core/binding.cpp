@@ -31,16 +31,20 @@ std::string bind_fields(const Type& own, detail::Binding& binding) {
 
 }  // namespace
 
+std::string bind_type(const Type& own, const Schema& server, detail::Binding& binding) {
+  const Type* theirs = binding.type = server.find(own.name);
+  if (theirs == nullptr || theirs->role != own.role || theirs->replicated() != own.replicated())
+    return "it has no " + own.name;
+  return bind_fields(own, binding);
+}
+
 std::string bind(const Schema& own, const Schema& server, std::vector<detail::Binding>& bindings) {
   if (own.name() != server.name()) return "it runs " + protocol::printable(server.name()) + ", not " + own.name();
   bindings.assign(own.types().size(), {});
   for (std::size_t index = 0; index < bindings.size(); ++index) {
     const Type& type = own.types()[index];
     if (type.role == Role::component && !type.replicated()) continue;
-    const Type* theirs = bindings[index].type = server.find(type.name);
-    if (theirs == nullptr || theirs->role != type.role || theirs->replicated() != type.replicated())
-      return "it has no " + type.name;
-    if (std::string problem = bind_fields(type, bindings[index]); !problem.empty()) return problem;
+    if (std::string problem = bind_type(type, server, bindings[index]); !problem.empty()) return problem;
   }
   return {};
 }

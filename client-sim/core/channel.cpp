@@ -1,35 +1,39 @@
 #include "client-sim/core/channel.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <utility>
 
 namespace tickflock::client {
 namespace {
 
+using namespace std::chrono_literals;
+
 /// What FlatBuffers can add around the stream's bytes.
 constexpr std::size_t header_bytes = 96;
+/// Packets of two ticks that come this close together have been waiting for a busy program.
+constexpr auto bunch_time = 4ms;
 
 }  // namespace
 
+Connection::Status Channel::update(Time now) {
+  Connection::Status status = connection->update(now);
+  // The handshake's round trips do not count against the wait for the first packet.
+  if (status.open && !std::exchange(open_, true)) last_heard_ = now;
+  if (!status.failure && now - last_heard_ > protocol::connection_timeout)
+    status.failure = Goodbye{Reason::unreachable, "no answer", true};
+  return status;
+}
+
 std::optional<unsigned> Channel::receive(const wire::ServerPacket& packet, Time arrival) {
-  // The count begins a whole wrap up, so that a packet older than the first one cannot take it below zero.
-  if (!heard()) newest_ = (std::uint64_t{1} << 32U) + packet.sequence() - 1;
-  const std::uint64_t sequence = protocol::expand(packet.sequence(), newest_);
-  if (sequence > newest_) {
-    const std::uint64_t ahead = sequence - newest_;
-    const std::uint64_t leaving_unapplied = ahead < 64 ? ~applied_ & ~(~std::uint64_t{0} >> ahead) : 0;
-    if (leaving_unapplied != 0) last_missed_ = newest_ - static_cast<unsigned>(std::countr_zero(leaving_unapplied));
-    if (ahead >= 64) last_missed_ = sequence - 64;
-    received_ = ahead < 64 ? received_ << ahead : 0;
-    applied_ = ahead < 64 ? applied_ << ahead : 0;
-    newest_ = sequence;
+  const std::optional<unsigned> place = window.receive(packet.sequence());
+  if (!place) return std::nullopt;
+  if (*place == 0) {
+    // Were only the first of a bunch acknowledged, the server would take its wait for a queue in the network.
+    const bool is_next_in_bunch = packet.tick() != newest_tick_ && arrival - newest_arrival_ < bunch_time;
+    hurried_ = hurried_ || (is_next_in_bunch && unacknowledged_ == 0);
+    newest_tick_ = packet.tick();
     newest_arrival_ = arrival;
-    last_gap_ = ahead - 1;
   }
-  const std::uint64_t place = newest_ - sequence;
-  if (place >= 64 || ((received_ >> place) & 1U) != 0) return std::nullopt;
-  received_ |= std::uint64_t{1} << place;
-  ++received_count_;
   ++unacknowledged_;
   last_heard_ = std::max(last_heard_, arrival);
 
@@ -38,19 +42,7 @@ std::optional<unsigned> Channel::receive(const wire::ServerPacket& packet, Time 
     incoming.receive(packet.stream_offset(), protocol::bytes_of(packet.stream()));
     hurried_ = true;
   }
-  return static_cast<unsigned>(place);
-}
-
-bool Channel::mark_applied(unsigned place, std::uint16_t parts) {
-  applied_ |= std::uint64_t{1} << place;
-  if (parts != 0 && newest_ - place > last_part_) {
-    last_part_ = newest_ - place;
-    parts_ = parts;
-  }
-  if (last_part_ == 0 || newest_ - last_part_ >= 64) return false;
-  const std::uint64_t back = newest_ - last_part_;
-  const auto run = static_cast<std::uint64_t>(std::countr_one(applied_ >> back));
-  return run >= parts_ || (back + run == 64 && last_missed_ <= last_part_ - parts_);
+  return place;
 }
 
 bool Channel::has_news(Time now) const {
@@ -58,8 +50,9 @@ bool Channel::has_news(Time now) const {
          now - last_sent_ >= (unacknowledged_ != 0 ? protocol::ack_interval : protocol::keep_alive_interval);
 }
 
-std::size_t Channel::send_join(flatbuffers::FlatBufferBuilder& builder, Time now) const {
+std::size_t Channel::send_join(flatbuffers::FlatBufferBuilder& builder, Time now) {
   using protocol::join_part_bytes;
+  join_sent_ = now;
   if (join.size() <= protocol::max_packet_bytes) {
     connection->send(join, now);
     return join.size();
@@ -86,10 +79,10 @@ std::size_t Channel::send(flatbuffers::FlatBufferBuilder& builder, bool wants_ch
   do {
     builder.Clear();
     const auto segment = outgoing.next_segment(protocol::max_packet_bytes - header_bytes, now);
-    const Bytes bytes =
-        protocol::finish(builder, wire::CreateClientPacket(builder, static_cast<std::uint32_t>(newest_), applied_,
-                                                           received_count_, delay, incoming.consumed(), segment.offset,
-                                                           protocol::put(builder, segment.bytes), wants_checksum));
+    const Bytes bytes = protocol::finish(
+        builder, wire::CreateClientPacket(builder, static_cast<std::uint32_t>(window.newest()), window.applied(),
+                                          window.count(), delay, incoming.consumed(), segment.offset,
+                                          protocol::put(builder, segment.bytes), wants_checksum));
     connection->send(bytes, now);
     total += bytes.size();
   } while (outgoing.has_segment());

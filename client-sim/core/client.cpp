@@ -1,48 +1,70 @@
+// The C++ face of a Session: it adds the game's own types, and turns misuse into exceptions.
 #include <stdexcept>
 
 #include "client-sim/core/session.hpp"
+#include "protocol/base/text.hpp"
 
 namespace tickflock {
+namespace {
+
+template <class Error>
+void throw_if_any(const std::string& problem) {
+  if (!problem.empty()) throw Error(problem);
+}
+
+void require_own(const Schema* own, const Type& type, const std::string& action) {
+  if (own == nullptr || own->find(type.name) != &type)
+    throw std::logic_error("cannot " + action + " " + type.name + ": set ClientOptions::schema to its game's");
+}
+
+}  // namespace
 
 Client::Client(Endpoint endpoint, ClientOptions options)
-    : session_(std::make_unique<Session>(std::move(endpoint), std::move(options))) {}
+    : session_(std::make_unique<client::Session>(std::move(endpoint), std::move(options))) {
+  throw_if_any<std::invalid_argument>(session_->start());
+}
 Client::~Client() = default;
 
 void Client::update(Time now) { session_->update(now); }
-std::uint64_t Client::send_tables(std::vector<Table> tables) { return session_->queue_command(std::move(tables)); }
-void Client::set_view(const Rect& view) { session_->set_view(view); }
-void Client::check() { session_->check(); }
+void Client::set_view(const Rect& view) { throw_if_any<std::invalid_argument>(session_->set_view(view)); }
 void Client::leave() { session_->leave(); }
+void Client::join_anew() { throw_if_any<std::logic_error>(session_->join_anew()); }
 void Client::reconnect(Endpoint endpoint) { session_->reconnect(std::move(endpoint)); }
 
-void Client::join_anew() {
-  if (state() != State::closed) throw std::logic_error("cannot join anew while the session goes on; leave() first");
-  session_->begin();
+void Client::check() {
+  if (!session_->options.decode) throw std::logic_error("cannot check a client that does not decode");
+  session_->check();
+}
+
+std::uint64_t Client::send_tables(std::vector<Table> tables) {
+  for (const Table& table : tables) require_own(session_->options.schema, *table.first, "send");
+  if (state() == State::leaving || state() == State::closed) throw std::logic_error(session_->why_not_send());
+  throw_if_any<std::length_error>(session_->why_not_send());
+  return session_->commands.push(std::move(tables), nullptr);
 }
 
 Client::State Client::state() const { return session_->state; }
 const Goodbye& Client::goodbye() const { return session_->goodbye; }
 const Client::Welcome& Client::welcome() const { return session_->welcome; }
-const Schema* Client::schema() const { return session_->data.schema ? &*session_->data.schema : nullptr; }
+const Schema* Client::schema() const { return session_->data.schema.get(); }
 const std::optional<Rect>& Client::view() const { return session_->options.view; }
 Replica Client::replica() const { return Replica(session_->data); }
-std::size_t Client::pending_commands() const { return session_->pending_commands(); }
-
-Client::Stats Client::stats() const {
-  Stats stats = session_->stats;
-  stats.updates = session_->data.updates;
-  return stats;
-}
+Client::Stats Client::stats() const { return session_->stats(); }
+std::size_t Client::pending_commands() const { return session_->commands.size(); }
 
 ecs::Subscription Client::on_table(const Type& type, std::function<void(Bytes)> handler) {
-  const Schema* own = session_->options.schema;
-  if (own == nullptr || own->find(type.name) != &type)
-    throw std::logic_error("cannot listen to " + type.name + ": set ClientOptions::schema to its game's");
-  return session_->events[&type].subscribe(std::move(handler));
+  require_own(session_->options.schema, type, "listen to");
+  return session_->event_received.subscribe([&bindings = session_->data.bindings,
+                                             own = session_->options.schema->index_of(type),
+                                             handler = std::move(handler)](const Type& sent, Bytes table) {
+    if (bindings[own].type == &sent) handler(table);
+  });
 }
 
 ecs::Subscription Client::on_refusal(std::function<void(std::uint64_t, std::string_view)> handler) {
-  return session_->refused.subscribe(std::move(handler));
+  return session_->refused.subscribe([handler = std::move(handler)](std::uint64_t command, std::string_view reason) {
+    handler(command, protocol::printable(reason, protocol::max_reason_bytes));
+  });
 }
 ecs::Subscription Client::on_applied(std::function<void(std::uint64_t, Duration)> handler) {
   return session_->applied.subscribe(std::move(handler));

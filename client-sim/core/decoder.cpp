@@ -11,24 +11,45 @@ using protocol::BitReader;
 using protocol::for_each_bit;
 using protocol::Seats;
 
+/// How long an entity that left one chunk is kept while it may be on its way in another.
+constexpr Tick departure_seconds = 2;
+/// After a resume the whole view is sent again, which on a slow link takes a while.
+constexpr Tick resending_seconds = 20;
+
+/// Ids fit a double, so that JavaScript can hold them.
+constexpr unsigned entity_id_bits = 53;
+
 constexpr std::uint32_t place_of(std::uint32_t handle, std::uint32_t seat) {
   return (handle * protocol::seats_per_chunk) + seat;
 }
 
 }  // namespace
 
-void Decoder::restart(Tick tick, Tick patience) {
-  data_.tick = tick;
+bool Decoder::reject(const char* problem) {
+  if (problem_ == nullptr) problem_ = problem;
+  return false;
+}
+
+void Decoder::forget_connection() {
   data_.whole = false;
+  problem_ = nullptr;
   chunks_.clear();
   for (const Word symbol : symbols_) data_.texts.release(symbol);
   symbols_.clear();
   departed_.clear();
+}
+
+void Decoder::restart(Tick tick, unsigned tick_rate) {
+  forget_connection();
+  data_.tick = data_.exact_at = tick;
+  data_.tick_rate = tick_rate;
+  data_.clock = ServerClock(tick_rate, tick);
   for (std::uint32_t index = 0; index < data_.rows.size(); ++index) {
     if (!data_.rows[index].id) continue;
     unseat(index);
-    data_.rows[index].unseated_at = tick + patience;
+    data_.rows[index].unseated_at = tick + (resending_seconds * tick_rate);
   }
+  data_.restarted.emit();
 }
 
 void Decoder::clear() {
@@ -38,7 +59,8 @@ void Decoder::clear() {
   data_.rows.clear();
   data_.words.clear();
   spare_rows_.clear();
-  restart(0, 0);
+  forget_connection();
+  data_.tick = 0;
 }
 
 bool Decoder::add_symbol(std::string_view text) {
@@ -51,9 +73,11 @@ bool Decoder::apply(Bytes state) {
   BitReader in(state);
   for (std::int64_t handle = -1; !in.at_end(); in.skip_to_byte()) {
     handle = protocol::get_handle(in, handle);
-    if (handle < 0 || handle >= protocol::max_chunks_per_client) return false;
+    if (handle < 0 || handle >= protocol::max_chunks_per_client) return reject("an impossible chunk handle");
     if (static_cast<std::size_t>(handle) >= chunks_.size()) chunks_.resize(static_cast<std::size_t>(handle) + 1);
-    if (!apply_block(in, static_cast<std::uint32_t>(handle)) || in.failed()) return false;
+    const bool good = apply_block(in, static_cast<std::uint32_t>(handle));
+    if (in.failed()) problem_ = "state that is cut short";  // whatever else seemed wrong came of reading past its end
+    if (!good || in.failed()) return false;
   }
   return true;
 }
@@ -90,7 +114,8 @@ bool Decoder::read_whole(BitReader& in, const Field& field, Word& word) {
   }
   const bool is_symbol = in.get(1) != 0;
   const std::uint64_t number = in.get_varying();
-  if (number >= (is_symbol ? symbols_.size() : field.max_bytes + 1)) return false;
+  if (number >= (is_symbol ? symbols_.size() : field.max_bytes + 1))
+    return reject("a symbol that it had not defined, or too long a text");
   if (is_symbol) {
     data_.texts.retain(word = symbols_[number]);
     return true;
@@ -107,7 +132,7 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
   const std::uint64_t present = in.get_wide(static_cast<unsigned>(schema.layout().components.size()));
   std::array<Word, detail::max_replicated_fields> words;
   std::fill_n(words.begin(), schema.layout().word_count, 0);
-  bool good = static_cast<bool>(id);
+  bool good = (id && std::bit_width(id.value) <= entity_id_bits) || reject("an impossible entity id");
   for_each_bit(present, [&](std::uint32_t number) {
     const Type& type = detail::component_of(schema, number);
     for (std::size_t at = 0; at < type.fields.size(); ++at)
@@ -117,7 +142,7 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
   const bool is_new = known == data_.indices.end();
   if (!good || in.failed() || (is_new && data_.indices.size() >= ecs::max_entities)) {
     release_texts(present, words.data());
-    return false;
+    return reject("too many entities");
   }
 
   const std::uint32_t index = is_new ? add_row(id) : known->second;
@@ -158,8 +183,7 @@ bool Decoder::change_field(BitReader& in, const Chunk& chunk, Seats seats, const
     if (width < protocol::whole_width) {
       word = protocol::nearest_with_low_bits(word, in.get(width), width);
     } else {
-      good = good && ((data_.rows[chunk.rows[seat]].present >> type.layout.component) & 1U) != 0 &&
-             read_whole(in, field, word);
+      good = good && read_whole(in, field, word);
       if (good && field.type == Scalar::text) data_.texts.release(before);
     }
     changed[seat] |= static_cast<std::uint64_t>(word != before) << type.layout.component;
@@ -171,16 +195,23 @@ bool Decoder::apply_changes(BitReader& in, std::uint32_t handle, Seats staying) 
   const Schema& schema = *data_.schema;
   const Chunk& chunk = *chunks_[handle];
   std::array<std::uint64_t, protocol::seats_per_chunk> changed;
+  std::uint64_t on_every_entity = ~std::uint64_t{0};
   bool good = true;
   for_each_bit(staying, [&](std::uint32_t seat) {
+    const ReplicaData::Row& row = data_.rows[chunk.rows[seat]];
     changed[seat] = 0;
-    good = good && data_.rows[chunk.rows[seat]].seat == place_of(handle, seat);
+    on_every_entity &= row.present;
+    good = good && row.seat == place_of(handle, seat);
   });
+  if (!good) return reject("an entity that is in two seats");
   for (std::size_t number = 0; number < schema.layout().components.size() && good; ++number) {
     const Seats seats = protocol::get_seats(in, staying);
     if (seats == 0) continue;
-    if ((seats & ~staying) != 0) return false;
+    if ((seats & ~staying) != 0) return reject("a change to an empty seat");
     const Type& type = detail::component_of(schema, number);
+    if (((on_every_entity >> number) & 1U) == 0)
+      for_each_bit(seats, [&](std::uint32_t seat) { good = good && data_.has(chunk.rows[seat], type); });
+    if (!good) return reject("a change to a component that is not there");
     for (std::size_t at = 0; at < type.fields.size() && good; ++at)
       good = change_field(in, chunk, seats, type, at, changed);
   }
@@ -197,7 +228,8 @@ void Decoder::announce(std::uint32_t index, std::uint64_t components) {
   if (!data_.changed.empty()) data_.emit_change(index, components);
 }
 
-void Decoder::remove_departed(Tick patience) {
+void Decoder::remove_departed() {
+  const Tick patience = departure_seconds * data_.tick_rate;
   std::erase_if(departed_, [&](std::uint32_t index) {
     const ReplicaData::Row& row = data_.rows[index];
     if (!row.id || row.seat != ReplicaData::no_seat) return true;

@@ -17,16 +17,18 @@ class Decoder {
  public:
   explicit Decoder(detail::ReplicaData& data) : data_(data) {}
 
-  /// Begins a connection. Entities stay until a whole tick, or for `patience` ticks longer than departed ones do.
-  void restart(Tick tick, Tick patience);
+  /// Begins a connection. The entities that the replica holds count as departed until the server sends them again.
+  void restart(Tick tick, unsigned tick_rate);
   /// Removes every entity.
   void clear();
 
   [[nodiscard]] bool add_symbol(std::string_view text);
   /// False if the bytes make no sense, after which the connection cannot go on.
   [[nodiscard]] bool apply(Bytes state);
-  /// Removes entities that left their chunk: all if the tick is whole, otherwise those unseen for `patience` ticks.
-  void remove_departed(Tick patience);
+  /// What was wrong with them.
+  [[nodiscard]] const char* problem() const { return problem_; }
+  /// Removes entities that left their chunk: all if the tick is whole, and otherwise those that are overdue.
+  void remove_departed();
 
  private:
   struct Chunk {
@@ -34,6 +36,9 @@ class Decoder {
     std::array<std::uint32_t, protocol::seats_per_chunk> rows{};
   };
 
+  /// Keeps the first problem, and returns false.
+  bool reject(const char* problem);
+  void forget_connection();
   bool apply_block(protocol::BitReader& in, std::uint32_t handle);
   bool place(protocol::BitReader& in, std::uint32_t handle, std::uint32_t seat);
   bool apply_changes(protocol::BitReader& in, std::uint32_t handle, protocol::Seats staying);
@@ -53,6 +58,7 @@ class Decoder {
   std::vector<std::uint32_t> spare_rows_, departed_;
   std::vector<detail::Word> symbols_;
   std::string text_;
+  const char* problem_ = nullptr;
 };
 
 }  // namespace tickflock::client

@@ -37,21 +37,8 @@ detail::Word Replica::Entity::word(const Type& type, std::size_t field) const {
 double Replica::Entity::number(const Type& type, std::size_t field) const {
   require(type);
   const Field& info = type.fields.at(field);
-  const detail::Word value = word(type, field);
-  switch (info.type) {
-    case Scalar::text:
-      throw std::logic_error(type.name + "." + info.name + " is a string; use text()");
-    case Scalar::f32:
-      return detail::from_word<float>(info, value);
-    case Scalar::f64:
-      return detail::from_word<double>(info, value);
-    case Scalar::i8:
-      return static_cast<std::int8_t>(value);
-    case Scalar::u64:
-      return static_cast<double>(static_cast<std::uint64_t>(value));
-    default:
-      return static_cast<double>(value);
-  }
+  if (info.type == Scalar::text) throw std::logic_error(type.name + "." + info.name + " is a string; use text()");
+  return detail::number_of(info, word(type, field));
 }
 
 std::string_view Replica::Entity::text(const Type& type, std::size_t field) const {

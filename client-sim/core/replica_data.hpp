@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <tickflock/replica.hpp>
 #include <unordered_map>
 #include <vector>
@@ -10,6 +10,22 @@
 #include "protocol/wire/text_pool.hpp"
 
 namespace tickflock::detail {
+
+/// The value of any field but a text.
+inline double number_of(const Field& field, Word value) {
+  switch (field.type) {
+    case Scalar::f32:
+      return from_word<float>(field, value);
+    case Scalar::f64:
+      return from_word<double>(field, value);
+    case Scalar::i8:
+      return static_cast<std::int8_t>(value);
+    case Scalar::u64:
+      return static_cast<double>(static_cast<std::uint64_t>(value));
+    default:
+      return static_cast<double>(value);
+  }
+}
 
 /// What a Replica shows. The Decoder writes it.
 struct ReplicaData {
@@ -30,6 +46,18 @@ struct ReplicaData {
     return words.data() + (index * schema->layout().word_count);
   }
 
+  [[nodiscard]] bool has(std::uint32_t index, const Type& type) const {
+    return type.replicated() && ((rows[index].present >> type.layout.component) & 1U) != 0;
+  }
+
+  /// The first packet of a newer tick has arrived, after `lost` packets that did not.
+  void begin_tick(Tick next, std::uint64_t lost, Time arrival) {
+    clock.observe(next, lost, arrival);
+    if (whole) exact_at = clock.quiet_until();
+    tick = next;
+    whole = false;
+  }
+
   /// Of the entities in a rectangle, to compare with the server's.
   [[nodiscard]] Checksum checksum(const Rect& view) const;
 
@@ -39,7 +67,7 @@ struct ReplicaData {
   }
 
   /// The server's, once it has arrived.
-  std::optional<Schema> schema;
+  std::shared_ptr<const Schema> schema;
   const Schema* own_schema = nullptr;
   /// For each type of own_schema.
   std::vector<Binding> bindings;
@@ -51,9 +79,14 @@ struct ReplicaData {
 
   Tick tick = 0;
   bool whole = false;
+  /// The newest tick before `tick` at which it is known to have been exact.
+  Tick exact_at = 0;
+  unsigned tick_rate = 1;
   std::uint64_t updates = 0;
   client::ServerClock clock;
 
+  /// A connection has begun, perhaps with another schema.
+  ecs::detail::Signal<> restarted;
   ecs::detail::Signal<Replica::Entity> added, removed;
   ecs::detail::Signal<Replica::Entity, Replica::Changes> changed;
 };

@@ -11,7 +11,9 @@ namespace tickflock::client {
 /// Only differences of the client's own clock matter, so that clock may be set to anything.
 class ServerClock {
  public:
-  void restart(unsigned tick_rate) { *this = ServerClock(tick_rate); }
+  /// `tick` is the welcome's.
+  explicit ServerClock(unsigned tick_rate = 1, Tick tick = 0)
+      : tick_rate_(tick_rate), newest_(tick), quiet_until_(tick) {}
 
   /// The first packet of `tick` arrived, after `lost` packets that did not.
   void observe(Tick tick, std::uint64_t lost, Time arrival);
@@ -21,8 +23,6 @@ class ServerClock {
   /// Nothing changed between the previous packet and this tick, as far as can be told.
   [[nodiscard]] Tick quiet_until() const { return quiet_until_; }
 
-  explicit ServerClock(unsigned tick_rate = 1) : tick_rate_(tick_rate) {}
-
  private:
   static constexpr std::size_t window = 96;
 
@@ -30,7 +30,7 @@ class ServerClock {
 
   double tick_rate_;
   std::optional<Time> start_;
-  Tick newest_ = 0, quiet_until_ = 0;
+  Tick newest_, quiet_until_;
   /// The client's clock less the server's, in ticks, at which each recent packet would have come just in time.
   std::array<double, window> offsets_{};
   std::size_t count_ = 0;

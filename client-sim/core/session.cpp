@@ -1,221 +1,328 @@
 #include "client-sim/core/session.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 
+#include "client-sim/core/binding.hpp"
+#include "protocol/base/assert.hpp"
 #include "protocol/base/secure_random.hpp"
 #include "protocol/base/text.hpp"
 
-namespace tickflock {
+namespace tickflock::client {
 namespace {
 
 using namespace std::chrono_literals;
+using std::to_string;
 
 constexpr auto join_interval = 200ms;
-constexpr double first_backoff_seconds = 0.1;
-constexpr double max_backoff_seconds = 2;
-/// A server that was never reached and fails this often is not there.
-constexpr unsigned max_first_dials = 5;
 constexpr auto leave_timeout = 3s;
 
 }  // namespace
 
-Client::Session::Session(Endpoint endpoint, ClientOptions client_options)
+Session::Session(Endpoint endpoint, ClientOptions client_options)
     : options(std::move(client_options)),
-      endpoint_(std::move(endpoint)),
-      random_(options.seed ? *options.seed : protocol::secure_random()) {
-  if (options.token.size() > protocol::max_token_bytes) {
-    throw std::invalid_argument(fmt::format("the token has {} bytes, and at most {} fit a join", options.token.size(),
-                                            protocol::max_token_bytes));
-  }
-  if (!endpoint_.room.empty() && !protocol::is_room_name(endpoint_.room)) {
-    throw std::invalid_argument(
-        fmt::format("a room's name is 1 to {} letters, digits, - and _", protocol::max_room_name_bytes));
-  }
-  if (options.view) set_view(*options.view);
+      dialer_(std::move(endpoint), options.seed ? *options.seed : protocol::secure_random()) {
   data.own_schema = options.schema;
-  begin();
+  protocol::secure_random(secret_);
 }
 
-void Client::Session::begin() {
+std::string Session::start() {
+  if (options.token.size() > protocol::max_token_bytes) {
+    return "the token has " + to_string(options.token.size()) + " bytes, and at most " +
+           to_string(protocol::max_token_bytes) + " fit a join";
+  }
+  const std::string& room = dialer_.endpoint.room;
+  if (!room.empty() && !protocol::is_room_name(room)) return std::string(protocol::room_name_rule);
+  return options.view ? set_view(*options.view) : "";
+}
+
+std::string Session::join_anew() {
+  if (state != State::closed) return "cannot join anew while the session goes on; leave() first";
   protocol::secure_random(secret_);
   decoder_.clear();
   welcome = {};
-  commands_.clear();
-  stats.commands_sent = stats.last_applied = stats.commands_lost = counted_as_lost_ = last_notice_ = 0;
-  trying_since_.reset();
-  failed_dials_ = 0;
-  next_dial_ = {};
+  commands = {};
+  last_notice_ = 0;
+  dialer_.start_afresh();
   set_state(State::joining);
+  return {};
 }
 
-void Client::Session::set_state(State next) {
-  if (std::exchange(state, next) != next) state_changed.emit(next);
+std::string Session::why_not_send() const {
+  if (state == State::leaving) return "cannot send a command: the client is leaving";
+  if (state == State::closed) return "cannot send a command: the client is closed";
+  if (commands.size() < Client::max_pending_commands) return {};
+  return "cannot send a command: " + to_string(commands.size()) + " are waiting; check how many are pending first";
 }
 
-std::uint64_t Client::Session::queue_command(std::vector<Table> tables) {
-  for (const Table& table : tables) {
-    if (options.schema == nullptr || options.schema->find(table.first->name) != table.first) {
-      throw std::logic_error("cannot send " + table.first->name + ": set ClientOptions::schema to its game's");
-    }
-  }
-  if (state == State::leaving || state == State::closed)
-    throw std::logic_error("cannot send a command: the client is leaving or closed; check state() first");
-  if (commands_.size() >= max_pending_commands) {
-    throw std::length_error(
-        fmt::format("cannot send a command: {} are waiting; check pending_commands() first", commands_.size()));
-  }
-  commands_.push_back({++stats.commands_sent, std::move(tables), std::nullopt});
-  return stats.commands_sent;
-}
-
-void Client::Session::set_view(const Rect& view) {
-  if (!view.valid()) throw std::invalid_argument("a view must be finite, with min no more than max");
-  view_due_ = view_due_ || options.view != view;
+std::string Session::set_view(const Rect& view) {
+  if (!view.valid()) return "a view must be finite, with min no more than max";
+  if (Channel* channel = dialer_.channel(); channel != nullptr && options.view != view)
+    channel->has_newest_view = false;
   options.view = view;
+  return {};
 }
 
-void Client::Session::check() {
-  if (!options.decode) throw std::logic_error("cannot check a client that does not decode");
-  wants_check_ = true;
-  if (channel_) channel_->hurry();
+void Session::check() {
+  checker_.request();
+  if (Channel* channel = dialer_.channel()) channel->hurry();
 }
 
-void Client::Session::leave() {
+void Session::leave() {
   if (state == State::closed || state == State::leaving) return;
-  leave_deadline_ = {};
+  leave_deadline_.reset();
   set_state(State::leaving);
 }
 
-void Client::Session::reconnect(Endpoint endpoint) {
-  endpoint_ = std::move(endpoint);
-  if (channel_ && !failure_) failure_ = Goodbye{Reason::unreachable, "changing to " + endpoint_.address, true};
+void Session::close() {
+  if (state != State::closed) hang_up({Reason::left, "you closed the connection"}, {});
 }
 
-void Client::Session::update(Time now) {
+void Session::reconnect(Endpoint endpoint) {
+  dialer_.endpoint = std::move(endpoint);
+  if (dialer_.channel() != nullptr && !failure_)
+    failure_ = Goodbye{Reason::unreachable, "changing to " + dialer_.endpoint.address, true};
+}
+
+Client::Stats Session::stats() const {
+  Client::Stats all = traffic_;
+  all.updates = data.updates;
+  all.commands_sent = commands.last_queued();
+  all.last_applied = commands.last_applied();
+  all.commands_lost = commands.lost();
+  return all;
+}
+
+void Session::set_state(State next) {
+  if (std::exchange(state, next) != next) state_changed.emit(next);
+}
+
+void Session::fail(Reason reason, std::string text) {
+  if (!failure_) failure_ = Goodbye{reason, std::move(text)};
+}
+
+// ---- Connecting and sending
+
+void Session::update(Time now) {
   if (state == State::closed) return;
   keep_connected(now);
-  if (!channel_ || !channel_->heard()) return;
-  if (channel_->welcomed) fill_stream(now);
-  channel_->outgoing.rewind_if_stalled(
-      now, (stats.round_trip * 5 / 4) + 30ms + from_seconds(1.0 / std::max(1U, welcome.tick_rate)));
-  if (channel_->has_news(now)) send_acks(now);
+  Channel* channel = dialer_.channel();
+  if (channel == nullptr || !channel->heard()) return;
+  if (channel->welcomed()) fill_stream(*channel, now);
+  const Duration tick = from_seconds(1.0 / std::max(1U, welcome.tick_rate));
+  channel->outgoing.rewind_if_stalled(now, (traffic_.round_trip * 5 / 4) + 30ms + tick);
+  if (channel->has_news(now)) send_packets(*channel, now);
 }
 
-void Client::Session::send_acks(Time now) { stats.bytes_sent += channel_->send(builder_, wants_check_, now); }
-
-void Client::Session::keep_connected(Time now) {
+void Session::keep_connected(Time now) {
   if (state == State::leaving) {
-    if (leave_deadline_ == Time()) leave_deadline_ = now + leave_timeout;
-    if (now > leave_deadline_) {
-      drop_channel({Reason::left, "you left, but the server did not confirm it"}, now);
-      return;
-    }
+    if (!leave_deadline_) leave_deadline_ = now + leave_timeout;
+    const bool server_knows_nothing =
+        !has_joined() && (dialer_.channel() == nullptr || dialer_.channel()->join.empty());
+    if (server_knows_nothing && commands.size() == 0) return hang_up({Reason::left, "you left"}, now);
+    if (now > *leave_deadline_) return hang_up({Reason::left, "you left, but the server did not confirm it"}, now);
   }
-  if (!channel_) {
-    if (now < next_dial_) return;
-    if (!trying_since_) trying_since_ = now;
-    ++attempt_;
-    channel_ = std::make_unique<client::Channel>(now);
-    channel_->connection = endpoint_.dial([this](Bytes bytes, Time arrival) { receive(bytes, arrival); });
-  }
-  const Connection::Status& status = channel_->connection->update(now);
+  dialer_.dial_if_due(now, [this](Bytes bytes, Time arrival) { receive(bytes, arrival); });
+  Channel* channel = dialer_.channel();
+  if (channel == nullptr) return;
+
+  const Connection::Status status = channel->update(now);
   if (!failure_) failure_ = status.failure;
-  if (status.open) channel_->note_open(now);
-  if (!failure_ && now - channel_->last_heard() > protocol::connection_timeout)
-    failure_ = Goodbye{Reason::unreachable, "no answer", true};
-  const bool sends_token = !options.token.empty() && welcome.player == 0;
-  if (!failure_ && status.open && sends_token && !status.trusted) {
-    failure_ = Goodbye{Reason::untrusted,
-                       endpoint_.address + " is not verified, so it was sent no token; give its fingerprint or its CA"};
+  const bool sends_token = !options.token.empty() && !has_joined();
+  if (status.open && sends_token && !status.trusted) {
+    fail(Reason::untrusted,
+         dialer_.endpoint.address + " is not verified, so it was sent no token; give its fingerprint or its CA");
   }
-  if (failure_) {
-    drop_channel(*failure_, now);
-  } else if (status.open && !channel_->heard() && now - channel_->join_sent >= join_interval) {
-    send_join(now);
+  if (failure_) return hang_up(Goodbye(*failure_), now);
+  if (status.open && !channel->heard() && now - channel->join_sent() >= join_interval) {
+    if (channel->join.empty()) std::ranges::copy(write_join(), std::back_inserter(channel->join));
+    traffic_.bytes_sent += channel->send_join(builder_, now);
   }
 }
 
-void Client::Session::drop_channel(Goodbye why, Time now) {
-  channel_.reset();
+void Session::hang_up(const Goodbye& why, Time now) {
   failure_.reset();
-  goodbye = std::move(why);
-  const bool joined = welcome.player != 0;
-  if (!trying_since_) trying_since_ = now;
-  const bool out_of_time = now - *trying_since_ >= (joined ? options.resume_timeout : options.join_timeout);
-  if (goodbye.resumable && (out_of_time || (!joined && failed_dials_ + 1 >= max_first_dials))) {
-    goodbye = {goodbye.reason, "cannot reach " + endpoint_.address + ": " + goodbye.text};
-  }
+  goodbye = dialer_.hang_up(why, has_joined() ? options.resume_timeout : options.join_timeout, has_joined(), now);
   if (state == State::leaving && goodbye.reason == Reason::session_gone) goodbye = {Reason::left, "you left"};
   if (!goodbye.resumable) {
     set_state(State::closed);
-    return;
+  } else if (state == State::playing) {
+    set_state(State::resuming);
   }
-  // Spread out, so that a server that comes back is not met by everyone at once.
-  const double backoff = std::min(max_backoff_seconds,
-                                  std::ldexp(first_backoff_seconds, static_cast<int>(std::min(failed_dials_++, 16U))));
-  next_dial_ = now + from_seconds(backoff * random_.between(0.5, 1));
-  if (state == State::playing) set_state(State::resuming);
 }
 
-void Client::Session::send_join(Time now) {
-  if (channel_->join.empty()) std::ranges::copy(write_join(), std::back_inserter(channel_->join));
-  channel_->join_sent = now;
-  stats.bytes_sent += channel_->send_join(builder_, now);
-}
-
-Bytes Client::Session::write_join() {
-  const bool resume = welcome.player != 0;
+Bytes Session::write_join() {
+  const bool resume = has_joined();
   const auto text = [&](const std::string& value) { return value.empty() ? 0 : builder_.CreateString(value); };
   const wire::Rect view = protocol::to_wire(options.view.value_or(Rect()));
   builder_.Clear();
-  const auto room = text(resume ? welcome.room : endpoint_.room);
+  const auto room = text(resume ? welcome.room : dialer_.endpoint.room);
   const auto token = text(resume ? "" : options.token);
   const auto join = wire::CreateJoin(builder_, protocol::version, room, protocol::put(builder_, secret_), resume, token,
-                                     options.view ? &view : nullptr, last_notice_, attempt_, welcome.epoch);
+                                     options.view ? &view : nullptr, last_notice_, dialer_.attempt, welcome.epoch);
   wire::ClientPacketBuilder packet(builder_);
   packet.add_join(join);
   return protocol::finish(builder_, packet.Finish());
 }
 
-void Client::Session::fill_stream(Time now) {
-  protocol::StreamSender& stream = channel_->outgoing;
-  const auto has_room = [&] { return stream.queued_bytes() < protocol::stream_window_bytes; };
-  if (view_due_ && options.view && has_room()) {
+void Session::fill_stream(Channel& channel, Time now) {
+  protocol::StreamSender& stream = channel.outgoing;
+  if (options.view && stream.has_room() && !std::exchange(channel.has_newest_view, true)) {
     const wire::Rect view = protocol::to_wire(*options.view);
     builder_.Clear();
     stream.push(protocol::finish(builder_, wire::CreateClientMessage(builder_, 0, &view)));
-    view_due_ = false;
   }
-  for (; streamed_ < commands_.size() && has_room(); ++streamed_) {
-    Command& command = commands_[streamed_];
-    if (!command.sent) command.sent = now;
-    builder_.Clear();
-    std::vector<flatbuffers::Offset<wire::Record>> records;
-    for (const auto& [type, table] : command.tables) {
-      const Type* theirs = data.bindings[options.schema->index_of(*type)].type;
-      records.push_back(protocol::put_record(builder_, data.schema->index_of(*theirs), table));
-    }
-    const auto message = [&] {
-      return protocol::finish(
-          builder_, wire::CreateClientMessage(builder_, wire::CreateCommandDirect(builder_, command.number, &records)));
-    };
-    Bytes bytes = message();
-    if (bytes.size() > max_message_bytes_) {
-      // The server refuses a command with no components, and says why, where a long one would end the session.
-      builder_.Clear();
-      records.clear();
-      bytes = message();
-    }
-    stream.push(bytes);
-  }
-  if (state == State::leaving && commands_.empty() && !std::exchange(leave_streamed_, true)) {
+  commands.fill(stream, builder_, *data.schema, max_message_bytes, now);
+  if (state == State::leaving && commands.size() == 0 && !std::exchange(channel.has_leave, true)) {
     builder_.Clear();
     stream.push(protocol::finish(builder_, wire::CreateClientMessage(builder_, 0, nullptr, true)));
   }
 }
 
-}  // namespace tickflock
+void Session::send_packets(Channel& channel, Time now) {
+  traffic_.bytes_sent += channel.send(builder_, checker_.wanted(), now);
+}
+
+// ---- Receiving
+
+void Session::receive(Bytes bytes, Time arrival) {
+  if (failure_) return;
+  TICKFLOCK_ASSERT(dialer_.channel() != nullptr);
+  Channel& channel = *dialer_.channel();
+  traffic_.bytes_received += bytes.size();
+  ++traffic_.packets_received;
+  const auto* packet = protocol::verified<wire::ServerPacket>(bytes);
+  if (packet == nullptr) return fail(Reason::bad_message, "the server sent a damaged FlatBuffer for a packet");
+  if (const wire::Goodbye* last = packet->goodbye()) {
+    failure_ =
+        Goodbye{static_cast<Reason>(last->reason()),
+                protocol::printable(protocol::text_of(last->text()), protocol::max_reason_bytes), last->resumable()};
+    return;
+  }
+  if (!channel.heard())
+    traffic_.round_trip = std::min<Duration>(arrival - channel.join_sent(), protocol::connection_timeout);
+  const auto place = channel.receive(*packet, arrival);
+  if (!place) return;
+  if (packet->round_trip() != 0) traffic_.round_trip = std::chrono::milliseconds(packet->round_trip() - 1);
+
+  read_messages(channel, arrival);
+  if (failure_ || !channel.welcomed()) return;
+  read_state(channel, *packet, *place, arrival);
+  confirm_commands(packet->last_command(), arrival);
+  if (const auto result = failure_ ? std::nullopt : checker_.compare(last_notice_)) {
+    channel.hurry();
+    checked.emit(*result);
+  }
+  if (channel.ack_is_urgent()) send_packets(channel, arrival);
+}
+
+void Session::read_messages(Channel& channel, Time arrival) {
+  while (!failure_) {
+    const auto bytes = channel.incoming.next_message();
+    if (channel.incoming.overflowed()) fail(Reason::bad_message, "the server sent a message that is too long");
+    if (!bytes) return;
+    const auto* message = protocol::verified<wire::ServerMessage>(*bytes);
+    const bool welcome_is_due = !channel.welcomed();
+    if (message == nullptr || welcome_is_due != (message->welcome() != nullptr))
+      return fail(Reason::bad_message, "the server sent a message that is damaged or out of place");
+    read_message(channel, *message, arrival);
+  }
+}
+
+void Session::read_message(Channel& channel, const wire::ServerMessage& message, Time arrival) {
+  if (message.welcome() != nullptr) {
+    read_welcome(channel, *message.welcome(), arrival);
+  } else if (message.symbols() != nullptr) {
+    for (const flatbuffers::String* symbol : *message.symbols()) {
+      if (!decoder_.add_symbol(symbol->string_view()))
+        fail(Reason::bad_message, "the server sent too many symbols, or one too long");
+    }
+  } else if (const wire::Refusal* refusal = message.refusal()) {
+    ++last_notice_;
+    refused.emit(refusal->command(), protocol::text_of(refusal->reason()));
+  } else if (message.event() != nullptr) {
+    ++last_notice_;
+    read_event(*message.event());
+  }
+}
+
+void Session::read_welcome(Channel& channel, const wire::Welcome& message, Time arrival) {
+  if (message.version() < protocol::oldest_version || message.version() > protocol::version) {
+    return fail(Reason::version, "the server chose protocol version " + to_string(message.version()) +
+                                     ", and this client speaks up to " + to_string(protocol::version));
+  }
+  const bool has_world = std::isfinite(message.world_size()) && message.world_size() > 0;
+  if (message.player() == 0 || message.tick_rate() == 0 || !has_world)
+    return fail(Reason::bad_message, "the server's welcome has no player, tick rate or world");
+  const bool is_same_world = data.schema && has_joined() && message.epoch() == welcome.epoch;
+  if (const std::string problem = is_same_world ? "" : adopt_schema(protocol::bytes_of(message.schema()));
+      !problem.empty())
+    return fail(Reason::other_game, "cannot play on " + dialer_.endpoint.address + ": " + protocol::printable(problem));
+
+  traffic_.reconnects += has_joined() ? 1 : 0;
+  welcome = {
+      message.player(),     protocol::printable(protocol::text_of(message.room()), protocol::max_room_name_bytes),
+      message.epoch(),      message.tick_rate(),
+      message.world_size(), message.max_view()};
+  max_message_bytes = message.max_message_bytes();
+  channel.version = message.version();
+  last_notice_ = message.last_notice();
+  dialer_.start_afresh();
+  decoder_.restart(message.tick(), welcome.tick_rate);
+  checker_.begin_connection();
+  commands.restart(message.last_command());
+  welcomed.emit();
+  confirm_commands(message.last_command(), arrival);
+  if (state != State::leaving) set_state(State::playing);
+}
+
+std::string Session::adopt_schema(Bytes bytes) {
+  std::string problem;
+  std::optional<Schema> parsed = detail::parse_schema(bytes, problem);
+  if (!parsed) return problem;
+  auto schema = std::make_shared<const Schema>(std::move(*parsed));
+  std::vector<detail::Binding> bindings;
+  if (options.schema != nullptr) problem = client::bind(*options.schema, *schema, bindings);
+  if (!problem.empty()) return problem;
+  decoder_.clear();
+  data.schema = std::move(schema);
+  data.bindings = std::move(bindings);
+  return {};
+}
+
+void Session::read_event(const wire::Record& event) {
+  const std::vector<Type>& types = data.schema->types();
+  if (event.type() >= types.size() || types[event.type()].role != Role::event)
+    return fail(Reason::bad_message, "the server sent an event that is not in its schema");
+  const Type& type = types[event.type()];
+  const Bytes table = protocol::bytes_of(event.bytes());
+  if (!detail::verify_table(type, table))
+    return fail(Reason::bad_message, "the server sent a damaged " + protocol::printable(type.name));
+  event_received.emit(type, table);
+}
+
+// State from before the newest tick is passed over, so the replica's time only ever moves forwards.
+void Session::read_state(Channel& channel, const wire::ServerPacket& packet, unsigned place, Time arrival) {
+  const Tick tick = protocol::expand(packet.tick(), data.tick);
+  if (tick < data.tick || packet.needs_stream() > channel.incoming.consumed()) return;
+  if (tick > data.tick) {
+    data.begin_tick(tick, channel.window.last_gap(), arrival);
+    channel.window.begin_tick();
+    checker_.begin_tick();
+  }
+  if (options.decode && !decoder_.apply(protocol::bytes_of(packet.state())))
+    return fail(Reason::bad_message, std::string("the server sent ") + decoder_.problem());
+  channel.window.mark_applied(place, packet.parts());
+  data.whole = channel.window.tick_is_whole();
+  if (packet.checksum() != nullptr) checker_.take(*packet.checksum());
+  decoder_.remove_departed();
+}
+
+void Session::confirm_commands(std::uint64_t last, Time arrival) {
+  while (const auto command = commands.take_applied(last, arrival)) {
+    leave_deadline_.reset();  // a leave waits for as long as commands are being applied
+    applied.emit(command->number, command->latency);
+  }
+}
+
+}  // namespace tickflock::client

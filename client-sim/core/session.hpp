@@ -1,103 +1,90 @@
 #pragma once
 
 #include <array>
-#include <deque>
-#include <map>
+#include <string>
 #include <tickflock/client.hpp>
-#include <tickflock/random.hpp>
 
-#include "client-sim/core/channel.hpp"
+#include "client-sim/core/checker.hpp"
+#include "client-sim/core/command_queue.hpp"
 #include "client-sim/core/decoder.hpp"
+#include "client-sim/core/dialer.hpp"
 
-namespace tickflock {
+namespace tickflock::client {
 
-/// All of a Client. session.cpp keeps it connected and sends; receiving.cpp reads what arrives.
-class Client::Session {
+/// The client's end of a session, under both tickflock::Client and the C API. It goes from joining to closed, and hands
+/// each part of a packet to the class that deals with it.
+///
+/// It throws for nothing that a server or a caller does, because WebAssembly cannot catch. A function that returns a
+/// string returns what is wrong, or nothing.
+class Session {
  public:
-  Session(Endpoint endpoint, ClientOptions options);
+  using State = Client::State;
 
-  void begin();
+  Session(Endpoint endpoint, ClientOptions client_options);
+  /// Checks the options. Call it once, before anything else.
+  [[nodiscard]] std::string start();
+
   void update(Time now);
-  std::uint64_t queue_command(std::vector<Table> tables);
-  void set_view(const Rect& view);
+  [[nodiscard]] std::string why_not_send() const;
+  [[nodiscard]] std::string set_view(const Rect& view);
   void check();
   void leave();
   void reconnect(Endpoint endpoint);
+  // Not from a handler, unless it is that of the state `closed`.
+  void close();
+  [[nodiscard]] std::string join_anew();
+
+  [[nodiscard]] Client::Stats stats() const;
+  [[nodiscard]] const Dialer& dialer() const { return dialer_; }
 
   ClientOptions options;
   State state = State::joining;
   Goodbye goodbye;
-  Welcome welcome;
-  Stats stats;
+  Client::Welcome welcome;
+  std::size_t max_message_bytes = 0;
   detail::ReplicaData data;
+  CommandQueue commands;
 
+  ecs::detail::Signal<> welcomed;
+  ecs::detail::Signal<State> state_changed;
+  /// The reason is as the server sent it.
   ecs::detail::Signal<std::uint64_t, std::string_view> refused;
   ecs::detail::Signal<std::uint64_t, Duration> applied;
-  ecs::detail::Signal<const Check&> checked;
-  ecs::detail::Signal<State> state_changed;
-  /// By the client's own type.
-  std::map<const Type*, ecs::detail::Signal<Bytes>> events;
-
-  [[nodiscard]] std::size_t pending_commands() const { return commands_.size(); }
+  /// With a type of the server's schema, and a table that is verified.
+  ecs::detail::Signal<const Type&, Bytes> event_received;
+  ecs::detail::Signal<const Client::Check&> checked;
 
  private:
-  struct Command {
-    std::uint64_t number;
-    std::vector<Table> tables;
-    std::optional<Time> sent;
-  };
-
-  // session.cpp
+  [[nodiscard]] bool has_joined() const { return welcome.player != 0; }
   void set_state(State next);
-  void keep_connected(Time now);
-  void drop_channel(Goodbye why, Time now);
-  void send_join(Time now);
-  Bytes write_join();
-  void fill_stream(Time now);
-  void send_acks(Time now);
-
-  // receiving.cpp
-  void receive(Bytes bytes, Time arrival);
   void fail(Reason reason, std::string text);
-  void read_message(Bytes bytes, Time arrival);
-  void read_welcome(const wire::Welcome& message, Time arrival);
-  void read_event(const wire::Record& event);
-  void read_state(const wire::ServerPacket& packet, unsigned place, Time arrival);
-  void confirm_commands(std::uint64_t last, Time arrival);
-  void compare();
 
-  Endpoint endpoint_;
-  Random random_;
-  client::Decoder decoder_{data};
+  void keep_connected(Time now);
+  void hang_up(const Goodbye& why, Time now);
+  [[nodiscard]] Bytes write_join();
+  void fill_stream(Channel& channel, Time now);
+  void send_packets(Channel& channel, Time now);
+
+  void receive(Bytes bytes, Time arrival);
+  void read_messages(Channel& channel, Time arrival);
+  void read_message(Channel& channel, const wire::ServerMessage& message, Time arrival);
+  void read_welcome(Channel& channel, const wire::Welcome& message, Time arrival);
+  [[nodiscard]] std::string adopt_schema(Bytes bytes);
+  void read_event(const wire::Record& event);
+  void read_state(Channel& channel, const wire::ServerPacket& packet, unsigned place, Time arrival);
+  void confirm_commands(std::uint64_t last, Time arrival);
+
+  Dialer dialer_;
+  Decoder decoder_{data};
+  Checker checker_{data};
   flatbuffers::FlatBufferBuilder builder_{256};
   std::array<std::uint8_t, protocol::min_secret_bytes> secret_{};
-
-  std::unique_ptr<client::Channel> channel_;
-  /// Why the link must go, found while it was in the middle of a call.
-  std::optional<Goodbye> failure_;
-  std::optional<Time> trying_since_;
-  Time next_dial_, leave_deadline_;
-  unsigned failed_dials_ = 0;
-  std::uint32_t attempt_ = 0;
-  std::size_t max_message_bytes_ = 0;
-
-  std::deque<Command> commands_;
-  /// How many of them the present link's stream has.
-  std::size_t streamed_ = 0;
-  bool view_due_ = false, leave_streamed_ = false;
+  Client::Stats traffic_;
   std::uint64_t last_notice_ = 0;
-  /// Commands up to this one are kept, or are in Stats::commands_lost already.
-  std::uint64_t counted_as_lost_ = 0;
-
-  struct ServerChecksum {
-    Rect view;
-    detail::Checksum value;
-    std::uint64_t last_notice, updates;
-  };
-  bool wants_check_ = false;
-  /// For the replica's tick.
-  std::optional<ServerChecksum> checksum_;
-  std::uint64_t updates_before_channel_ = 0;
+  /// Why the connection must go, found while it was in the middle of a call.
+  std::optional<Goodbye> failure_;
+  /// Set by the next update, whenever a leave has made progress.
+  std::optional<Time> leave_deadline_;
 };
 
-}  // namespace tickflock
+}  // namespace tickflock::client

@@ -1,1 +1,1 @@
-tickflock_library(base SOURCES secure_random.cpp text.cpp utf8.cpp)
+tickflock_library(base SOURCES assert.cpp secure_random.cpp text.cpp utf8.cpp)

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstring>
 
-#include "protocol/wire/constants.hpp"
+#include "protocol/base/assert.hpp"
 
 namespace tickflock::protocol {
 namespace {

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include "protocol/wire/constants.hpp"
+
 // Reliable, ordered messages over packets that are neither. The stream is bytes: for each message a 32-bit length,
 // then the message. The receiver acknowledges what it has consumed, so a slow reader slows the sender.
 namespace tickflock::protocol {
@@ -24,6 +26,8 @@ class StreamSender {
   /// Goes back to the first unacknowledged byte if nothing was acknowledged for `timeout`.
   void rewind_if_stalled(Time now, Duration timeout);
 
+  /// A sender that waits for this before each push() holds at most a window and one message.
+  [[nodiscard]] bool has_room() const { return queued_bytes() < stream_window_bytes; }
   [[nodiscard]] bool has_segment() const;
   /// Valid until the next push() or acknowledge().
   Segment next_segment(std::size_t max_bytes, Time now);

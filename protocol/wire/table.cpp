@@ -1,6 +1,5 @@
 #include <flatbuffers/flatbuffers.h>
 #include <flatbuffers/util.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <bit>
@@ -83,16 +82,17 @@ Value read_field(const Field& field, Bytes table) {
 std::string check_values(const Type& type, Bytes table) {
   for (const Field& field : type.fields) {
     const Value value = read_field(field, table);
-    const auto problem = [&](std::string_view what) { return fmt::format("{}.{} {}", type.name, field.name, what); };
+    const auto problem = [&](const std::string& what) { return type.name + "." + field.name + " " + what; };
     if (field.type == Scalar::text) {
-      if (value.text.size() > field.max_bytes) return problem(fmt::format("is longer than {} bytes", field.max_bytes));
+      if (value.text.size() > field.max_bytes)
+        return problem("is longer than " + std::to_string(field.max_bytes) + " bytes");
       if (!is_utf8(value.text)) return problem("is not UTF-8");
     } else if (field.type == Scalar::f32 || field.type == Scalar::f64) {
       if (!std::isfinite(real_of(field, value))) return problem("is not a finite number");
     } else if (!field.values.empty()) {
       const std::int64_t number = integer_of(field, value);
       if (std::ranges::none_of(field.values, [&](const auto& known) { return known.second == number; })) {
-        return problem(fmt::format("has no value {}", number));
+        return problem("has no value " + std::to_string(number));
       }
     }
   }

@@ -24,6 +24,6 @@ endfunction()
 
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   plant_bug(too_few_low_bits server/replication/encoder.cpp "travel_[at] += travel[at]" "travel_[at] |= travel[at]")
-  plant_bug(late_packets_applied client-sim/core/receiving.cpp "tick < data.tick || " "")
-  plant_bug(commands_not_sent_again client-sim/core/receiving.cpp "streamed_ = 0" "streamed_ += 0")
+  plant_bug(late_packets_applied client-sim/core/session.cpp "tick < data.tick || " "")
+  plant_bug(commands_not_sent_again client-sim/core/command_queue.cpp "streamed_ = 0" "streamed_ += 0")
 endif()

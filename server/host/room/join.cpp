@@ -62,10 +62,8 @@ std::variant<JoinRequest, Goodbye> read_join(Bytes packet, const CheckToken& che
     request.account = std::move(grant.account);
   }
   if (request.room.empty()) request.room = main_room;
-  if (!protocol::is_room_name(request.room)) {
-    return refuse(Refusal::no_room, Reason::no_room,
-                  fmt::format("a room's name is 1 to {} letters, digits, - and _", protocol::max_room_name_bytes));
-  }
+  if (!protocol::is_room_name(request.room))
+    return refuse(Refusal::no_room, Reason::no_room, std::string(protocol::room_name_rule));
   return request;
 }
 

@@ -14,6 +14,9 @@
 #include <vector>
 
 namespace tickflock {
+namespace client {
+class Session;
+}
 
 struct ClientOptions {
   /// `&Types::schema()`, to use a game's generated types. A server that lacks any of them is refused.
@@ -129,13 +132,12 @@ class Client {
   ecs::Subscription on_state(std::function<void(State)> handler);
 
  private:
-  class Session;
   using Table = std::pair<const Type*, std::vector<std::uint8_t>>;
 
   std::uint64_t send_tables(std::vector<Table> tables);
   ecs::Subscription on_table(const Type& type, std::function<void(Bytes)> handler);
 
-  std::unique_ptr<Session> session_;
+  std::unique_ptr<client::Session> session_;
 };
 
 }  // namespace tickflock

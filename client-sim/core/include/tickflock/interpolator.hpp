@@ -3,11 +3,15 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <tickflock/replica.hpp>
 #include <vector>
 
 namespace tickflock {
+namespace client {
+class Tracks;
+}
 
 /// Shows a replica a little in the past, moving smoothly between its ticks.
 ///
@@ -18,6 +22,7 @@ class Interpolator {
   explicit Interpolator(Replica replica);
   Interpolator(const Interpolator&) = delete;
   Interpolator& operator=(const Interpolator&) = delete;
+  ~Interpolator();
 
   /// Call once a frame, after the client's update().
   void update(Time now);
@@ -40,29 +45,16 @@ class Interpolator {
   [[nodiscard]] double tick() const { return tick_; }
 
  private:
-  static constexpr std::size_t kept_samples = 16;
-
-  struct Track {
-    std::array<Tick, kept_samples> ticks{};
-    /// How many samples it has had; 0 while its entity is gone.
-    std::size_t count = 0;
-    std::uint64_t components = 0;
-    bool listed = false;
-  };
-
-  void begin_track(Replica::Entity entity);
-  void extend_track(Replica::Entity entity);
-  [[nodiscard]] std::size_t place(std::uint32_t index, std::size_t sample) const;
+  void note_change(std::uint32_t index);
 
   detail::ReplicaData& data_;
-  std::vector<Track> tracks_;
-  /// For each entity and sample, the words of smooth_words_.
-  std::vector<std::int32_t> samples_;
-  std::vector<std::size_t> smooth_words_;
+  std::unique_ptr<client::Tracks> tracks_;
+  /// The entities whose newest sample has not been drawn yet, as a list and by index.
   std::vector<std::uint32_t> listed_;
+  std::vector<bool> is_listed_;
   std::vector<Replica::Entity> moving_;
   double tick_ = 0;
-  std::array<ecs::Subscription, 3> subscriptions_;
+  std::array<ecs::Subscription, 2> subscriptions_;
 };
 
 }  // namespace tickflock

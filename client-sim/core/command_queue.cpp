@@ -1,0 +1,67 @@
+#include "client-sim/core/command_queue.hpp"
+
+#include <algorithm>
+
+#include "client-sim/core/binding.hpp"
+
+namespace tickflock::client {
+namespace {
+
+/// The server refuses such a command and says why, so it stands in for one that cannot be sent.
+flatbuffers::Offset<wire::Command> empty_command(flatbuffers::FlatBufferBuilder& builder, std::uint64_t number) {
+  const std::vector<flatbuffers::Offset<wire::Record>> none;
+  return wire::CreateCommandDirect(builder, number, &none);
+}
+
+}  // namespace
+
+std::uint64_t CommandQueue::push(std::vector<Table> tables, std::shared_ptr<const Schema> schema) {
+  waiting_.push_back({std::move(tables), std::move(schema), std::nullopt});
+  return last_queued();
+}
+
+void CommandQueue::restart(std::uint64_t last) {
+  streamed_ = 0;
+  // A server that was killed may have lost commands that it had confirmed.
+  lost_ += last_applied_ - std::clamp(last, counted_as_lost_, last_applied_);
+  counted_as_lost_ = last_applied_;
+}
+
+flatbuffers::Offset<wire::Command> CommandQueue::write(flatbuffers::FlatBufferBuilder& builder, std::size_t place,
+                                                       const Schema& server) const {
+  const Command& command = waiting_[place];
+  std::vector<flatbuffers::Offset<wire::Record>> records;
+  for (const auto& [type, table] : command.tables) {
+    // It may have been written for a server that has since restarted with another schema.
+    detail::Binding binding{type, {}};
+    if (command.schema.get() != &server && !bind_type(*type, server, binding).empty())
+      return empty_command(builder, number_at(place));
+    records.push_back(protocol::put_record(builder, server.index_of(*binding.type), table));
+  }
+  return wire::CreateCommandDirect(builder, number_at(place), &records);
+}
+
+void CommandQueue::fill(protocol::StreamSender& stream, flatbuffers::FlatBufferBuilder& builder, const Schema& server,
+                        std::size_t max_message_bytes, Time now) {
+  for (; streamed_ < waiting_.size() && stream.has_room(); ++streamed_) {
+    if (!waiting_[streamed_].sent) waiting_[streamed_].sent = now;
+    builder.Clear();
+    Bytes message = protocol::finish(builder, wire::CreateClientMessage(builder, write(builder, streamed_, server)));
+    if (message.size() > max_message_bytes) {  // it would end the session
+      builder.Clear();
+      message =
+          protocol::finish(builder, wire::CreateClientMessage(builder, empty_command(builder, number_at(streamed_))));
+    }
+    stream.push(message);
+  }
+}
+
+std::optional<CommandQueue::Applied> CommandQueue::take_applied(std::uint64_t last, Time now) {
+  if (waiting_.empty() || last_applied_ >= last) return std::nullopt;
+  const Duration latency = now - waiting_.front().sent.value_or(now);
+  waiting_.pop_front();
+  streamed_ -= std::min<std::size_t>(streamed_, 1);
+  return Applied{++last_applied_, latency};
+}
+
+}  // namespace tickflock::client

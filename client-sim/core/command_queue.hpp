@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <tickflock/schema.hpp>
+#include <utility>
+#include <vector>
+
+#include "protocol/wire/messages.hpp"
+#include "protocol/wire/stream.hpp"
+
+namespace tickflock::client {
+
+/// Keeps each command until the server has applied it, so that a new connection can send it again.
+class CommandQueue {
+ public:
+  /// One of a command's components, as a FlatBuffer of its type.
+  using Table = std::pair<const Type*, std::vector<std::uint8_t>>;
+
+  struct Applied {
+    std::uint64_t number;
+    Duration latency;
+  };
+
+  /// Returns the command's number. `schema` keeps the tables' types alive, and is null for a game's compiled ones.
+  std::uint64_t push(std::vector<Table> tables, std::shared_ptr<const Schema> schema);
+
+  /// Begins a connection, whose stream has none of them, to a server that has applied them up to `last`.
+  void restart(std::uint64_t last);
+  /// Hands the stream as many as it has room for, in the terms of the server's schema.
+  void fill(protocol::StreamSender& stream, flatbuffers::FlatBufferBuilder& builder, const Schema& server,
+            std::size_t max_message_bytes, Time now);
+  /// Forgets the oldest, if the server has applied it.
+  std::optional<Applied> take_applied(std::uint64_t last, Time now);
+
+  [[nodiscard]] std::size_t size() const { return waiting_.size(); }
+  [[nodiscard]] std::uint64_t last_queued() const { return last_applied_ + waiting_.size(); }
+  [[nodiscard]] std::uint64_t last_applied() const { return last_applied_; }
+  /// How many were applied, and then undone because the server was killed before it had saved them.
+  [[nodiscard]] std::uint64_t lost() const { return lost_; }
+
+ private:
+  struct Command {
+    std::vector<Table> tables;
+    std::shared_ptr<const Schema> schema;
+    std::optional<Time> sent;
+  };
+
+  flatbuffers::Offset<wire::Command> write(flatbuffers::FlatBufferBuilder& builder, std::size_t place,
+                                           const Schema& server) const;
+  [[nodiscard]] std::uint64_t number_at(std::size_t place) const { return last_applied_ + 1 + place; }
+
+  std::deque<Command> waiting_;
+  /// How many of them the present connection's stream has.
+  std::size_t streamed_ = 0;
+  std::uint64_t last_applied_ = 0, lost_ = 0;
+  /// Commands up to this one are kept, or are in `lost_` already.
+  std::uint64_t counted_as_lost_ = 0;
+};
+
+}  // namespace tickflock::client

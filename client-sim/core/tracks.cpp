@@ -1,0 +1,111 @@
+#include "client-sim/core/tracks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "protocol/base/assert.hpp"
+
+namespace tickflock::client {
+namespace {
+
+/// When the server cannot send everything in each tick, a change is spread over at most this long.
+constexpr Tick max_bridged_seconds = 1;
+
+double blend(const Field& field, double from, double to, double share) {
+  const double step = to - from;
+  if (!std::isfinite(step)) return from;
+  if (field.angle_bits == 0) return from + (step * share);
+  const double degrees = from + ((step - (360 * std::nearbyint(step / 360))) * share);  // the short way round
+  return degrees - (360 * std::floor(degrees / 360));
+}
+
+}  // namespace
+
+Tracks::Tracks(detail::ReplicaData& data, ChooseColumns choose)
+    : data_(data),
+      choose_(std::move(choose)),
+      subscriptions_{
+          data.restarted.subscribe([this] { restart(); }),
+          data.added.subscribe([this](Replica::Entity entity) { begin(entity.index()); }),
+          data.changed.subscribe([this](Replica::Entity entity, Replica::Changes) { extend(entity.index()); }),
+          data.removed.subscribe([this](Replica::Entity entity) { rings_[entity.index()].count = 0; })} {
+  if (data.schema) restart();
+  for (Ring& ring : rings_) ring.cut = false;
+}
+
+void Tracks::restart() {
+  columns_ = choose_(*data_.schema);
+  words_.clear();
+  for (const auto& [type, field] : columns_) {
+    TICKFLOCK_ASSERT(type->replicated() && field->type != Scalar::text);
+    words_.push_back(type->layout.first_word + static_cast<std::size_t>(field - type->fields.data()));
+  }
+  rings_.clear();
+  for (std::uint32_t index = 0; index < data_.rows.size(); ++index) {
+    if (!data_.rows[index].id) continue;
+    begin(index);
+    rings_[index].cut = true;  // what happened while the client was away is not played back
+  }
+}
+
+void Tracks::begin(std::uint32_t index) {
+  rings_.resize(std::max<std::size_t>(rings_.size(), index + 1));
+  samples_.resize(rings_.size() * kept_samples * (1 + columns_.size()));
+  rings_[index] = {};
+  extend(index);
+}
+
+void Tracks::extend(std::uint32_t index) {
+  Ring& ring = rings_[index];
+  const auto now = static_cast<double>(data_.tick);
+  if (std::exchange(ring.cut, false)) ring.count = 0;
+  if (ring.count != 0 && newest_tick(index) == now) --ring.count;
+
+  // The server sends nothing for an entity at rest. So the old values lasted for as long as the replica was exact, and
+  // the change must not be spread over that time.
+  const Tick longest_ago = data_.tick - std::min<Tick>(data_.tick, max_bridged_seconds * data_.tick_rate);
+  const auto still_until = static_cast<double>(std::max(data_.exact_at, longest_ago));
+  if (ring.count != 0 && newest_tick(index) < still_until && still_until < now) {
+    std::copy_n(sample(index, ring.count - 1), 1 + columns_.size(), sample(index, ring.count));
+    *sample(index, ring.count++) = still_until;
+  }
+
+  double* next = sample(index, ring.count++);
+  *next++ = now;
+  const detail::Word* words = data_.words_of(index);
+  for (std::size_t at = 0; at < columns_.size(); ++at) {
+    next[at] = data_.has(index, *columns_[at].type) ? detail::number_of(*columns_[at].field, words[words_[at]])
+                                                    : std::numeric_limits<double>::quiet_NaN();
+  }
+  const std::uint64_t present = data_.rows[index].present;
+  if (const std::uint64_t came_or_went = present ^ std::exchange(ring.components, present))
+    spread_back(index, came_or_went);
+}
+
+// A component that has come or gone shows so at once, and has no past to slide from.
+void Tracks::spread_back(std::uint32_t index, std::uint64_t components) {
+  const std::uint64_t count = rings_[index].count;
+  for (std::size_t at = 0; at < columns_.size(); ++at) {
+    if (((components >> columns_[at].type->layout.component) & 1U) == 0) continue;
+    for (std::uint64_t number = count - std::min<std::uint64_t>(count, kept_samples); number + 1 < count; ++number)
+      sample(index, number)[1 + at] = sample(index, count - 1)[1 + at];
+  }
+}
+
+void Tracks::read(std::uint32_t index, double tick, std::size_t first, std::span<double> values) const {
+  TICKFLOCK_ASSERT(follows(index) && first + values.size() <= columns_.size());
+  const std::uint64_t count = rings_[index].count;
+  const std::uint64_t oldest = count - std::min<std::uint64_t>(count, kept_samples);
+  std::uint64_t before = count - 1;
+  while (before > oldest && *sample(index, before) > tick) --before;
+
+  const double* from = sample(index, before);
+  const bool is_between = before + 1 < count && *from < tick;
+  const double* to = is_between ? sample(index, before + 1) : from;
+  const double share = is_between ? (tick - *from) / (*to - *from) : 0;
+  for (std::size_t at = 0; at < values.size(); ++at)
+    values[at] = blend(*columns_[first + at].field, from[1 + first + at], to[1 + first + at], share);
+}
+
+}  // namespace tickflock::client
