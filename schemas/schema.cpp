@@ -96,6 +96,7 @@ std::string read_type(const wire::TypeInfo& info, Type& type) {
   type.restriction = static_cast<Audience>(info.restriction());
   type.position = info.position();
   type.owner = info.owner();
+  type.layout.protocol = info.protocol();
   if (type.role > Role::event || type.audience > Audience::server || type.restriction > Audience::server) {
     return type.name + " is of a kind that this version does not know";
   }

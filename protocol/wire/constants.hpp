@@ -9,7 +9,8 @@ namespace tickflock::protocol {
 
 using namespace std::chrono_literals;
 
-inline constexpr std::uint16_t version = 1;
+/// The newest that this build speaks. Each connection settles on the lower of its two ends' newest.
+inline constexpr std::uint16_t version = 2;
 inline constexpr std::uint16_t oldest_version = 1;
 inline constexpr std::uint16_t default_port = 7777;
 

@@ -31,9 +31,11 @@ struct FieldLayout {
   std::uint32_t max_bits = 0;
 };
 
-/// If it is replicated: its number among the replicated components, and its first field's among all of theirs.
 struct TypeLayout {
+  /// If it is replicated: its number among the replicated components, and its first field's among all of theirs.
   std::size_t component = 0, first_word = 0;
+  /// The oldest version of the protocol whose clients can read it.
+  std::uint16_t protocol = 1;
 };
 
 struct SchemaLayout {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "server/host/room/projection.hpp"
+
 namespace tickflock::host {
 namespace {
 
@@ -64,7 +66,7 @@ void InputReader::read_command(Session& session, const wire::Command& command) {
   session.last_command = command.number();
   const Sender sender{session.player, ++last_arrival, command.number()};
   ++commands_;
-  if (const std::string problem = problem_with(command); !problem.empty()) {
+  if (const std::string problem = problem_with(command, session.version); !problem.empty()) {
     notifier_.send_refusal(sender, Refusal::invalid_command, problem);
     return;
   }
@@ -73,7 +75,7 @@ void InputReader::read_command(Session& session, const wire::Command& command) {
     inputs_.add_part(record->type(), protocol::bytes_of(record->bytes()));
 }
 
-std::string InputReader::problem_with(const wire::Command& command) const {
+std::string InputReader::problem_with(const wire::Command& command, std::uint16_t version) const {
   if (command.components()->size() == 0 || command.components()->size() > detail::max_components_per_command) {
     return fmt::format("a command has 1 to {} components, in at most {} bytes", detail::max_components_per_command,
                        settings_.max_message_bytes);
@@ -85,7 +87,8 @@ std::string InputReader::problem_with(const wire::Command& command) const {
     total_bytes += table.size();
     if (total_bytes > settings_.max_message_bytes)
       return fmt::format("a command has at most {} bytes", settings_.max_message_bytes);
-    if (record->type() >= types.size() || types[record->type()].role != Role::command)
+    const bool is_known = record->type() < types.size() && can_read(version, types[record->type()]);
+    if (!is_known || types[record->type()].role != Role::command)
       return fmt::format("type {} is not a command", record->type());
     const Type& type = types[record->type()];
     if (!detail::verify_table(type, table)) return fmt::format("the bytes are not a {}", type.name);

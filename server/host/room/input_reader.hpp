@@ -36,7 +36,7 @@ class InputReader {
   void read_message(Session& session, Bytes bytes);
   void read_command(Session& session, const wire::Command& command);
   /// Why the game must not be given it; empty if it may be.
-  [[nodiscard]] std::string problem_with(const wire::Command& command) const;
+  [[nodiscard]] std::string problem_with(const wire::Command& command, std::uint16_t version) const;
 
   const Schema& schema_;
   const RoomSettings& settings_;

@@ -30,6 +30,8 @@ struct JoinRequest {
   std::uint64_t epoch = 0;
   /// What the limits for each address count it against.
   std::string address;
+  /// Of the protocol: the newest that both ends speak.
+  std::uint16_t version = 1;
 };
 
 /// What a join token allows, or why it allows nothing.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "server/host/room/projection.hpp"
+
 namespace tickflock::host {
 
 // A notice cannot be dropped, so a client that does not take them loses its session.
@@ -38,10 +40,13 @@ void Notifier::send_event(std::optional<PlayerId> player, std::size_t type, Byte
   builder_.Clear();
   const Bytes message =
       protocol::finish(builder_, wire::CreateServerMessage(builder_, 0, protocol::put_record(builder_, type, table)));
+  const auto send_to = [&](Session& session) {
+    if (can_read(session.version, schema_.types()[type])) notify(session, message);
+  };
   if (!player) {
-    for (auto& [id, session] : roster_.sessions()) notify(session, message);
+    for (auto& [id, session] : roster_.sessions()) send_to(session);
   } else if (Session* session = roster_.find(*player)) {
-    notify(*session, message);
+    send_to(*session);
   }
 }
 

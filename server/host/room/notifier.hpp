@@ -9,8 +9,8 @@ namespace tickflock::host {
 /// Turns events and refusals into notices for the sessions that they are meant for.
 class Notifier final : public detail::Outbox {
  public:
-  Notifier(Roster& roster, const RoomSettings& settings, Counters& counters)
-      : roster_(roster), settings_(settings), counters_(counters) {}
+  Notifier(const Schema& schema, Roster& roster, const RoomSettings& settings, Counters& counters)
+      : schema_(schema), roster_(roster), settings_(settings), counters_(counters) {}
 
   void send_event(std::optional<PlayerId> player, std::size_t type, Bytes table) override;
   void refuse(const Sender& sender, std::string_view reason) override;
@@ -20,6 +20,7 @@ class Notifier final : public detail::Outbox {
  private:
   void notify(Session& session, Bytes message);
 
+  const Schema& schema_;
   Roster& roster_;
   const RoomSettings& settings_;
   Counters& counters_;

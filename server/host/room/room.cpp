@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "protocol/base/text.hpp"
+#include "server/host/room/projection.hpp"
 
 namespace tickflock::host {
 
@@ -14,7 +15,7 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
                                  static_cast<std::uint32_t>(start.first_count)}),
       shared_{settings_, replicator_, start.first_count + 1},
       roster_(start.name, settings_, counters),
-      notifier_(roster_, settings_, counters),
+      notifier_(*game.schema, roster_, settings_, counters),
       simulation_(game, start.name, settings, replicator_.log(), notifier_, start.first_count,
                   start.saved != nullptr ? &start.saved->simulation : nullptr),
       reader_(*game.schema, settings_, counters, roster_, notifier_, simulation_.stage().inputs) {
@@ -22,6 +23,11 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
 }
 
 bool Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transport, Time now) {
+  if (const std::optional<Goodbye> too_old = why_too_old(simulation_.schema(), request.version)) {
+    counters_.count(Refusal::version);
+    say_goodbye(*transport, *too_old);
+    return false;
+  }
   // A known secret is a resume, or else the same join again, whose welcome was lost.
   Session* session = roster_.find(request.key);
   if (session != nullptr && request.attempt < session->attempt) return false;
@@ -53,15 +59,18 @@ void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr
     restored->resumed = true;
   }
   session.notices.restart(received);
+  if (request.version < std::exchange(session.version, request.version))
+    session.notices.rewrite(
+        [&](Notices::Message& notice) { project_notice(simulation_.schema(), session.version, notice); });
   send_welcome(session);
 }
 
 void Room::send_welcome(Session& session) {
   flatbuffers::FlatBufferBuilder& builder = shared_.builder;
   builder.Clear();
-  const auto schema = protocol::put(builder, simulation_.schema().layout().bytes);
+  const auto schema = protocol::put(builder, project(simulation_.schema(), session.version));
   const auto welcome = wire::CreateWelcome(
-      builder, protocol::version, epoch_, session.player, builder.CreateString(name()), current_tick(),
+      builder, session.version, epoch_, session.player, builder.CreateString(name()), current_tick(),
       static_cast<std::uint16_t>(settings_.tick_rate), settings_.world_size, settings_.max_view, session.last_command,
       session.notices.delivered(), schema, static_cast<std::uint32_t>(settings_.max_message_bytes));
   session.peer->push_prerequisite(protocol::finish(builder, wire::CreateServerMessage(builder, 0, 0, 0, welcome)));

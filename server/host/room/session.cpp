@@ -1,5 +1,7 @@
 #include "server/host/room/session.hpp"
 
+#include "protocol/base/assert.hpp"
+
 namespace tickflock::host {
 
 void Notices::add(Bytes message) {
@@ -16,6 +18,15 @@ void Notices::forget_oldest() {
 void Notices::restart(std::uint64_t received) {
   stream_ends_.pop(stream_ends_.size());
   while (delivered_ < received && !waiting_.empty()) forget_oldest();
+}
+
+void Notices::rewrite(const std::function<void(Message&)>& change) {
+  TICKFLOCK_ASSERT(stream_ends_.empty());
+  for (Message& message : waiting_) {
+    bytes_ -= message.size();
+    change(message);
+    bytes_ += message.size();
+  }
 }
 
 void Notices::pump(protocol::StreamSender& stream) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,8 @@ class Notices {
   void add(Bytes message);
   /// Starts on a new connection, whose client says that it has all up to `received`.
   void restart(std::uint64_t received);
+  /// Lets `change` rewrite each waiting notice. Only between restart() and pump().
+  void rewrite(const std::function<void(Message&)>& change);
   /// Hands new notices to the stream, and forgets those that it has delivered.
   void pump(protocol::StreamSender& stream);
 
@@ -64,6 +67,8 @@ struct Session {
   /// Since when it has had no connection, as the ticks see it.
   std::optional<Time> dropped_at;
   std::uint32_t attempt = 0;
+  /// Of the protocol, on its latest connection. A session from a save is taken for the newest until it is resumed.
+  std::uint16_t version = protocol::version;
   SessionKey key{};
   std::string account;
   /// Against the address that began it.
