@@ -37,7 +37,7 @@ std::optional<unsigned> Channel::receive(const wire::ServerPacket& packet, Time 
   ++unacknowledged_;
   last_heard_ = std::max(last_heard_, arrival);
 
-  outgoing.acknowledge(packet.stream_ack(), arrival);
+  outgoing.acknowledge(packet.stream_ack(), packet.stream_held(), arrival);
   if (packet.stream() != nullptr) {
     incoming.receive(packet.stream_offset(), protocol::bytes_of(packet.stream()));
     hurried_ = true;

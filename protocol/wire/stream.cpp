@@ -11,6 +11,7 @@ namespace tickflock::protocol {
 namespace {
 
 constexpr std::size_t length_bytes = 4;
+constexpr Duration max_probe_interval = 500ms;
 
 /// Drops what is before `used` once that is half of the buffer, so that each byte moves about once.
 void compact(std::vector<std::uint8_t>& buffer, std::uint64_t& base, std::uint64_t used) {
@@ -27,28 +28,48 @@ void StreamSender::push(Bytes message) {
   buffer_.insert(buffer_.end(), message.begin(), message.end());
 }
 
-void StreamSender::acknowledge(std::uint64_t offset, Time now) {
-  if (offset <= acknowledged_ || offset > highest_sent_) return;
-  acknowledged_ = offset;
-  cursor_ = std::max(cursor_, offset);
+void StreamSender::acknowledge(std::uint64_t offset, std::size_t held, Time now) {
+  if (offset > highest_sent_ || held > highest_sent_ - offset) return;
+  if (offset <= acknowledged_ && offset + held <= received_) return;
+  acknowledged_ = std::max(acknowledged_, offset);
+  received_ = std::max(received_, offset + held);
+  // What follows a probe was sent into the same silence as what came before it.
+  cursor_ = backed_off() ? received_ : std::max(cursor_, received_);
+  stalls_ = 0;
+  probe_due_ = false;
   progress_ = now;
   compact(buffer_, base_, acknowledged_);
 }
 
 void StreamSender::rewind_if_stalled(Time now, Duration timeout) {
-  if (now - progress_ >= timeout) cursor_ = acknowledged_;
+  const bool awaits_answer = highest_sent_ > acknowledged_ && cursor_ > first_to_resend() && !probe_due_;
+  if (!awaits_answer) return;
+  if (backed_off()) timeout = std::max(timeout, std::min(timeout * (stalls_ - quick_retries + 1), max_probe_interval));
+  if (now - progress_ < timeout) return;
+  ++stalls_;
+  if (backed_off()) {
+    probe_due_ = true;
+  } else {
+    cursor_ = first_to_resend();
+  }
 }
 
-bool StreamSender::has_segment() const { return cursor_ < std::min(end(), acknowledged_ + stream_window_bytes); }
+bool StreamSender::has_segment() const {
+  return probe_due_ || cursor_ < std::min(end(), acknowledged_ + stream_window_bytes);
+}
 
 StreamSender::Segment StreamSender::next_segment(std::size_t max_bytes, Time now) {
   if (!has_segment()) return {};
-  if (cursor_ == acknowledged_) progress_ = now;
-  const std::uint64_t stop = std::min({end(), acknowledged_ + stream_window_bytes, cursor_ + max_bytes});
-  const Segment segment{cursor_, Bytes(buffer_).subspan(cursor_ - base_, stop - cursor_)};
-  cursor_ = stop;
+  const bool is_probe = std::exchange(probe_due_, false);
+  const std::uint64_t start = is_probe ? first_to_resend() : cursor_;
+  const std::uint64_t stop = is_probe ? std::min(highest_sent_, start + std::min(max_bytes, probe_bytes))
+                                      : std::min({end(), acknowledged_ + stream_window_bytes, start + max_bytes});
+  TICKFLOCK_ASSERT(base_ <= start && start <= stop && stop <= end());
+  if (start <= received_) progress_ = now;  // the wait for an answer begins
+  if (!is_probe) cursor_ = stop;
   highest_sent_ = std::max(highest_sent_, stop);
-  return segment;
+  return {start,
+          Bytes(buffer_).subspan(static_cast<std::size_t>(start - base_), static_cast<std::size_t>(stop - start))};
 }
 
 void StreamReceiver::receive(std::uint64_t offset, Bytes bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -20,10 +21,16 @@ class StreamSender {
     Bytes bytes;
   };
 
+  /// Small enough for any path.
+  static constexpr std::size_t probe_bytes = 384;
+
   void push(Bytes message);
-  /// Offsets that were never sent are ignored.
-  void acknowledge(std::uint64_t offset, Time now);
-  /// Goes back to the first unacknowledged byte if nothing was acknowledged for `timeout`.
+  /// The receiver has consumed the stream up to `offset`, and has `held` bytes more. What was never sent is ignored.
+  void acknowledge(std::uint64_t offset, std::size_t held, Time now);
+  /// If the receiver has got no further for `timeout`, goes back to the first byte that it lacks.
+  ///
+  /// After a few such tries in a row the sender backs off. It then sends only one small probe at a time, less and less
+  /// often, since the receiver is paused or the path is dead. The first progress ends that.
   void rewind_if_stalled(Time now, Duration timeout);
 
   /// A sender that waits for this before each push() holds at most a window and one message.
@@ -36,10 +43,24 @@ class StreamSender {
   [[nodiscard]] std::uint64_t end() const { return base_ + buffer_.size(); }
   [[nodiscard]] std::size_t queued_bytes() const { return end() - acknowledged_; }
 
+  [[nodiscard]] bool backed_off() const { return stalls_ > quick_retries; }
+
  private:
-  std::vector<std::uint8_t> buffer_;
-  std::uint64_t base_ = 0, acknowledged_ = 0, cursor_ = 0, highest_sent_ = 0;
+  static constexpr unsigned quick_retries = 3;
+
+  /// If the receiver has it all, the last byte is sent again, to draw the acknowledgement that may have been lost.
+  [[nodiscard]] std::uint64_t first_to_resend() const {
+    return std::max(acknowledged_, std::min(received_, highest_sent_ - 1));
+  }
+
+  // Offsets in the stream:  base_ <= acknowledged_ <= received_ <= highest_sent_ <= end().
+  std::vector<std::uint8_t> buffer_;  // starts at base_
+  std::uint64_t base_ = 0, acknowledged_ = 0, received_ = 0, highest_sent_ = 0;
+  /// The next byte to send.
+  std::uint64_t cursor_ = 0;
   Time progress_;
+  unsigned stalls_ = 0;
+  bool probe_due_ = false;
 };
 
 class StreamReceiver {
@@ -52,6 +73,12 @@ class StreamReceiver {
   std::optional<Bytes> next_message();
 
   [[nodiscard]] std::uint64_t consumed() const { return consumed_; }
+  /// How many bytes follow those consumed, without a gap.
+  [[nodiscard]] std::size_t held() const {
+    return !held_.empty() && held_.front().first == consumed_
+               ? static_cast<std::size_t>(held_.front().second - consumed_)
+               : 0;
+  }
   [[nodiscard]] bool has_unread() const { return !held_.empty(); }
   /// The sender announced a message that is over the limit. Nothing more can be read.
   [[nodiscard]] bool overflowed() const { return overflowed_; }

@@ -36,7 +36,7 @@ TEST(Stream, MessagesOfAnySizeSurviveLossReorderingAndDuplication) {
       for (std::size_t count = (in_flight.size() + 1) / 2; count > 0; --count, in_flight.pop_back())
         receiver.receive(in_flight.back().first, in_flight.back().second);
       while (const auto message = receiver.next_message()) received.emplace_back(message->begin(), message->end());
-      if (random.chance(0.7)) sender.acknowledge(receiver.consumed(), now);
+      if (random.chance(0.7)) sender.acknowledge(receiver.consumed(), receiver.held(), now);
     }
     EXPECT_EQ(received, sent);
   }
@@ -56,7 +56,7 @@ TEST(Stream, BytesAndAcknowledgementsOutsideTheWindowAreIgnored) {
   EXPECT_FALSE(receiver.has_unread());
   StreamSender sender;
   sender.push(Message(8));
-  sender.acknowledge(12, {});
+  sender.acknowledge(12, 0, {});
   EXPECT_EQ(sender.acknowledged(), 0);
 }
 

@@ -25,12 +25,14 @@ constexpr auto round_trip_interval = 2s;
 
 }  // namespace
 
-Peer::Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player, const Rect& view, Time now)
+Peer::Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player, std::uint16_t version,
+           const Rect& view, Time now)
     : shared_(shared),
       transport_(std::move(transport)),
       interest_(shared.replicator, player, view),
       budget_(shared.settings.max_bytes_per_second, shared.first_sequence, now),
       incoming_(shared.settings.max_message_bytes),
+      version_(version),
       next_sequence_(shared.first_sequence),
       last_heard_(now),
       round_trip_told_(now - round_trip_interval) {}
@@ -57,7 +59,7 @@ void Peer::read(const wire::ClientPacket& packet, Time arrival) {
     budget_.acknowledged(ack, packet.received(), std::chrono::milliseconds(packet.ack_delay()), arrival);
     if (ack >= last_command_sequence_) last_command_sequence_ = 0;
   }
-  outgoing_.acknowledge(packet.stream_ack(), arrival);
+  outgoing_.acknowledge(packet.stream_ack(), 0, arrival);
   if (packet.stream() != nullptr) {
     incoming_.receive(packet.stream_offset(), protocol::bytes_of(packet.stream()));
     stream_ack_due_ = true;
@@ -180,7 +182,8 @@ void Peer::send_packet(const Contents& contents, Time now) {
   wire::ServerPacketBuilder packet(builder);
   if (last_command_sequence_ != 0) packet.add_last_command(last_command_);
   if (outgoing_.acknowledged() < needs_stream_) packet.add_needs_stream(needs_stream_);
-  if (std::exchange(stream_ack_due_, false)) packet.add_stream_ack(stream_ack_told_ = incoming_.consumed());
+  const bool acknowledges_stream = std::exchange(stream_ack_due_, false);
+  if (acknowledges_stream) packet.add_stream_ack(stream_ack_told_ = incoming_.consumed());
   packet.add_stream_offset(contents.segment.offset);
   packet.add_sequence(static_cast<std::uint32_t>(next_sequence_++));
   packet.add_tick(static_cast<std::uint32_t>(contents.tick));
@@ -188,6 +191,7 @@ void Peer::send_packet(const Contents& contents, Time now) {
   packet.add_stream(stream);
   packet.add_checksum(checksum);
   packet.add_parts(contents.parts);
+  if (acknowledges_stream && version_ >= 2) packet.add_stream_held(static_cast<std::uint16_t>(incoming_.held()));
   if (has_room && newest_ack_ != 0 && now - round_trip_told_ >= round_trip_interval) {
     packet.add_round_trip(static_cast<std::uint16_t>(to_milliseconds(budget_.round_trip()) + 1.5));
     round_trip_told_ = now;

@@ -34,7 +34,8 @@ class Peer {
     std::vector<std::uint8_t> padded;
   };
 
-  Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player, const Rect& view, Time now);
+  Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player, std::uint16_t version, const Rect& view,
+       Time now);
 
   void prefetch() const {
     interest_.prefetch();
@@ -94,6 +95,8 @@ class Peer {
   protocol::StreamReceiver incoming_;
   Traffic traffic_;
 
+  /// Of the protocol.
+  std::uint16_t version_;
   std::uint64_t next_sequence_, newest_ack_ = 0;
   Time last_heard_, last_sent_, round_trip_told_;
   std::uint64_t needs_stream_ = 0, stream_ack_told_ = 0;

@@ -51,7 +51,9 @@ void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr
                request.resume ? "resumed" : "joined", transport->describe());
   const Rect view = request.view.value_or(Rect::everything()).capped(settings_.max_view);
   roster_.connect(
-      session, [&] { return std::make_unique<Peer>(shared_, std::move(transport), session.player, view, now); }, now);
+      session,
+      [&] { return std::make_unique<Peer>(shared_, std::move(transport), session.player, request.version, view, now); },
+      now);
   session.attempt = request.attempt;
   std::uint64_t received = request.last_notice;
   if (auto& restored = session.restored; restored && request.epoch != epoch_) {
