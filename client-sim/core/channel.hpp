@@ -45,6 +45,8 @@ class Channel {
   std::uint16_t version = 0;
   /// Written once, since the parts of two different ones would not fit together.
   std::vector<std::uint8_t> join;
+  /// When the incoming stream last got further.
+  Time stream_progress;
   /// What the outgoing stream has been given.
   bool has_newest_view = false, has_leave = false;
 

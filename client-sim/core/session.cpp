@@ -205,7 +205,12 @@ void Session::receive(Bytes bytes, Time arrival) {
   if (!place) return;
   if (packet->round_trip() != 0) traffic_.round_trip = std::chrono::milliseconds(packet->round_trip() - 1);
 
+  const std::uint64_t consumed_before = channel.incoming.consumed();
   read_messages(channel, arrival);
+  if (channel.incoming.consumed() != consumed_before) {
+    channel.stream_progress = arrival;
+    if (channel.has_leave) leave_deadline_.reset();  // the server sends the last notices before its goodbye
+  }
   if (failure_ || !channel.welcomed()) return;
   read_state(channel, *packet, *place, arrival);
   confirm_commands(packet->last_command(), arrival);

@@ -26,7 +26,7 @@ void InputReader::add_left(PlayerId player) { inputs_.add(Kind::left, {player, +
 bool InputReader::may_read(const Session& session) const {
   // Refusals that pile up hold back the commands that cause them.
   const bool notices_pile_up = session.notices.bytes() >= settings_.max_queued_bytes / 4;
-  return !session.ending && session.command_credit >= 1 && !notices_pile_up;
+  return !session.ending && !session.leaving && session.command_credit >= 1 && !notices_pile_up;
 }
 
 // What is left unread stays unacknowledged, so the client keeps it and slows down.
@@ -46,7 +46,7 @@ void InputReader::read_messages(Session& session) {
     session.command_credit -= 1;
     read_message(session, *bytes);
   }
-  if (!session.ending && stream.has_unread()) counters_.count(Refusal::command_rate);
+  if (!session.ending && !session.leaving && stream.has_unread()) counters_.count(Refusal::command_rate);
 }
 
 void InputReader::read_message(Session& session, Bytes bytes) {
@@ -58,7 +58,7 @@ void InputReader::read_message(Session& session, Bytes bytes) {
   if (message->command() != nullptr) read_command(session, *message->command());
   if (message->view() != nullptr)
     session.peer->interest().request_view(protocol::from_wire(*message->view()).capped(settings_.max_view));
-  if (message->leave()) roster_.end(session, {Reason::left, "you left"});
+  if (message->leave()) session.leaving = {session.notices.last(), std::nullopt};
 }
 
 void InputReader::read_command(Session& session, const wire::Command& command) {

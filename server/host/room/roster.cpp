@@ -9,6 +9,7 @@ namespace {
 
 /// Of the chunks that departed clients held, this many are let go in a tick, which takes under a millisecond.
 constexpr std::size_t departed_chunks_per_tick = 8192;
+constexpr auto max_leaving_time = std::chrono::seconds(30);
 
 }  // namespace
 
@@ -79,6 +80,12 @@ void Roster::check_connection(Session& session, Time now) {
   if (session.peer && session.peer->lost(now)) {
     spdlog::info("room {}: player {} lost its connection", room_, session.player);
     disconnect(session, now);
+  }
+  if (auto& leaving = session.leaving) {
+    if (!leaving->since) leaving->since = now;
+    const bool has_every_notice = session.notices.delivered() >= leaving->last_notice;
+    if (has_every_notice || !session.peer || now - *leaving->since >= max_leaving_time)
+      end(session, {Reason::left, "you left"});
   }
   if (session.peer) return;
   if (!session.dropped_at) session.dropped_at = now;

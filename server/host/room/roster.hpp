@@ -31,7 +31,7 @@ class Roster {
 
   /// Ends the connection that the session had, if any, and gives it the one that `make_peer` makes.
   void connect(Session& session, const std::function<std::unique_ptr<Peer>()>& make_peer, Time now);
-  /// Lets go of a connection that is lost, and ends a session that has had none for too long.
+  /// Lets go of a connection that is lost. Ends a session that has had none for too long, or is done leaving.
   void check_connection(Session& session, Time now);
 
   /// Marks the session, unless it is marked already. It lasts until remove_ended(), so this is safe in mid-tick.

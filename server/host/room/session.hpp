@@ -52,6 +52,12 @@ struct Restored {
   bool resumed = false;
 };
 
+/// A player who has asked to leave stays until they have the notices that were waiting then.
+struct Leaving {
+  std::uint64_t last_notice;
+  std::optional<Time> since;
+};
+
 /// A player's place in a room. It outlives its connections.
 struct Session {
   PlayerId player = 0;
@@ -62,6 +68,7 @@ struct Session {
   std::optional<ChecksumReport> checksum;
   /// Set when the session has to end, which it does between ticks.
   std::optional<Goodbye> ending;
+  std::optional<Leaving> leaving;
   Notices notices;
   std::optional<Restored> restored;
   /// Since when it has had no connection, as the ticks see it.
