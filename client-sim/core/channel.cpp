@@ -8,10 +8,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// What FlatBuffers can add around the stream's bytes.
-constexpr std::size_t header_bytes = 96;
 /// Packets of two ticks that come this close together have been waiting for a busy program.
 constexpr auto bunch_time = 4ms;
+/// Long enough for a server to find that the path is narrow, and change to small packets.
+constexpr auto welcome_timeout = 10s;
 
 }  // namespace
 
@@ -21,12 +21,18 @@ Connection::Status Channel::update(Time now) {
   if (status.open && !std::exchange(open_, true)) last_heard_ = now;
   if (!status.failure && now - last_heard_ > protocol::connection_timeout)
     status.failure = Goodbye{Reason::unreachable, "no answer", true};
+  if (!status.failure && heard() && !welcomed() && now - stream_progress > welcome_timeout) {
+    status.failure = Goodbye{
+        Reason::unreachable,
+        "its small packets arrive but not its welcome, so the path may lose large datagrams; try WebSocket", true};
+  }
   return status;
 }
 
 std::optional<unsigned> Channel::receive(const wire::ServerPacket& packet, Time arrival) {
   const std::optional<unsigned> place = window.receive(packet.sequence());
   if (!place) return std::nullopt;
+  if (window.count() == 1) stream_progress = arrival;
   if (*place == 0) {
     // Were only the first of a bunch acknowledged, the server would take its wait for a queue in the network.
     const bool is_next_in_bunch = packet.tick() != newest_tick_ && arrival - newest_arrival_ < bunch_time;
@@ -75,10 +81,12 @@ std::size_t Channel::send_join(flatbuffers::FlatBufferBuilder& builder, Time now
 
 std::size_t Channel::send(flatbuffers::FlatBufferBuilder& builder, bool wants_checksum, Time now) {
   const auto delay = static_cast<std::uint16_t>(std::clamp(to_milliseconds(now - newest_arrival_), 0.0, 65535.0));
+  // A stream that had to back off may be on a path that loses large packets, and small ones cost little.
+  if (outgoing.backed_off()) segment_bytes_ = protocol::StreamSender::probe_bytes;
   std::size_t total = 0;
   do {
     builder.Clear();
-    const auto segment = outgoing.next_segment(protocol::max_packet_bytes - header_bytes, now);
+    const auto segment = outgoing.next_segment(segment_bytes_, now);
     const Bytes bytes = protocol::finish(
         builder, wire::CreateClientPacket(builder, static_cast<std::uint32_t>(window.newest()), window.applied(),
                                           window.count(), delay, incoming.consumed(), segment.offset,

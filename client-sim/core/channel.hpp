@@ -51,6 +51,10 @@ class Channel {
   bool has_newest_view = false, has_leave = false;
 
  private:
+  /// What FlatBuffers can add around the stream's bytes.
+  static constexpr std::size_t header_bytes = 96;
+
+  std::size_t segment_bytes_ = protocol::max_packet_bytes - header_bytes;
   std::uint32_t unacknowledged_ = 0, newest_tick_ = 0;
   bool hurried_ = false, open_ = false;
   Time last_heard_, newest_arrival_, last_sent_, join_sent_;

@@ -245,12 +245,12 @@ inline void Interest::advance() {
   if (prioritising_ && !has_more()) line_up_from_backlog();
 }
 
-std::size_t Interest::write(std::span<std::uint8_t> out, std::uint64_t sequence) {
+std::size_t Interest::write(std::span<std::uint8_t> out, std::uint64_t sequence, std::size_t max_blocks) {
   std::uint8_t* next = out.data();
   const std::uint8_t* const end = out.data() + out.size();
   std::int64_t previous = -1;
   std::size_t blocks = 0;
-  for (; has_more(); advance()) {
+  for (; has_more() && blocks < max_blocks; advance()) {
     const std::uint32_t handle = queue_[next_];
     const Bytes block = block_for(handle);
     if (block.empty()) continue;

@@ -38,7 +38,8 @@ class Interest {
   /// Lines up the pending chunks. If they may not all fit, those near the view's centre or long unsent go first.
   void begin_tick(bool prioritise);
   /// Fills a packet's state with the next blocks that fit, and returns how many bytes that took.
-  std::size_t write(std::span<std::uint8_t> out, std::uint64_t sequence);
+  std::size_t write(std::span<std::uint8_t> out, std::uint64_t sequence,
+                    std::size_t max_blocks = std::numeric_limits<std::size_t>::max());
   [[nodiscard]] bool has_more() const { return next_ < queue_.size(); }
   /// Whether this tick's packets bring the client fully up to date.
   [[nodiscard]] bool complete() const { return !has_more() && !held_back_; }

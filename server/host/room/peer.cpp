@@ -57,6 +57,7 @@ void Peer::read(const wire::ClientPacket& packet, Time arrival) {
     newest_ack_ = ack;
     interest_.acknowledge(ack, packet.applied());
     budget_.acknowledged(ack, packet.received(), std::chrono::milliseconds(packet.ack_delay()), arrival);
+    path_.acknowledged(ack, packet.applied(), arrival);
     if (ack >= last_command_sequence_) last_command_sequence_ = 0;
   }
   outgoing_.acknowledge(packet.stream_ack(), 0, arrival);
@@ -124,7 +125,8 @@ bool Peer::needs_extras() const {
 }
 
 Peer::Contents Peer::fill_packet(Tick tick, std::span<std::uint8_t> buffer, Time now) {
-  const std::size_t room = max_packet_bytes - header_bytes - (needs_extras() ? extras_bytes : 0);
+  const std::size_t overhead = header_bytes + (needs_extras() ? extras_bytes : 0);
+  const std::size_t room = path_.packet_bytes() - overhead;
   // Events and state take turns, so that neither starves the other.
   const bool client_can_read_state = outgoing_.acknowledged() >= needs_stream_;
   const bool is_states_turn = stream_had_turn_ && interest_.has_more() && client_can_read_state;
@@ -132,6 +134,9 @@ Peer::Contents Peer::fill_packet(Tick tick, std::span<std::uint8_t> buffer, Time
   if (!is_states_turn) contents.segment = outgoing_.next_segment(room, now);
   stream_had_turn_ = !contents.segment.bytes.empty();
   contents.state = buffer.first(interest_.write(buffer.first(room - contents.size()), next_sequence_));
+  // On a narrow path, a block that fits no small packet still goes whole.
+  if (contents.size() == 0 && interest_.has_more())
+    contents.state = buffer.first(interest_.write(buffer.first(max_packet_bytes - overhead), next_sequence_, 1));
   return contents;
 }
 
@@ -150,7 +155,9 @@ void Peer::send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, T
 
   // A checksum is of a whole tick, and gets a packet of its own if the last one is too full.
   if (checksum && checksum->view == interest_.view() && interest_.complete()) {
-    const auto fits = [&] { return packet.size() + checksum_bytes + extras_bytes + header_bytes <= max_packet_bytes; };
+    const auto fits = [&] {
+      return packet.size() + checksum_bytes + extras_bytes + header_bytes <= path_.packet_bytes();
+    };
     if (!fits() && !throttled_) {
       send_packet(std::exchange(packet, {.tick = tick}), now);
       ++parts;
@@ -205,6 +212,7 @@ void Peer::send_packet(const Contents& contents, Time now) {
     bytes = shared_.padded;
   }
   transport_->send(bytes);
+  path_.sent(next_sequence_ - 1, bytes.size());
   budget_.sent(bytes.size(), !contents.state.empty() || !contents.segment.bytes.empty(), now);
   last_sent_ = now;
   for (Traffic* traffic : {&traffic_, &shared_.traffic}) {

@@ -8,6 +8,7 @@
 #include "protocol/wire/messages.hpp"
 #include "protocol/wire/stream.hpp"
 #include "server/host/room/counters.hpp"
+#include "server/host/room/path_check.hpp"
 #include "server/host/room/transport.hpp"
 #include "server/replication/budget.hpp"
 #include "server/replication/interest.hpp"
@@ -64,6 +65,7 @@ class Peer {
   [[nodiscard]] replication::Interest& interest() { return interest_; }
   [[nodiscard]] Transport& transport() const { return *transport_; }
   [[nodiscard]] const replication::Budget& budget() const { return budget_; }
+  [[nodiscard]] const PathCheck& path() const { return path_; }
   [[nodiscard]] const Traffic& traffic() const { return traffic_; }
 
  private:
@@ -94,6 +96,7 @@ class Peer {
   protocol::StreamSender outgoing_;
   protocol::StreamReceiver incoming_;
   Traffic traffic_;
+  PathCheck path_;
 
   /// Of the protocol.
   std::uint16_t version_;

@@ -94,6 +94,11 @@ void Room::receive(Session& session, Time now, bool paused) {
       roster_.end(session, Refusal::bad_message, {Reason::bad_message, "a packet was not a valid ClientPacket"});
     if (peer->interest().exhausted())
       roster_.end(session, Refusal::queued_bytes, {Reason::too_slow, "the client left too many chunks unacknowledged"});
+    if (peer->path().blocked()) {
+      roster_.end(session, {Reason::too_slow,
+                            fmt::format("the path to the client loses every packet of {} bytes; connect over WebSocket",
+                                        peer->path().lost_bytes())});
+    }
     if (peer->wants_checksum()) checksums_.note_request();
     if (!paused) reader_.read_messages(session);
   }
