@@ -100,4 +100,17 @@ std::size_t Channel::send(flatbuffers::FlatBufferBuilder& builder, bool wants_ch
   return total;
 }
 
+std::size_t Channel::ask(flatbuffers::FlatBufferBuilder& builder, const std::vector<std::uint64_t>& missing,
+                         bool wants_checksum, Time now) const {
+  if (missing.empty()) return 0;
+  builder.Clear();
+  const auto ids = builder.CreateVector(missing);
+  wire::ClientPacketBuilder packet(builder);
+  packet.add_missing(ids);
+  packet.add_wants_checksum(wants_checksum);
+  const Bytes bytes = protocol::finish(builder, packet.Finish());
+  connection->send(bytes, now);
+  return bytes.size();
+}
+
 }  // namespace tickflock::client

@@ -32,6 +32,9 @@ class Channel {
   std::size_t send_join(flatbuffers::FlatBufferBuilder& builder, Time now);
   /// Sends the acknowledgements, and whatever of the stream is due. Returns how many bytes that was.
   std::size_t send(flatbuffers::FlatBufferBuilder& builder, bool wants_checksum, Time now);
+  /// Asks whether these entities are gone, if there are any. Returns how many bytes that was.
+  std::size_t ask(flatbuffers::FlatBufferBuilder& builder, const std::vector<std::uint64_t>& missing,
+                  bool wants_checksum, Time now) const;
 
   [[nodiscard]] bool heard() const { return window.count() != 0; }
   [[nodiscard]] bool welcomed() const { return version != 0; }
@@ -47,6 +50,7 @@ class Channel {
   std::vector<std::uint8_t> join;
   /// When the incoming stream last got further.
   Time stream_progress;
+  Time next_question;
   /// What the outgoing stream has been given.
   bool has_newest_view = false, has_leave = false;
 

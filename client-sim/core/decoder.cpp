@@ -11,7 +11,7 @@ using protocol::BitReader;
 using protocol::for_each_bit;
 using protocol::Seats;
 
-/// How long an entity that left one chunk is kept while it may be on its way in another.
+/// How long a departed entity is kept if the server cannot be asked, and the time between two questions if it can.
 constexpr Tick departure_seconds = 2;
 /// After a resume the whole view is sent again, which on a slow link takes a while.
 constexpr Tick resending_seconds = 20;
@@ -39,15 +39,16 @@ void Decoder::forget_connection() {
   departed_.clear();
 }
 
-void Decoder::restart(Tick tick, unsigned tick_rate) {
+void Decoder::restart(Tick tick, unsigned tick_rate, bool can_ask) {
   forget_connection();
+  can_ask_ = can_ask;
   data_.tick = data_.exact_at = tick;
   data_.tick_rate = tick_rate;
   data_.clock = ServerClock(tick_rate, tick);
   for (std::uint32_t index = 0; index < data_.rows.size(); ++index) {
     if (!data_.rows[index].id) continue;
     unseat(index);
-    data_.rows[index].unseated_at = tick + (resending_seconds * tick_rate);
+    data_.rows[index].due_at += (can_ask ? departure_seconds : resending_seconds) * tick_rate;
   }
   data_.restarted.emit();
 }
@@ -104,6 +105,7 @@ void Decoder::vacate(std::uint32_t handle, std::uint32_t seat) {
 void Decoder::unseat(std::uint32_t index) {
   data_.rows[index].seat = ReplicaData::no_seat;
   data_.rows[index].unseated_at = data_.tick;
+  data_.rows[index].due_at = data_.tick + (can_ask_ ? (data_.tick_rate / 2) : departure_seconds * data_.tick_rate);
   departed_.push_back(index);
 }
 
@@ -229,14 +231,35 @@ void Decoder::announce(std::uint32_t index, std::uint64_t components) {
 }
 
 void Decoder::remove_departed() {
-  const Tick patience = departure_seconds * data_.tick_rate;
   std::erase_if(departed_, [&](std::uint32_t index) {
     const ReplicaData::Row& row = data_.rows[index];
     if (!row.id || row.seat != ReplicaData::no_seat) return true;
-    if (!data_.whole && data_.tick < row.unseated_at + patience) return false;
+    const bool is_given_up = !can_ask_ && data_.tick >= row.due_at;
+    if (!data_.whole && !is_given_up) return false;
     remove_row(index);
     return true;
   });
+}
+
+std::vector<std::uint64_t> Decoder::take_missing() {
+  std::vector<std::uint64_t> ids;
+  auto next = departed_.begin();
+  for (; can_ask_ && next != departed_.end() && ids.size() < protocol::max_missing_per_packet; ++next) {
+    ReplicaData::Row& row = data_.rows[*next];
+    if (!row.id || row.seat != ReplicaData::no_seat || data_.tick < row.due_at) continue;
+    row.due_at = data_.tick + (departure_seconds * data_.tick_rate);
+    ids.push_back(row.id.value);
+  }
+  std::rotate(departed_.begin(), next, departed_.end());
+  return ids;
+}
+
+void Decoder::remove_gone(ecs::EntityId id, Tick tick) {
+  const auto known = data_.indices.find(id);
+  if (known == data_.indices.end()) return;
+  // It may have come back, and even departed again, while the answer was on its way.
+  const ReplicaData::Row& row = data_.rows[known->second];
+  if (row.seat == ReplicaData::no_seat && row.unseated_at <= tick) remove_row(known->second);
 }
 
 std::uint32_t Decoder::add_row(ecs::EntityId id) {

@@ -13,12 +13,16 @@
 namespace tickflock::client {
 
 /// Applies blocks to a replica. Ticks must never go backwards.
+///
+/// An entity whose seat is vacated has *departed*. It may be gone, or it may have moved to a chunk whose block has not
+/// come yet. A whole tick settles that. A slow link may bring no whole tick for minutes, so there the client asks the
+/// server. A server of protocol version 1 cannot be asked, and the entity is given up after a while.
 class Decoder {
  public:
   explicit Decoder(detail::ReplicaData& data) : data_(data) {}
 
   /// Begins a connection. The entities that the replica holds count as departed until the server sends them again.
-  void restart(Tick tick, unsigned tick_rate);
+  void restart(Tick tick, unsigned tick_rate, bool can_ask);
   /// Removes every entity.
   void clear();
 
@@ -27,8 +31,13 @@ class Decoder {
   [[nodiscard]] bool apply(Bytes state);
   /// What was wrong with them.
   [[nodiscard]] const char* problem() const { return problem_; }
-  /// Removes entities that left their chunk: all if the tick is whole, and otherwise those that are overdue.
+
+  /// Removes the departed entities that can no longer be waited for.
   void remove_departed();
+  /// The departed entities to ask about now. They take turns.
+  [[nodiscard]] std::vector<std::uint64_t> take_missing();
+  /// The server says that the client could not see this entity at that tick.
+  void remove_gone(ecs::EntityId id, Tick tick);
 
  private:
   struct Chunk {
@@ -58,6 +67,7 @@ class Decoder {
   std::vector<std::uint32_t> spare_rows_, departed_;
   std::vector<detail::Word> symbols_;
   std::string text_;
+  bool can_ask_ = false;
   const char* problem_ = nullptr;
 };
 

@@ -39,6 +39,8 @@ struct ReplicaData {
     /// Its chunk's handle * 64 + its seat. With none, it has left one chunk and may yet turn up in another.
     std::uint32_t seat = no_seat;
     Tick unseated_at = 0;
+    /// While it has no seat: when to ask the server about it, or to give it up.
+    Tick due_at = 0;
   };
 
   [[nodiscard]] Word* words_of(std::uint32_t index) { return words.data() + (index * schema->layout().word_count); }

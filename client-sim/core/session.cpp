@@ -15,6 +15,8 @@ using namespace std::chrono_literals;
 using std::to_string;
 
 constexpr auto join_interval = 200ms;
+/// Between two questions about missing entities, which keeps them to 4 kB a second unless the answers remove some.
+constexpr auto question_interval = 125ms;
 constexpr auto leave_timeout = 3s;
 
 }  // namespace
@@ -109,6 +111,10 @@ void Session::update(Time now) {
   Channel* channel = dialer_.channel();
   if (channel == nullptr || !channel->heard()) return;
   if (channel->welcomed()) fill_stream(*channel, now);
+  if (channel->welcomed() && now >= channel->next_question) {
+    channel->next_question = now + question_interval;
+    traffic_.bytes_sent += channel->ask(builder_, decoder_.take_missing(), checker_.wanted(), now);
+  }
   const Duration tick = from_seconds(1.0 / std::max(1U, welcome.tick_rate));
   channel->outgoing.rewind_if_stalled(now, (traffic_.round_trip * 5 / 4) + 30ms + tick);
   if (channel->has_news(now)) send_packets(*channel, now);
@@ -248,6 +254,10 @@ void Session::read_message(Channel& channel, const wire::ServerMessage& message,
   } else if (message.event() != nullptr) {
     ++last_notice_;
     read_event(*message.event());
+  } else if (const wire::Gone* gone = message.gone()) {
+    for (flatbuffers::uoffset_t at = 0; at < gone->ids()->size(); ++at)
+      decoder_.remove_gone({protocol::unaligned_item(*gone->ids(), at)}, gone->tick());
+    channel.next_question = {};  // there may be many more, as after a move of the view
   }
 }
 
@@ -273,7 +283,7 @@ void Session::read_welcome(Channel& channel, const wire::Welcome& message, Time 
   channel.version = message.version();
   last_notice_ = message.last_notice();
   dialer_.start_afresh();
-  decoder_.restart(message.tick(), welcome.tick_rate);
+  decoder_.restart(message.tick(), welcome.tick_rate, channel.version >= 2);
   checker_.begin_connection();
   commands.restart(message.last_command());
   welcomed.emit();

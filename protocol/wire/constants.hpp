@@ -33,6 +33,8 @@ inline constexpr std::size_t max_reason_bytes = 512;
 inline constexpr std::uint32_t seats_per_chunk = 64;
 inline constexpr std::uint32_t max_chunks_per_client = 1U << 20U;
 inline constexpr std::uint32_t max_symbols = 4096;
+/// So few that the question and its answer fit a small packet.
+inline constexpr std::size_t max_missing_per_packet = 48;
 
 inline constexpr auto keep_alive_interval = 500ms;
 inline constexpr auto ack_interval = 100ms;

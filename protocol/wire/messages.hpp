@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <string>
 #include <string_view>
 #include <tickflock/basics.hpp>
@@ -25,6 +26,13 @@ inline Bytes bytes_of(const flatbuffers::Vector<std::uint8_t>* vector) {
 
 inline std::string_view text_of(const flatbuffers::String* text) {
   return text != nullptr ? text->string_view() : std::string_view();
+}
+
+/// FlatBuffers' verifier does not check that a vector's 64-bit items are aligned.
+inline std::uint64_t unaligned_item(const flatbuffers::Vector<std::uint64_t>& vector, std::size_t at) {
+  std::uint64_t item = 0;
+  std::memcpy(&item, vector.Data() + (at * sizeof item), sizeof item);
+  return item;
 }
 
 template <class T>

@@ -71,6 +71,13 @@ void Interest::stop_following() {
   replicator_.grid().remove_interest(player_);
 }
 
+bool Interest::holds(ecs::EntityId id) const {
+  const std::vector<Row>& rows = replicator_.log().rows.rows;
+  if (id.slot() >= rows.size() || rows[id.slot()].id != id || rows[id.slot()].chunk == nullptr) return false;
+  const Cell& cell = *rows[id.slot()].chunk->cell;
+  return cell.place.in_world() ? cells_.contains(cell.place) : cell.owner == 0 || cell.owner == player_;
+}
+
 void Interest::move_view(const Rect& view) {
   view_ = view;
   const CellRange cells = replicator_.grid().cover(view, cells_);

@@ -47,6 +47,8 @@ class Interest {
   /// Bit i of `applied` stands for packet `newest` - i. Every earlier packet counts as lost.
   void acknowledge(std::uint64_t newest, std::uint64_t applied);
 
+  /// Whether this entity is in one of its chunks now.
+  [[nodiscard]] bool holds(ecs::EntityId id) const;
   /// How many entity updates there have been in its chunks.
   [[nodiscard]] std::uint64_t updates() const { return updates_; }
   /// It has used every handle, so it can no longer be kept right.

@@ -20,6 +20,7 @@ static_assert(replication::Encoder::max_block_bytes + protocol::max_handle_bytes
 constexpr std::uint16_t max_parts = std::numeric_limits<std::uint16_t>::max() - 1;
 constexpr std::size_t max_padding_bytes = 96;
 constexpr std::size_t max_symbols_per_message = 256;
+constexpr std::size_t max_missing_per_tick = 4 * protocol::max_missing_per_packet;
 constexpr auto probe_interval = 100ms;
 constexpr auto round_trip_interval = 2s;
 
@@ -66,6 +67,10 @@ void Peer::read(const wire::ClientPacket& packet, Time arrival) {
     stream_ack_due_ = true;
   }
   wants_checksum_ = packet.wants_checksum();
+  if (const auto* missing = packet.missing(); missing != nullptr && version_ >= 2) {
+    for (std::size_t at = 0; at < missing->size() && missing_.size() < max_missing_per_tick; ++at)
+      missing_.push_back(protocol::unaligned_item(*missing, at));
+  }
 }
 
 bool Peer::lost(Time now) const { return transport_->closed() || now - last_heard_ > protocol::connection_timeout; }
@@ -88,6 +93,18 @@ void Peer::push_new_symbols() {
   }
 }
 
+// Those that are still there need no answer, since their chunks are on their way. The client asks again if it must.
+void Peer::answer_missing(Tick tick) {
+  std::erase_if(missing_, [&](std::uint64_t id) { return interest_.holds({id}); });
+  if (!missing_.empty() && outgoing_.has_room()) {
+    flatbuffers::FlatBufferBuilder& builder = shared_.builder;
+    builder.Clear();
+    const auto gone = wire::CreateGoneDirect(builder, tick, &missing_);
+    outgoing_.push(protocol::finish(builder, wire::CreateServerMessage(builder, 0, 0, 0, 0, gone)));
+  }
+  missing_.clear();
+}
+
 bool Peer::has_news() const {
   return !interest_.complete() || outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0;
 }
@@ -99,6 +116,7 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
   }
   stream_ack_due_ = stream_ack_due_ || incoming_.consumed() != stream_ack_told_;
   push_new_symbols();
+  if (!missing_.empty()) answer_missing(tick);
   outgoing_.rewind_if_stalled(now, (budget_.round_trip() * 5 / 4) + 80ms);
   budget_.refill(now);
 

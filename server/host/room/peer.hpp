@@ -82,6 +82,7 @@ class Peer {
 
   void read(const wire::ClientPacket& packet, Time arrival);
   void push_new_symbols();
+  void answer_missing(Tick tick);
   [[nodiscard]] bool has_news() const;
   /// Takes as much of the stream and the state as one packet holds. The state is written to `buffer`.
   Contents fill_packet(Tick tick, std::span<std::uint8_t> buffer, Time now);
@@ -97,6 +98,8 @@ class Peer {
   protocol::StreamReceiver incoming_;
   Traffic traffic_;
   PathCheck path_;
+  /// The entities that the client has asked about since the last tick.
+  std::vector<std::uint64_t> missing_;
 
   /// Of the protocol.
   std::uint16_t version_;
