@@ -43,6 +43,7 @@ std::uint64_t Client::send_tables(std::vector<Table> tables) {
   return session_->commands.push(std::move(tables), nullptr);
 }
 
+std::vector<std::uint8_t> Client::export_session() const { return session_->exported(); }
 Client::State Client::state() const { return session_->state; }
 const Goodbye& Client::goodbye() const { return session_->goodbye; }
 const Client::Welcome& Client::welcome() const { return session_->welcome; }

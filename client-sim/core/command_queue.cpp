@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "client-sim/core/binding.hpp"
+#include "protocol/base/assert.hpp"
 
 namespace tickflock::client {
 namespace {
@@ -20,10 +21,27 @@ std::uint64_t CommandQueue::push(std::vector<Table> tables, std::shared_ptr<cons
   return last_queued();
 }
 
+void CommandQueue::import(std::uint64_t last_applied, std::size_t waiting) {
+  TICKFLOCK_ASSERT(last_queued() == 0);
+  last_applied_ = last_applied;
+  last_imported_ = last_applied + waiting;
+  awaits_first_welcome_ = true;
+}
+
+std::uint64_t CommandQueue::own_last(std::uint64_t last) const {
+  return last > last_imported_ + skipped_ ? last - skipped_ : std::min(last, last_imported_);
+}
+
+std::uint64_t CommandQueue::own_number(std::uint64_t number) const {
+  const bool was_skipped = number > last_imported_ && number <= last_imported_ + skipped_;
+  return was_skipped ? 0 : own_last(number);
+}
+
 void CommandQueue::restart(std::uint64_t last) {
   streamed_ = 0;
+  if (std::exchange(awaits_first_welcome_, false) && last > last_imported_) skipped_ = last - last_imported_;
   // A server that was killed may have lost commands that it had confirmed.
-  lost_ += last_applied_ - std::clamp(last, counted_as_lost_, last_applied_);
+  lost_ += last_applied_ - std::clamp(own_last(last), counted_as_lost_, last_applied_);
   counted_as_lost_ = last_applied_;
 }
 
@@ -57,7 +75,7 @@ void CommandQueue::fill(protocol::StreamSender& stream, flatbuffers::FlatBufferB
 }
 
 std::optional<CommandQueue::Applied> CommandQueue::take_applied(std::uint64_t last, Time now) {
-  if (waiting_.empty() || last_applied_ >= last) return std::nullopt;
+  if (waiting_.empty() || last_applied_ >= own_last(last)) return std::nullopt;
   const Duration latency = now - waiting_.front().sent.value_or(now);
   waiting_.pop_front();
   streamed_ -= std::min<std::size_t>(streamed_, 1);

@@ -34,6 +34,15 @@ class CommandQueue {
             std::size_t max_message_bytes, Time now);
   /// Forgets the oldest, if the server has applied it.
   std::optional<Applied> take_applied(std::uint64_t last, Time now);
+  /// The caller's number for the server's; 0 for a command that another process sent.
+  [[nodiscard]] std::uint64_t own_number(std::uint64_t number) const;
+
+  /// Carries on from an exported session, whose waiting commands are pushed next.
+  void import(std::uint64_t last_applied, std::size_t waiting);
+  /// The waiting command at this place, with the server's number for it.
+  flatbuffers::Offset<wire::Command> write(flatbuffers::FlatBufferBuilder& builder, std::size_t place,
+                                           const Schema& server) const;
+  [[nodiscard]] std::uint64_t number_at(std::size_t place) const { return last_applied_ + 1 + place + skipped_; }
 
   [[nodiscard]] std::size_t size() const { return waiting_.size(); }
   [[nodiscard]] std::uint64_t last_queued() const { return last_applied_ + waiting_.size(); }
@@ -48,9 +57,7 @@ class CommandQueue {
     std::optional<Time> sent;
   };
 
-  flatbuffers::Offset<wire::Command> write(flatbuffers::FlatBufferBuilder& builder, std::size_t place,
-                                           const Schema& server) const;
-  [[nodiscard]] std::uint64_t number_at(std::size_t place) const { return last_applied_ + 1 + place; }
+  [[nodiscard]] std::uint64_t own_last(std::uint64_t last) const;
 
   std::deque<Command> waiting_;
   /// How many of them the present connection's stream has.
@@ -58,6 +65,11 @@ class CommandQueue {
   std::uint64_t last_applied_ = 0, lost_ = 0;
   /// Commands up to this one are kept, or are in `lost_` already.
   std::uint64_t counted_as_lost_ = 0;
+
+  // The process that exported a session may have sent more commands afterwards. The server would take this one's next
+  // commands for repeats of those, so on the wire their numbers are skipped.
+  std::uint64_t last_imported_ = 0, skipped_ = 0;
+  bool awaits_first_welcome_ = false;
 };
 
 }  // namespace tickflock::client

@@ -13,12 +13,12 @@ constexpr unsigned max_first_dials = 5;
 
 }  // namespace
 
-void Dialer::dial_if_due(Time now, const Connection::Receive& receive) {
-  if (channel_ || now < next_dial_) return;
+bool Dialer::dial_if_due(Time now, const Connection::Receive& receive) {
+  if (channel_ || now < next_dial_) return false;
   if (!trying_since_) trying_since_ = now;
-  ++attempt;
   channel_ = std::make_unique<Channel>(now);
   channel_->connection = endpoint.dial(receive);
+  return true;
 }
 
 Goodbye Dialer::hang_up(Goodbye why, Duration patience, bool has_joined, Time now) {

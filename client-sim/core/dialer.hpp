@@ -13,8 +13,8 @@ class Dialer {
  public:
   Dialer(Endpoint first_endpoint, std::uint64_t seed) : endpoint(std::move(first_endpoint)), random_(seed) {}
 
-  /// Makes a channel, if there is none and the wait is over.
-  void dial_if_due(Time now, const Connection::Receive& receive);
+  /// Makes a channel, if there is none and the wait is over. Returns whether it did.
+  bool dial_if_due(Time now, const Connection::Receive& receive);
   /// Ends the channel. Returns `why`, which is no longer resumable once the server has been tried for `patience`.
   [[nodiscard]] Goodbye hang_up(Goodbye why, Duration patience, bool has_joined, Time now);
   /// Forgets the failures so far, so that the next one is retried soon and for the whole patience.
@@ -25,8 +25,6 @@ class Dialer {
   [[nodiscard]] Time next_dial() const { return next_dial_; }
 
   Endpoint endpoint;
-  /// Counts the connections, so that the server can tell a late join from the newest.
-  std::uint32_t attempt = 0;
 
  private:
   Random random_;

@@ -23,9 +23,10 @@ constexpr auto leave_timeout = 3s;
 
 Session::Session(Endpoint endpoint, ClientOptions client_options)
     : options(std::move(client_options)),
-      dialer_(std::move(endpoint), options.seed ? *options.seed : protocol::secure_random()) {
+      dialer_(std::move(endpoint), options.seed ? *options.seed : protocol::secure_random()),
+      holder_(protocol::secure_random()) {
   data.own_schema = options.schema;
-  protocol::secure_random(secret_);
+  protocol::secure_random(ticket_.secret);
 }
 
 std::string Session::start() {
@@ -35,16 +36,19 @@ std::string Session::start() {
   }
   const std::string& room = dialer_.endpoint.room;
   if (!room.empty() && !protocol::is_room_name(room)) return std::string(protocol::room_name_rule);
-  return options.view ? set_view(*options.view) : "";
+  if (std::string problem = options.view ? set_view(*options.view) : ""; !problem.empty()) return problem;
+  if (options.session.empty()) return {};
+  state = State::resuming;
+  return import_session(std::exchange(options.session, {}), ticket_, commands);
 }
 
 std::string Session::join_anew() {
   if (state != State::closed) return "cannot join anew while the session goes on; leave() first";
-  protocol::secure_random(secret_);
+  ticket_ = {};
+  protocol::secure_random(ticket_.secret);
   decoder_.clear();
   welcome = {};
   commands = {};
-  last_notice_ = 0;
   dialer_.start_afresh();
   set_state(State::joining);
   return {};
@@ -84,6 +88,10 @@ void Session::reconnect(Endpoint endpoint) {
   dialer_.endpoint = std::move(endpoint);
   if (dialer_.channel() != nullptr && !failure_)
     failure_ = Goodbye{Reason::unreachable, "changing to " + dialer_.endpoint.address, true};
+}
+
+std::vector<std::uint8_t> Session::exported() const {
+  return has_joined() ? export_session(ticket_, commands) : std::vector<std::uint8_t>();
 }
 
 Client::Stats Session::stats() const {
@@ -128,7 +136,7 @@ void Session::keep_connected(Time now) {
     if (server_knows_nothing && commands.size() == 0) return hang_up({Reason::left, "you left"}, now);
     if (now > *leave_deadline_) return hang_up({Reason::left, "you left, but the server did not confirm it"}, now);
   }
-  dialer_.dial_if_due(now, [this](Bytes bytes, Time arrival) { receive(bytes, arrival); });
+  if (dialer_.dial_if_due(now, [this](Bytes bytes, Time arrival) { receive(bytes, arrival); })) ++ticket_.attempt;
   Channel* channel = dialer_.channel();
   if (channel == nullptr) return;
 
@@ -162,10 +170,11 @@ Bytes Session::write_join() {
   const auto text = [&](const std::string& value) { return value.empty() ? 0 : builder_.CreateString(value); };
   const wire::Rect view = protocol::to_wire(options.view.value_or(Rect()));
   builder_.Clear();
-  const auto room = text(resume ? welcome.room : dialer_.endpoint.room);
+  const auto room = text(resume ? ticket_.room : dialer_.endpoint.room);
   const auto token = text(resume ? "" : options.token);
-  const auto join = wire::CreateJoin(builder_, protocol::version, room, protocol::put(builder_, secret_), resume, token,
-                                     options.view ? &view : nullptr, last_notice_, dialer_.attempt, welcome.epoch);
+  const auto join =
+      wire::CreateJoin(builder_, protocol::version, room, protocol::put(builder_, ticket_.secret), resume, token,
+                       options.view ? &view : nullptr, ticket_.last_notice, ticket_.attempt, ticket_.epoch, holder_);
   wire::ClientPacketBuilder packet(builder_);
   packet.add_join(join);
   return protocol::finish(builder_, packet.Finish());
@@ -220,7 +229,7 @@ void Session::receive(Bytes bytes, Time arrival) {
   if (failure_ || !channel.welcomed()) return;
   read_state(channel, *packet, *place, arrival);
   confirm_commands(packet->last_command(), arrival);
-  if (const auto result = failure_ ? std::nullopt : checker_.compare(last_notice_)) {
+  if (const auto result = failure_ ? std::nullopt : checker_.compare(ticket_.last_notice)) {
     channel.hurry();
     checked.emit(*result);
   }
@@ -249,10 +258,10 @@ void Session::read_message(Channel& channel, const wire::ServerMessage& message,
         fail(Reason::bad_message, "the server sent too many symbols, or one too long");
     }
   } else if (const wire::Refusal* refusal = message.refusal()) {
-    ++last_notice_;
-    refused.emit(refusal->command(), protocol::text_of(refusal->reason()));
+    ++ticket_.last_notice;
+    refused.emit(commands.own_number(refusal->command()), protocol::text_of(refusal->reason()));
   } else if (message.event() != nullptr) {
-    ++last_notice_;
+    ++ticket_.last_notice;
     read_event(*message.event());
   } else if (const wire::Gone* gone = message.gone()) {
     for (flatbuffers::uoffset_t at = 0; at < gone->ids()->size(); ++at)
@@ -269,19 +278,20 @@ void Session::read_welcome(Channel& channel, const wire::Welcome& message, Time 
   const bool has_world = std::isfinite(message.world_size()) && message.world_size() > 0;
   if (message.player() == 0 || message.tick_rate() == 0 || !has_world)
     return fail(Reason::bad_message, "the server's welcome has no player, tick rate or world");
-  const bool is_same_world = data.schema && has_joined() && message.epoch() == welcome.epoch;
+  const bool is_same_world = welcome.player != 0 && message.epoch() == welcome.epoch;
   if (const std::string problem = is_same_world ? "" : adopt_schema(protocol::bytes_of(message.schema()));
       !problem.empty())
     return fail(Reason::other_game, "cannot play on " + dialer_.endpoint.address + ": " + protocol::printable(problem));
 
-  traffic_.reconnects += has_joined() ? 1 : 0;
+  traffic_.reconnects += welcome.player != 0 ? 1 : 0;
   welcome = {
       message.player(),     protocol::printable(protocol::text_of(message.room()), protocol::max_room_name_bytes),
       message.epoch(),      message.tick_rate(),
       message.world_size(), message.max_view()};
   max_message_bytes = message.max_message_bytes();
   channel.version = message.version();
-  last_notice_ = message.last_notice();
+  ticket_ = {ticket_.secret,        welcome.room,    welcome.player, welcome.epoch,
+             message.last_notice(), ticket_.attempt, data.schema};
   dialer_.start_afresh();
   decoder_.restart(message.tick(), welcome.tick_rate, channel.version >= 2);
   checker_.begin_connection();

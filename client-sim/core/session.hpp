@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <tickflock/client.hpp>
 
@@ -8,6 +7,7 @@
 #include "client-sim/core/command_queue.hpp"
 #include "client-sim/core/decoder.hpp"
 #include "client-sim/core/dialer.hpp"
+#include "client-sim/core/ticket.hpp"
 
 namespace tickflock::client {
 
@@ -21,7 +21,7 @@ class Session {
   using State = Client::State;
 
   Session(Endpoint endpoint, ClientOptions client_options);
-  /// Checks the options. Call it once, before anything else.
+  /// Checks the options, and takes up the session that they name. Call it once, before anything else.
   [[nodiscard]] std::string start();
 
   void update(Time now);
@@ -34,6 +34,8 @@ class Session {
   void close();
   [[nodiscard]] std::string join_anew();
 
+  /// Empty if there is no session to resume.
+  [[nodiscard]] std::vector<std::uint8_t> exported() const;
   [[nodiscard]] Client::Stats stats() const;
   [[nodiscard]] const Dialer& dialer() const { return dialer_; }
 
@@ -55,7 +57,7 @@ class Session {
   ecs::detail::Signal<const Client::Check&> checked;
 
  private:
-  [[nodiscard]] bool has_joined() const { return welcome.player != 0; }
+  [[nodiscard]] bool has_joined() const { return ticket_.player != 0; }
   void set_state(State next);
   void fail(Reason reason, std::string text);
 
@@ -78,9 +80,9 @@ class Session {
   Decoder decoder_{data};
   Checker checker_{data};
   flatbuffers::FlatBufferBuilder builder_{256};
-  std::array<std::uint8_t, protocol::min_secret_bytes> secret_{};
+  Ticket ticket_;
+  std::uint64_t holder_;
   Client::Stats traffic_;
-  std::uint64_t last_notice_ = 0;
   /// Why the connection must go, found while it was in the middle of a call.
   std::optional<Goodbye> failure_;
   /// Set by the next update, whenever a leave has made progress.

@@ -49,6 +49,7 @@ std::variant<JoinRequest, Goodbye> read_join(Bytes packet, const CheckToken& che
                       join.attempt(),
                       join.epoch()};
   request.version = std::min(join.version(), protocol::version);
+  request.holder = join.holder();
   if (join.view() != nullptr) request.view = protocol::from_wire(*join.view());
   if (request.view && !request.view->valid())
     return refuse(Refusal::bad_message, Reason::bad_message, "a view must be finite, with min no more than max");

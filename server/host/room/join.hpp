@@ -32,6 +32,7 @@ struct JoinRequest {
   std::string address;
   /// Of the protocol: the newest that both ends speak.
   std::uint16_t version = 1;
+  std::uint64_t holder = 0;
 };
 
 /// What a join token allows, or why it allows nothing.

@@ -30,7 +30,8 @@ bool Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transpor
   }
   // A known secret is a resume, or else the same join again, whose welcome was lost.
   Session* session = roster_.find(request.key);
-  if (session != nullptr && request.attempt < session->attempt) return false;
+  const bool is_late = session != nullptr && request.holder == session->holder && request.attempt < session->attempt;
+  if (is_late) return false;
   if (session == nullptr && request.resume) {
     counters_.count(Refusal::session_gone);
     say_goodbye(*transport, session_gone());
@@ -54,6 +55,7 @@ void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr
       session,
       [&] { return std::make_unique<Peer>(shared_, std::move(transport), session.player, request.version, view, now); },
       now);
+  session.holder = request.holder;
   session.attempt = request.attempt;
   std::uint64_t received = request.last_notice;
   if (auto& restored = session.restored; restored && request.epoch != epoch_) {

@@ -73,6 +73,8 @@ struct Session {
   std::optional<Restored> restored;
   /// Since when it has had no connection, as the ticks see it.
   std::optional<Time> dropped_at;
+  /// Of its latest join.
+  std::uint64_t holder = 0;
   std::uint32_t attempt = 0;
   /// Of the protocol, on its latest connection. A session from a save is taken for the newest until it is resumed.
   std::uint16_t version = protocol::version;

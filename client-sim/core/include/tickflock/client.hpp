@@ -31,6 +31,8 @@ struct ClientOptions {
   bool decode = true;
   /// Spreads out reconnections. Random by default.
   std::optional<std::uint64_t> seed;
+  /// From Client::export_session(): resumes that session instead of joining. Its room and player are kept.
+  std::vector<std::uint8_t> session = {};
 };
 
 /// A player's session with a server. It reconnects by itself, and loses or repeats no command or event.
@@ -105,6 +107,9 @@ class Client {
   void join_anew();
   /// Drops the connection and resumes over another, such as another transport.
   void reconnect(Endpoint endpoint);
+  /// What another process needs to resume this session, with the commands that are waiting. Whoever has these bytes can
+  /// play as this player. Empty before the first welcome.
+  [[nodiscard]] std::vector<std::uint8_t> export_session() const;
 
   [[nodiscard]] State state() const;
   /// Why it is closed, or why it last lost its connection.
