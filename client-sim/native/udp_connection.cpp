@@ -3,6 +3,7 @@
 
 #include "client-sim/native/destination.hpp"
 #include "protocol/secure/dtls.hpp"
+#include "protocol/secure/unknown_sender.hpp"
 
 namespace tickflock::client {
 namespace {
@@ -12,6 +13,8 @@ using boost::system::error_code;
 
 /// Room for a tick's burst at the largest budget.
 constexpr int receive_buffer_bytes = 1 << 20;
+/// A server that has just said goodbye no longer knows the client either, and that goodbye may be a little behind.
+constexpr auto wait_for_goodbye = std::chrono::milliseconds(150);
 
 class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
  public:
@@ -21,6 +24,8 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
         socket_(destination_->io),
         impairment_(*destination_),
         dtls_(*destination_->ssl, protocol::Dtls::Side::client, [this](Bytes datagram) {
+          if (const auto answer = protocol::unknown_sender_for(datagram))
+            expected_[sent_++ % expected_.size()] = *answer;
           if (!impairment_.hold_outgoing(datagram, now_)) transmit(datagram);
         }) {}
 
@@ -53,6 +58,8 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
         [this](Bytes datagram, Time arrival) { decrypt(datagram, arrival); });
     dtls_.on_timer();
     if (dtls_.closed() && !status_.failure) status_.failure = Goodbye{Reason::unreachable, dtls_.error(), true};
+    if (unknown_since_ && now - *unknown_since_ >= wait_for_goodbye && !status_.failure)
+      status_.failure = Goodbye{Reason::unreachable, "the server no longer knows this connection", true};
     return status_;
   }
 
@@ -94,7 +101,15 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
     }
   }
 
+  [[nodiscard]] bool says_we_are_unknown(Bytes datagram) const {
+    const auto sent = std::span(expected_).first(std::min(sent_, expected_.size()));
+    return datagram.size() == sizeof(protocol::UnknownSender) &&
+           std::ranges::any_of(
+               sent, [&](const protocol::UnknownSender& answer) { return std::ranges::equal(answer, datagram); });
+  }
+
   void decrypt(Bytes datagram, Time arrival) {
+    if (!unknown_since_ && says_we_are_unknown(datagram)) unknown_since_ = arrival;
     dtls_.feed(datagram);
     while (const auto packet = dtls_.next_packet()) {
       if (status_.open) receive_(*packet, arrival);
@@ -108,6 +123,10 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
   asio::ip::udp::socket socket_;
   Impairment impairment_;
   Time now_;
+  /// What a server that does not know this connection would answer to each of the last datagrams.
+  std::array<protocol::UnknownSender, 64> expected_{};
+  std::size_t sent_ = 0;
+  std::optional<Time> unknown_since_;
   protocol::Dtls dtls_;
   Connection::Status status_;
   std::array<std::uint8_t, 1500> buffer_{};

@@ -1,5 +1,6 @@
 #include "server/host/transport/udp_listener.hpp"
 
+#include "protocol/secure/unknown_sender.hpp"
 #include "server/os/threads.hpp"
 
 namespace tickflock::host {
@@ -12,6 +13,8 @@ constexpr auto stop_check_interval = 100ms;
 constexpr auto gathering_time = 4ms;
 /// From this many at a time the socket's buffer could overflow during such a pause, so it is a quarter as long.
 constexpr std::size_t many_datagrams = 128;
+/// A client that gets no such answer still resumes, once its connection has timed out.
+constexpr unsigned max_unknown_senders_per_second = 2000;
 
 }  // namespace
 
@@ -33,11 +36,7 @@ void UdpListener::run(const std::stop_token& stop) {
     directory_.look_up(datagrams, [&](const UdpSocket::Datagram& datagram, const UdpDirectory::Entry* entry) {
       sort(datagram, entry, now);
     });
-    for (const UdpSocket::Datagram* question : questions_) {
-      const std::vector<std::uint8_t> answer = answer_ ? answer_(question->bytes) : std::vector<std::uint8_t>();
-      if (answer.empty()) counters_.count(Refusal::junk);
-      socket_.send(question->path, answer);
-    }
+    for (const UdpSocket::Datagram* question : questions_) answer_stranger(*question, now);
     questions_.clear();
     UdpSocket::flush();
 
@@ -50,6 +49,21 @@ void UdpListener::run(const std::stop_token& stop) {
     }
     gathered = 0;
   }
+}
+
+void UdpListener::answer_stranger(const UdpSocket::Datagram& datagram, Time now) {
+  const std::vector<std::uint8_t> answer = answer_ ? answer_(datagram.bytes) : std::vector<std::uint8_t>();
+  if (!answer.empty()) {
+    socket_.send(datagram.path, answer);
+    return;
+  }
+  counters_.count(Refusal::junk);
+  if (now - second_start_ >= 1s) {
+    second_start_ = now;
+    unknown_senders_ = 0;
+  }
+  const auto unknown = protocol::unknown_sender_for(datagram.bytes);
+  if (unknown && ++unknown_senders_ <= max_unknown_senders_per_second) socket_.send(datagram.path, *unknown);
 }
 
 void UdpListener::sort(const UdpSocket::Datagram& datagram, const UdpDirectory::Entry* entry, Time now) {

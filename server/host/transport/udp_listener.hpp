@@ -20,6 +20,7 @@ class UdpListener {
 
  private:
   void run(const std::stop_token& stop);
+  void answer_stranger(const UdpSocket::Datagram& datagram, Time now);
   void sort(const UdpSocket::Datagram& datagram, const UdpDirectory::Entry* entry, Time now);
 
   UdpSocket& socket_;
@@ -27,6 +28,8 @@ class UdpListener {
   Counters& counters_;
   Answer answer_;
   std::vector<const UdpSocket::Datagram*> questions_;
+  Time second_start_;
+  unsigned unknown_senders_ = 0;
   Gate gate_;
   std::jthread thread_;
 };
