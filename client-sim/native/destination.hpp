@@ -16,15 +16,17 @@ namespace tickflock::client {
 /// What all connections to one endpoint share.
 struct Destination {
   boost::asio::io_context& io;
-  Url url;
+  Address url;
   EndpointOptions options;
   protocol::SslContext ssl;
   std::vector<boost::asio::ip::address> addresses;
-  /// The one to try next; a connection that never opens moves it on.
+  /// The one to try next.
   std::size_t preferred = 0;
   Random link_seeds;
 
   [[nodiscard]] boost::asio::ip::address address() const { return addresses[preferred % addresses.size()]; }
+  /// A connection to that address and port has ended. If it never opened, the next one goes elsewhere.
+  void note_ended(const boost::asio::ip::address& tried, std::uint16_t port, bool opened);
   /// Tells OpenSSL which name to ask for and to verify.
   void prepare(SSL* connection) const;
   /// Decides, after a handshake, whether the server is the one wanted. Null stands for no encryption.

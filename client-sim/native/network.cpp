@@ -26,13 +26,13 @@ std::string normal_fingerprint(const std::string& text) {
   return digits;
 }
 
-protocol::SslContext make_context(const client::Url& url, const EndpointOptions& options) {
-  if (url.scheme == client::Url::Scheme::ws) {
+protocol::SslContext make_context(const client::Address& url, const EndpointOptions& options) {
+  if (url.scheme == client::Address::Scheme::ws) {
     if (!options.fingerprint.empty() || !options.ca_file.empty())
       throw std::invalid_argument("ws:// has no certificate to verify; use wss://");
     return nullptr;
   }
-  protocol::SslContext context = protocol::make_ssl_context(url.scheme == client::Url::Scheme::udp);
+  protocol::SslContext context = protocol::make_ssl_context(url.scheme == client::Address::Scheme::udp);
   if (!options.ca_file.empty() && SSL_CTX_load_verify_file(context.get(), options.ca_file.c_str()) != 1) {
     throw std::invalid_argument("cannot read certificates from " + options.ca_file + ": " + protocol::ssl_error());
   }
@@ -41,6 +41,16 @@ protocol::SslContext make_context(const client::Url& url, const EndpointOptions&
 }
 
 }  // namespace
+
+void client::Destination::note_ended(const asio::ip::address& tried, std::uint16_t port, bool opened) {
+  const bool others_have_moved_on = tried != address() || port != url.ports.current();
+  if (others_have_moved_on) return;
+  if (opened) {
+    url.ports.note_opened();
+  } else if (url.ports.note_failed()) {
+    ++preferred;
+  }
+}
 
 void client::Destination::prepare(SSL* connection) const {
   if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(connection), url.host.c_str()) == 1) return;
@@ -62,6 +72,8 @@ void client::Destination::judge(SSL* connection, Connection::Status& status) con
     status.open = true;
     status.trusted = options.insecure || !options.fingerprint.empty() || verdict == X509_V_OK;
   }
+  // The web's own port may have some other server on it.
+  if (status.failure) status.failure->resumable = !url.ports.settled();
 }
 
 struct Network::Sockets {
@@ -73,7 +85,7 @@ Network::Network() : sockets_(std::make_unique<Sockets>()) {}
 Network::~Network() = default;
 
 Endpoint Network::endpoint(const std::string& url, const EndpointOptions& options) & {
-  const client::Url parsed = client::Url::parse(url);
+  const client::Address parsed = client::parse_url(url);
   auto destination = std::make_shared<client::Destination>(client::Destination{
       sockets_->io, parsed, options, make_context(parsed, options), {}, 0, Random(options.link_seed)});
   if (!options.fingerprint.empty()) destination->options.fingerprint = normal_fingerprint(options.fingerprint);
@@ -84,8 +96,9 @@ Endpoint Network::endpoint(const std::string& url, const EndpointOptions& option
   if (destination->addresses.empty())
     throw std::runtime_error("cannot find the host " + protocol::printable(parsed.host) + ": " + error.message());
   return {parsed.to_string(), parsed.room, [destination](Connection::Receive receive) {
-            return (destination->url.scheme == client::Url::Scheme::udp ? client::dial_udp : client::dial_websocket)(
-                destination, std::move(receive));
+            return (destination->url.scheme == client::Address::Scheme::udp
+                        ? client::dial_udp
+                        : client::dial_websocket)(destination, std::move(receive));
           }};
 }
 

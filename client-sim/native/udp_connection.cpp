@@ -30,7 +30,7 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
         }) {}
 
   void start() {
-    const asio::ip::udp::endpoint server(address_, destination_->url.port);
+    const asio::ip::udp::endpoint server(address_, port_);
     error_code error;
     if (socket_.open(server.protocol(), error) || socket_.non_blocking(true, error) || socket_.connect(server, error)) {
       fail(error);
@@ -44,7 +44,7 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
   }
 
   void stop() {
-    if (!status_.open && destination_->address() == address_) ++destination_->preferred;
+    destination_->note_ended(address_, port_, status_.open);
     receive_ = nullptr;
     dtls_.close();
     error_code ignored;
@@ -119,6 +119,7 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
 
   std::shared_ptr<Destination> destination_;
   asio::ip::address address_ = destination_->address();
+  std::uint16_t port_ = destination_->url.ports.current();
   Connection::Receive receive_;
   asio::ip::udp::socket socket_;
   Impairment impairment_;

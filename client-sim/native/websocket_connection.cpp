@@ -29,11 +29,11 @@ class WebSocket : public std::enable_shared_from_this<WebSocket> {
   void start() {
     stream_.binary(true);
     stream_.read_message_max(protocol::max_packet_bytes);
-    tcp().socket().async_connect({address_, destination_->url.port}, then(&WebSocket::secure));
+    tcp().socket().async_connect({address_, port_}, then(&WebSocket::secure));
   }
 
   void stop() {
-    if (!status_.open && destination_->address() == address_) ++destination_->preferred;
+    destination_->note_ended(address_, port_, status_.open);
     receive_ = nullptr;
     // The Close frame is written at once, if the socket has room. Nobody may run the network long enough for an answer.
     if (status_.open && stream_.is_open())
@@ -83,7 +83,7 @@ class WebSocket : public std::enable_shared_from_this<WebSocket> {
   void upgrade() {
     destination_->judge(tcp().ssl(), verdict_);
     status_.failure = verdict_.failure;
-    if (!status_.failure) stream_.async_handshake(destination_->url.authority(), "/ws", then(&WebSocket::open));
+    if (!status_.failure) stream_.async_handshake(authority_, destination_->url.socket_target, then(&WebSocket::open));
   }
 
   void open() {
@@ -124,6 +124,8 @@ class WebSocket : public std::enable_shared_from_this<WebSocket> {
 
   std::shared_ptr<Destination> destination_;
   asio::ip::address address_ = destination_->address();
+  std::uint16_t port_ = destination_->url.ports.current();
+  std::string authority_ = destination_->url.authority();
   Connection::Receive receive_;
   websocket::stream<protocol::TcpStream, false> stream_;
   Impairment impairment_;

@@ -74,14 +74,21 @@ TEST(Script, AWrongLineIsNamed) {
 }
 
 TEST(Url, TakesWhatPeopleTypeAndExplainsTheRest) {
-  EXPECT_EQ(client::Url::parse("example.org").to_string(), "udp://example.org:7777");
-  EXPECT_EQ(client::Url::parse("WSS://[::1]:9/").to_string(), "wss://[::1]:9");
-  EXPECT_EQ(client::Url::parse("ws://h:1/arena-2").room, "arena-2");
+  EXPECT_EQ(client::parse_url("example.org").to_string(), "udp://example.org:7777");
+  EXPECT_EQ(client::parse_url("WSS://[::1]:9/").to_string(), "wss://[::1]:9");
+  EXPECT_EQ(client::parse_url("ws://h:1/arena-2").room, "arena-2");
+  const client::Address proxied = client::parse_url("wss://h/games/flock/red/?key=a:b@c");
+  EXPECT_EQ(std::tuple(proxied.room, proxied.socket_target, proxied.authority()),
+            std::tuple("red", "/games/flock/ws?key=a:b@c", "h:443"));
+  EXPECT_EQ(client::parse_url("ws://h/games/ws").room, "");
   const auto error = [](const std::string& text) {
-    return error_of<std::invalid_argument>([&] { client::Url::parse(text); });
+    return error_of<std::invalid_argument>([&] { client::parse_url(text); });
   };
   EXPECT_THAT(error("http://h"), HasSubstr("udp://, ws:// or wss://"));
   EXPECT_THAT(error("udp://h:70000"), HasSubstr("from 1 to 65535"));
+  EXPECT_THAT(error("udp://h:0"), HasSubstr("from 1 to 65535"));
+  EXPECT_THAT(error("udp://h/games/red"), HasSubstr("over UDP"));
+  EXPECT_THAT(error("ws://h/a\r\nHost/red"), HasSubstr("%20"));
   EXPECT_THAT(error("udp://::1"), HasSubstr("brackets"));
   EXPECT_THAT(error("udp://h/a b"), HasSubstr("room's name"));
   EXPECT_THAT(error("udp://:1"), HasSubstr("host is missing"));

@@ -85,7 +85,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       read_datagram,
       read_schema,
       [](const std::string& text) { movers::parse_script(text, "fuzz"); },
-      [](const std::string& text) { client::Url::parse(text); },
+      [](const std::string& text) { client::parse_url(text); },
       [](const std::string& text) { host::HttpRequest().set_target(text); },
       [](const std::string& text) { host::parse_host_and_port(text, 1); },
       read_forwarding};

@@ -31,7 +31,8 @@ class Network {
   Network& operator=(const Network&) = delete;
   ~Network();
 
-  /// `udp://HOST[:PORT][/ROOM]`, `ws://...` or `wss://...`; a bare `HOST[:PORT]` is UDP. Looks the host up, once.
+  /// `udp://HOST[:PORT][/ROOM]`, `ws://...` or `wss://...`; a bare `HOST[:PORT]` is UDP. docs/clients.md has the rules.
+  /// It waits while the host is looked up. Later connections look it up again, without waiting.
   /// Throws std::invalid_argument for a wrong URL or option, and std::runtime_error for an unknown host.
   [[nodiscard]] Endpoint endpoint(const std::string& url, const EndpointOptions& options = {}) &;
 
