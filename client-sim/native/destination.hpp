@@ -7,6 +7,7 @@
 #include <tickflock/network.hpp>
 #include <vector>
 
+#include "client-sim/native/host_lookup.hpp"
 #include "client-sim/native/url.hpp"
 #include "protocol/secure/tls.hpp"
 #include "protocol/wire/simulated_link.hpp"
@@ -19,12 +20,14 @@ struct Destination {
   Address url;
   EndpointOptions options;
   protocol::SslContext ssl;
-  std::vector<boost::asio::ip::address> addresses;
-  /// The one to try next.
+  HostLookup host;
+  /// Which of its addresses to try next.
   std::size_t preferred = 0;
   Random link_seeds;
 
-  [[nodiscard]] boost::asio::ip::address address() const { return addresses[preferred % addresses.size()]; }
+  [[nodiscard]] boost::asio::ip::address address() const {
+    return host.addresses()[preferred % host.addresses().size()];
+  }
   /// A connection to that address and port has ended. If it never opened, the next one goes elsewhere.
   void note_ended(const boost::asio::ip::address& tried, std::uint16_t port, bool opened);
   /// Tells OpenSSL which name to ask for and to verify.
@@ -61,17 +64,41 @@ class Impairment {
   protocol::SimulatedLink up_, down_;
 };
 
-/// A socket's handlers share ownership of it, so it outlives this handle until they have run.
+/// Looks the host up, and then starts a socket. The socket's handlers share ownership of it, so it outlives this handle
+/// until they have run.
 template <class Socket>
 class SocketConnection final : public Connection {
  public:
-  explicit SocketConnection(std::shared_ptr<Socket> socket) : socket_(std::move(socket)) { socket_->start(); }
-  ~SocketConnection() override { socket_->stop(); }
+  SocketConnection(std::shared_ptr<Destination> destination, Receive receive)
+      : destination_(std::move(destination)), receive_(std::move(receive)) {
+    destination_->host.refresh();
+  }
+  ~SocketConnection() override {
+    if (socket_) socket_->stop();
+  }
 
-  const Status& update(Time now) override { return socket_->update(now); }
-  void send(Bytes packet, Time now) override { socket_->send(packet, now); }
+  const Status& update(Time now) override {
+    if (!socket_) {
+      if (!dialled_) dialled_ = now;
+      if (destination_->host.waiting() && now - *dialled_ < max_lookup_wait) return not_started_;
+      socket_ = std::make_shared<Socket>(destination_, receive_);
+      socket_->start();
+    }
+    return socket_->update(now);
+  }
+
+  void send(Bytes packet, Time now) override {
+    if (socket_) socket_->send(packet, now);
+  }
 
  private:
+  /// After this the last known address is tried.
+  static constexpr auto max_lookup_wait = std::chrono::seconds(1);
+
+  std::shared_ptr<Destination> destination_;
+  Receive receive_;
+  std::optional<Time> dialled_;
+  Status not_started_;
   std::shared_ptr<Socket> socket_;
 };
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/asio/executor_work_guard.hpp>
-#include <boost/asio/ip/udp.hpp>
 #include <cctype>
 #include <stdexcept>
 
@@ -86,15 +85,11 @@ Network::~Network() = default;
 
 Endpoint Network::endpoint(const std::string& url, const EndpointOptions& options) & {
   const client::Address parsed = client::parse_url(url);
-  auto destination = std::make_shared<client::Destination>(client::Destination{
-      sockets_->io, parsed, options, make_context(parsed, options), {}, 0, Random(options.link_seed)});
-  if (!options.fingerprint.empty()) destination->options.fingerprint = normal_fingerprint(options.fingerprint);
-
-  boost::system::error_code error;
-  for (const auto& entry : asio::ip::udp::resolver(sockets_->io).resolve(parsed.host, "", error))
-    destination->addresses.push_back(entry.endpoint().address());
-  if (destination->addresses.empty())
-    throw std::runtime_error("cannot find the host " + protocol::printable(parsed.host) + ": " + error.message());
+  EndpointOptions checked = options;
+  if (!options.fingerprint.empty()) checked.fingerprint = normal_fingerprint(options.fingerprint);
+  auto destination = std::make_shared<client::Destination>(
+      client::Destination{sockets_->io, parsed, checked, make_context(parsed, options), client::HostLookup(parsed.host),
+                          0, Random(options.link_seed)});
   return {parsed.to_string(), parsed.room, [destination](Connection::Receive receive) {
             return (destination->url.scheme == client::Address::Scheme::udp
                         ? client::dial_udp

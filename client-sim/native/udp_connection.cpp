@@ -136,7 +136,7 @@ class UdpSocket : public std::enable_shared_from_this<UdpSocket> {
 }  // namespace
 
 std::unique_ptr<Connection> dial_udp(const std::shared_ptr<Destination>& destination, Connection::Receive receive) {
-  return std::make_unique<SocketConnection<UdpSocket>>(std::make_shared<UdpSocket>(destination, std::move(receive)));
+  return std::make_unique<SocketConnection<UdpSocket>>(destination, std::move(receive));
 }
 
 }  // namespace tickflock::client

@@ -139,7 +139,7 @@ class WebSocket : public std::enable_shared_from_this<WebSocket> {
 
 std::unique_ptr<Connection> dial_websocket(const std::shared_ptr<Destination>& destination,
                                            Connection::Receive receive) {
-  return std::make_unique<SocketConnection<WebSocket>>(std::make_shared<WebSocket>(destination, std::move(receive)));
+  return std::make_unique<SocketConnection<WebSocket>>(destination, std::move(receive));
 }
 
 }  // namespace tickflock::client

@@ -1,0 +1,48 @@
+#include "client-sim/native/host_lookup.hpp"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/ip/udp.hpp>
+#include <stdexcept>
+
+#include "protocol/base/text.hpp"
+
+namespace tickflock::client {
+namespace {
+
+constexpr auto min_lookup_interval = std::chrono::seconds(1);
+
+HostLookup::Addresses look_up(const std::string& host, boost::system::error_code& error) {
+  boost::asio::io_context io;
+  HostLookup::Addresses found;
+  for (const auto& entry : boost::asio::ip::udp::resolver(io).resolve(host, "", error))
+    found.push_back(entry.endpoint().address());
+  return found;
+}
+
+}  // namespace
+
+HostLookup::HostLookup(std::string host) : host_(std::move(host)) {
+  boost::system::error_code error;
+  addresses_ = look_up(host_, error);
+  if (addresses_.empty())
+    throw std::runtime_error("cannot find the host " + protocol::printable(host_) + ": " + error.message());
+}
+
+void HostLookup::refresh() {
+  const bool is_number = addresses_.front().to_string() == host_;
+  if (is_number || waiting() || Clock::now() - asked_ < min_lookup_interval) return;
+  asked_ = Clock::now();
+  answer_ = std::async(std::launch::async, [host = host_] {
+    boost::system::error_code ignored;
+    return look_up(host, ignored);
+  });
+}
+
+bool HostLookup::waiting() {
+  if (!answer_.valid()) return false;
+  if (answer_.wait_for(Duration::zero()) != std::future_status::ready) return true;
+  if (Addresses found = answer_.get(); !found.empty()) addresses_ = std::move(found);
+  return false;
+}
+
+}  // namespace tickflock::client
