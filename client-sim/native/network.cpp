@@ -7,6 +7,7 @@
 
 #include "client-sim/native/destination.hpp"
 #include "protocol/base/text.hpp"
+#include "server/os/text_file.hpp"
 
 namespace tickflock {
 namespace {
@@ -25,6 +26,15 @@ std::string normal_fingerprint(const std::string& text) {
   return digits;
 }
 
+void trust_authorities(SSL_CTX& context, const std::string& path) {
+  const std::string pem = os::read_text_file("cannot read certificates from", path, protocol::max_pem_bytes);
+  const std::vector<protocol::Certificate> authorities = protocol::read_certificates(pem);
+  if (authorities.empty())
+    throw std::invalid_argument("cannot read certificates from " + protocol::printable(path) + ": it has none in PEM");
+  for (const protocol::Certificate& authority : authorities)
+    X509_STORE_add_cert(SSL_CTX_get_cert_store(&context), authority.get());
+}
+
 protocol::SslContext make_context(const client::Address& url, const EndpointOptions& options) {
   if (url.scheme == client::Address::Scheme::ws) {
     if (!options.fingerprint.empty() || !options.ca_file.empty())
@@ -32,9 +42,7 @@ protocol::SslContext make_context(const client::Address& url, const EndpointOpti
     return nullptr;
   }
   protocol::SslContext context = protocol::make_ssl_context(url.scheme == client::Address::Scheme::udp);
-  if (!options.ca_file.empty() && SSL_CTX_load_verify_file(context.get(), options.ca_file.c_str()) != 1) {
-    throw std::invalid_argument("cannot read certificates from " + options.ca_file + ": " + protocol::ssl_error());
-  }
+  if (!options.ca_file.empty()) trust_authorities(*context, options.ca_file);
   if (options.system_authorities && options.ca_file.empty()) SSL_CTX_set_default_verify_paths(context.get());
   return context;
 }

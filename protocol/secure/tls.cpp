@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <openssl/err.h>
+#include <openssl/pem.h>
 #include <openssl/sha.h>
 
 #include <stdexcept>
@@ -37,6 +38,15 @@ std::string written_to(BIO& memory) {
   char* text = nullptr;
   const auto size = static_cast<std::size_t>(BIO_get_mem_data(&memory, &text));
   return {text, size};
+}
+
+std::vector<Certificate> read_certificates(const std::string& pem) {
+  const auto no_password = [](char*, int, int, void*) { return -1; };  // or OpenSSL would ask on the terminal
+  const Bio text = read_from(pem);
+  std::vector<Certificate> all;
+  while (X509* next = PEM_read_bio_X509_AUX(text.get(), nullptr, no_password, nullptr)) all.emplace_back(next);
+  ERR_clear_error();  // the end of the text counts as one
+  return all;
 }
 
 Digest sha256(Bytes bytes) {

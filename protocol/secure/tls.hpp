@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <tickflock/basics.hpp>
+#include <vector>
 
 // Ownership of OpenSSL's objects, and the little that both ends ask of it.
 namespace tickflock::protocol {
@@ -38,6 +39,10 @@ std::string ssl_error();
 Bio read_from(const std::string& text);
 /// What has been written to a BIO_s_mem().
 std::string written_to(BIO& memory);
+
+inline constexpr std::size_t max_pem_bytes = std::size_t{1} << 20U;
+/// Those in a PEM text, up to the first that is damaged. Keys and any other text are passed over.
+std::vector<Certificate> read_certificates(const std::string& pem);
 
 Digest sha256(Bytes bytes);
 

@@ -7,11 +7,9 @@
 namespace tickflock::host {
 namespace {
 
-constexpr std::size_t max_pem_bytes = std::size_t{1} << 20U;
-
 std::shared_ptr<const Identity> read_identity(const Config& config) {
-  const std::string chain = os::read_text_file("--cert", config.cert, max_pem_bytes);
-  const std::string key = os::read_text_file("--key", config.key, max_pem_bytes);
+  const std::string chain = os::read_text_file("--cert", config.cert, protocol::max_pem_bytes);
+  const std::string key = os::read_text_file("--key", config.key, protocol::max_pem_bytes);
   try {
     auto identity = std::make_shared<Identity>(chain, key);
     identity->try_handshake();

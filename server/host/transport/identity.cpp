@@ -27,13 +27,11 @@ int no_password(char* /*buffer*/, int /*size*/, int /*writing*/, void* /*data*/)
 protocol::SslContext make_context(bool datagrams, const std::string& chain_pem, const std::string& key_pem) {
   ERR_clear_error();
   protocol::SslContext context = protocol::make_ssl_context(datagrams);
-  const Bio chain = protocol::read_from(chain_pem);
-  const auto next = [&] { return Certificate(PEM_read_bio_X509(chain.get(), nullptr, no_password, nullptr)); };
-  const Certificate leaf = next();
-  require(leaf && SSL_CTX_use_certificate(context.get(), leaf.get()) == 1, "there is no usable PEM certificate");
-  while (const Certificate issuer = next())
+  const std::vector<Certificate> chain = protocol::read_certificates(chain_pem);
+  if (chain.empty()) throw std::runtime_error("there is no usable PEM certificate");
+  require(SSL_CTX_use_certificate(context.get(), chain.front().get()) == 1, "there is no usable PEM certificate");
+  for (const Certificate& issuer : std::span(chain).subspan(1))
     require(SSL_CTX_add1_chain_cert(context.get(), issuer.get()) == 1, "the chain is not usable");
-  ERR_clear_error();  // the end of the text counts as one
   const PrivateKey key(PEM_read_bio_PrivateKey(protocol::read_from(key_pem).get(), nullptr, no_password, nullptr));
   require(key != nullptr, "there is no PEM key without a password");
   require(SSL_CTX_use_PrivateKey(context.get(), key.get()) == 1 && SSL_CTX_check_private_key(context.get()) == 1,
