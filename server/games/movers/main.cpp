@@ -11,5 +11,6 @@ int main(int argc, char** argv) {
   server.flags.number("--scatter", settings.scatter, 0, 10'000'000, "Ownerless movers that each room starts with");
   server.flags.choice("--control", settings.control, {"own", "shared"}, "Whose movers a left click sends");
   server.page = movers_page();
+  server.page_policy = "default-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:; frame-ancestors 'none'";
   return server.run(argc, argv, [&](movers::World& world) { movers::set_up(world, settings); });
 }

@@ -8,6 +8,7 @@
 #include "protocol/secure/tls.hpp"
 #include "server/host/admin/inspect.hpp"
 #include "server/host/admin/metrics.hpp"
+#include "server/host/transport/pages.hpp"
 #include "server/os/text_file.hpp"
 
 namespace tickflock::admin {
@@ -17,6 +18,8 @@ using host::HttpRequest;
 using host::HttpResponse;
 
 constexpr std::string_view room_prefix = "/api/rooms/";
+
+constexpr std::string_view inspector_policy = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'";
 
 /// A name that DNS could point here after a page has loaded from elsewhere is not one of these.
 bool names_loopback(const std::string& host) {
@@ -71,7 +74,8 @@ void Routes::handle(const HttpRequest& request, const host::Respond& respond) co
   } else if (request.path == "/api/rooms") {
     respond(list_rooms(rooms_.statuses()));
   } else {
-    respond(host::serve_page(tickflock_inspector_page(), request.path).value_or(json_error(404, "no such route")));
+    respond(host::serve_page(tickflock_inspector_page(), request, inspector_policy)
+                .value_or(json_error(404, "no such route")));
   }
 }
 

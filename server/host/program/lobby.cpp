@@ -6,6 +6,7 @@
 #include "protocol/secure/tls.hpp"
 #include "protocol/wire/discovery.hpp"
 #include "server/cli/json.hpp"
+#include "server/host/transport/pages.hpp"
 
 namespace tickflock::host {
 namespace {
@@ -33,7 +34,7 @@ std::vector<RoomStatus> Lobby::listed_rooms() const {
 HttpResponse Lobby::serve(const HttpRequest& request) const {
   if (request.method != "GET") return {405, "use GET\n"};
   if (request.path != "/rooms")
-    return serve_page(about_.page, request.path).value_or(HttpResponse{404, "no such page\n"});
+    return serve_page(about_.page, request, about_.page_policy).value_or(HttpResponse{404, "no such page\n"});
   cli::Json rooms = cli::Json::array();
   for (const RoomStatus& room : listed_rooms()) rooms.push_back({{"name", room.name}, {"players", room.clients}});
   return {200,

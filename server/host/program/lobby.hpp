@@ -18,6 +18,7 @@ class Lobby {
     /// Then the names of rooms are kept back too.
     bool needs_token;
     Page page;
+    std::string page_policy;
   };
 
   Lobby(About about, const Rooms& rooms);

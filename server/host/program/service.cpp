@@ -65,7 +65,7 @@ void Service::start_serving() {
       admin::Routes::Access{[this] { return credentials_.admin_token(); }, config_.admin_token_always});
   lobby_ = std::make_unique<Lobby>(
       Lobby::About{config_.name.empty() ? host_name() : config_.name, program_.game.schema->name(),
-                   credentials_.tokens() != nullptr, program_.page},
+                   credentials_.tokens() != nullptr, program_.page, program_.page_policy},
       *rooms_);
 
   UdpListener::Answer answer;

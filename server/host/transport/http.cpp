@@ -6,7 +6,8 @@
 namespace tickflock::host {
 namespace {
 
-std::string unescape(std::string_view text) {
+/// It takes any text, since people type such targets as /entities?search=x>1 into curl. Boost.URL refuses those.
+std::string unescape(std::string_view text, char plus = ' ') {
   std::string plain;
   for (std::size_t at = 0; at < text.size(); ++at) {
     unsigned char byte = 0;
@@ -16,7 +17,7 @@ std::string unescape(std::string_view text) {
       plain += static_cast<char>(byte);
       at += 2;
     } else {
-      plain += text[at] == '+' ? ' ' : text[at];
+      plain += text[at] == '+' ? plus : text[at];
     }
   }
   return plain;
@@ -31,26 +32,7 @@ std::string_view take_until(std::string_view& rest, char separator) {
 
 }  // namespace
 
-std::optional<HttpResponse> serve_page(Page page, std::string_view path) {
-  static const std::map<std::string_view, const char*> types{{".html", "text/html; charset=utf-8"},
-                                                             {".js", "text/javascript; charset=utf-8"},
-                                                             {".mjs", "text/javascript; charset=utf-8"},
-                                                             {".css", "text/css; charset=utf-8"},
-                                                             {".svg", "image/svg+xml"},
-                                                             {".png", "image/png"},
-                                                             {".jpg", "image/jpeg"},
-                                                             {".json", "application/json"},
-                                                             {".wasm", "application/wasm"}};
-  const std::string_view name = path.size() <= 1 ? "index.html" : path.substr(1);
-  const auto file = std::ranges::find(page, name, &PageFile::name);
-  if (file == page.end()) return std::nullopt;
-  const auto type = types.find(name.substr(std::min(name.size(), name.rfind('.'))));
-  return HttpResponse{
-      200,
-      std::string(file->bytes),
-      type == types.end() ? "application/octet-stream" : type->second,
-      {{"Content-Security-Policy", "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"}}};
-}
+std::string HttpRequest::file_path() const { return unescape(path, '+'); }
 
 void HttpRequest::set_target(std::string_view target) {
   path = take_until(target, '?');

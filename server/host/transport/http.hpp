@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <tickflock/page.hpp>
 #include <utility>
 #include <vector>
 
@@ -21,9 +20,12 @@ struct HttpRequest {
   /// It has a header that only proxies add. Such a header is not believed for that.
   bool forwarded = false;
   bool is_http_1_0 = false;
+  bool takes_gzip = false;
 
   /// Sets path and query from a request's target, undoing percent signs in the query.
   void set_target(std::string_view target);
+  /// The path with its percent signs undone. Routes are matched without that, as a proxy in front may match them.
+  [[nodiscard]] std::string file_path() const;
 };
 
 struct HttpResponse {
@@ -32,9 +34,6 @@ struct HttpResponse {
   std::string content_type = "text/plain; charset=utf-8";
   std::vector<std::pair<std::string, std::string>> headers;
 };
-
-/// The file at this path, with a policy that lets it load nothing from elsewhere.
-std::optional<HttpResponse> serve_page(Page page, std::string_view path);
 
 /// Call it once, from any thread.
 using Respond = std::function<void(HttpResponse)>;

@@ -4,6 +4,7 @@
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/read.hpp>
+#include <boost/beast/http/rfc7230.hpp>
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
 #include <boost/beast/websocket/rfc6455.hpp>
@@ -37,6 +38,16 @@ bool names_a_proxy(const Message& message) {
     const std::string name = os::lower_case(std::string(field.name_string()));
     return name.starts_with("x-forwarded-") || name == "forwarded" || name == "via" || name == "x-real-ip";
   });
+}
+
+bool takes_gzip(const Message& message) {
+  for (const auto& [coding, parameters] : http::ext_list(message[http::field::accept_encoding])) {
+    if (!boost::beast::iequals(coding, "gzip")) continue;
+    return std::none_of(parameters.begin(), parameters.end(), [](const auto& parameter) {
+      return parameter.first == "q" && os::parse_number<double>(std::string(parameter.second)) == 0.0;
+    });
+  }
+  return false;
 }
 
 class HttpConnection final : public Visitor, public std::enable_shared_from_this<HttpConnection> {
@@ -125,7 +136,8 @@ class HttpConnection final : public Visitor, public std::enable_shared_from_this
                         .authorization = message[http::field::authorization],
                         .from_loopback = unmapped(asio::ip::address_v6(peer_)).is_loopback(),
                         .forwarded = names_a_proxy(message),
-                        .is_http_1_0 = message.version() == 10};
+                        .is_http_1_0 = message.version() == 10,
+                        .takes_gzip = takes_gzip(message)};
     request.set_target(std::string_view(message.target().data(), message.target().size()));
     if (server_.options.tls_only && stream_.ssl() == nullptr && !client.used_https) {
       if (request.forwarded && !server_.options.proxies.contains(peer_))

@@ -16,6 +16,7 @@ struct Program {
   GameDefinition game;
   Flags game_flags;
   Page page;
+  std::string page_policy;
 };
 
 int run_server(const Program& program, std::span<char*> arguments);
@@ -34,12 +35,16 @@ class Server {
   Flags flags;
   /// Served on the game's port, if the game has one.
   Page page;
+  /// The page's Content-Security-Policy. By default the page may run any code of its own, but loads nothing from other
+  /// sites and cannot be put in a frame. An empty one sends no such header.
+  std::string page_policy = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'";
 
   /// Returns main()'s status. `set_up` adds the game's systems to each room as it opens. It may run on any thread, and
   /// for several rooms at once, so keep a room's state, indices and subscriptions in its systems.
   int run(int argc, char** argv, std::function<void(World<Types>&)> set_up) const {
-    return detail::run_server({name_, description_, detail::define_game<Types>(std::move(set_up)), flags, page},
-                              {argv, static_cast<std::size_t>(argc)});
+    return detail::run_server(
+        {name_, description_, detail::define_game<Types>(std::move(set_up)), flags, page, page_policy},
+        {argv, static_cast<std::size_t>(argc)});
   }
 
  private:
