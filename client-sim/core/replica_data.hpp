@@ -63,6 +63,7 @@ struct ReplicaData {
   /// Of the entities in a rectangle, to compare with the server's.
   [[nodiscard]] Checksum checksum(const Rect& view) const;
 
+  static std::uint64_t bits_of(const Replica::Changes& changes) { return changes.components_; }
   void emit_change(std::uint32_t index, std::uint64_t components) {
     const Replica::Entity entity(*this, index);
     changed.emit(entity, {entity, components});

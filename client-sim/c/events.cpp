@@ -1,0 +1,74 @@
+// The part of the C API that calls the handler.
+#include "client-sim/c/handle.hpp"
+#include "client-sim/c/values.hpp"
+
+using namespace tickflock;
+using namespace tickflock::c;
+
+namespace {
+
+void tell(tickflock_client& client, const tickflock_event& event) {
+  ++client.handler_depth;
+  client.handler(client.user, &event);
+  --client.handler_depth;
+}
+
+void tell_of_entity(tickflock_client& client, std::uint32_t kind, Replica::Entity entity,
+                    std::uint64_t components = 0) {
+  tell(client, {.kind = kind, .row = entity.index(), .id = entity.id().value, .components = components});
+}
+
+void tell_of_refusal(tickflock_client& client, std::uint64_t command, std::string_view reason) {
+  const tickflock_value value = text_value(0, reason);
+  tell(client, {.kind = TICKFLOCK_ON_REFUSAL, .command = command, .value_count = 1, .values = &value});
+}
+
+tickflock_value value_in_table(std::uint32_t number, const Field& field, Bytes table) {
+  const detail::Value value = detail::read_field(field, table);
+  if (field.type == Scalar::text) return text_value(number, value.text);
+  if (is_real(field)) return {.field = number, .present = 1, .number = detail::real_of(field, value)};
+  return integer_value(number, field.type, detail::integer_of(field, value));
+}
+
+void tell_of_event(tickflock_client& client, const Type& type, Bytes table) {
+  const auto number = static_cast<std::uint32_t>(client.catalogue.schema->index_of(type));
+  const tickflock_type& listed = client.catalogue.types[number];
+  std::vector<tickflock_value> values;
+  values.reserve(listed.field_count);
+  for (std::uint32_t at = 0; at < listed.field_count; ++at)
+    values.push_back(value_in_table(listed.first_field + at, type.fields[at], table));
+  tell(client,
+       {.kind = TICKFLOCK_ON_EVENT, .type = number, .value_count = listed.field_count, .values = values.data()});
+}
+
+}  // namespace
+
+// Only what is asked for is subscribed to, so that a caller who reads in bulk pays nothing for each change.
+tickflock_status tickflock_listen(tickflock_client* client, uint32_t kinds, tickflock_handler handler, void* user) {
+  return guard({client}, [&] {
+    tickflock_client& own = *client;
+    client::Session& session = own.session;
+    own.subscriptions.clear();
+    own.handler = handler;
+    own.user = user;
+    const auto on = [&](std::uint32_t kind, auto& signal, auto forward) {
+      if (handler != nullptr && (kinds & kind) != 0) own.subscriptions.push_back(signal.subscribe(forward));
+    };
+    on(TICKFLOCK_ON_STATE, session.state_changed, [&own](Client::State) { tell(own, {.kind = TICKFLOCK_ON_STATE}); });
+    on(TICKFLOCK_ON_WELCOME, session.welcomed, [&own] { tell(own, {.kind = TICKFLOCK_ON_WELCOME}); });
+    on(TICKFLOCK_ON_APPLIED, session.applied,
+       [&own](std::uint64_t command, Duration) { tell(own, {.kind = TICKFLOCK_ON_APPLIED, .command = command}); });
+    on(TICKFLOCK_ON_REFUSAL, session.refused,
+       [&own](std::uint64_t command, std::string_view why) { tell_of_refusal(own, command, why); });
+    on(TICKFLOCK_ON_EVENT, session.event_received,
+       [&own](const Type& type, Bytes table) { tell_of_event(own, type, table); });
+    on(TICKFLOCK_ON_ADD, session.data.added,
+       [&own](Replica::Entity entity) { tell_of_entity(own, TICKFLOCK_ON_ADD, entity); });
+    on(TICKFLOCK_ON_CHANGE, session.data.changed, [&own](Replica::Entity entity, Replica::Changes changes) {
+      tell_of_entity(own, TICKFLOCK_ON_CHANGE, entity, detail::ReplicaData::bits_of(changes));
+    });
+    on(TICKFLOCK_ON_REMOVE, session.data.removed,
+       [&own](Replica::Entity entity) { tell_of_entity(own, TICKFLOCK_ON_REMOVE, entity); });
+    return TICKFLOCK_OK;
+  });
+}

@@ -1,0 +1,276 @@
+/* Tickflock's client, for C and for any language that can call it. docs/clients.md is the guide.
+ *
+ * It plays any game from the schema that the server sends. Types and fields are known by their numbers in that schema,
+ * and entities by their rows in the replica. Use each client from one thread at a time.
+ *
+ * A function that can fail returns a status, and leaves a message for tickflock_error(). Texts are UTF-8 and end with a
+ * zero. What the library returns a pointer to is its own, and lasts until the next call that can run the handler.
+ * Later releases may add members at the end of the structs that the library owns, and of tickflock_options. */
+#ifndef TICKFLOCK_H
+#define TICKFLOCK_H
+
+/* NOLINTBEGIN(modernize-use-using, performance-enum-size): this is C. */
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct tickflock_client tickflock_client;
+typedef struct tickflock_interpolator tickflock_interpolator;
+
+/* ---- Errors */
+
+typedef int32_t tickflock_status;
+enum {
+  TICKFLOCK_OK,
+  TICKFLOCK_BAD_ARGUMENT,
+  /* The call is right, but not now. */
+  TICKFLOCK_WRONG_STATE,
+  /* 65,536 commands are waiting. */
+  TICKFLOCK_FULL,
+  /* Anything else, such as an unknown host. */
+  TICKFLOCK_FAILED
+};
+
+/* Why the last call that failed on this thread did. */
+const char* tickflock_error(void);
+
+/* ---- The session */
+
+/* Zero it, set `size` to its sizeof, and then set what you need. */
+typedef struct tickflock_options {
+  size_t size;
+  /* By default the address's room, the token's, or else "main". */
+  const char* room;
+  const char* token;
+  /* From tickflock_export_session(): resumes that session instead of joining. */
+  const uint8_t* session;
+  size_t session_size;
+  /* How long to keep trying after a connection is lost; 300 by default. */
+  double resume_seconds;
+  /* A token is sent only to a server that one of these four accepts. */
+  const char* fingerprint;
+  const char* ca_file;
+  int32_t system_authorities;
+  int32_t insecure;
+} tickflock_options;
+
+enum { TICKFLOCK_JOINING, TICKFLOCK_PLAYING, TICKFLOCK_RESUMING, TICKFLOCK_LEAVING, TICKFLOCK_CLOSED };
+
+typedef struct tickflock_welcome {
+  const char* game;
+  const char* room;
+  uint32_t player;
+  uint32_t tick_rate;
+  /* Differs after the server has restarted, and then the schema's numbers may differ too. */
+  uint64_t epoch;
+  double world_size;
+  /* The longest side that a view may have; 0 is no limit. */
+  double max_view;
+  uint32_t max_message_bytes;
+} tickflock_welcome;
+
+typedef struct tickflock_goodbye {
+  /* A Reason of wire.fbs; or 128 for unreachable, 129 for untrusted and 130 for another game. */
+  int32_t reason;
+  /* The server keeps the session, and the client will try to resume it. */
+  int32_t resumable;
+  const char* text;
+} tickflock_goodbye;
+
+typedef struct tickflock_stats {
+  uint64_t bytes_sent, bytes_received, packets_received;
+  /* Changed entities, each counted once in a tick. */
+  uint64_t updates;
+  /* Lost commands were applied, and then undone because the server was killed before it had saved them. */
+  uint64_t commands_sent, commands_pending, commands_lost;
+  uint64_t resumes;
+  double round_trip_seconds;
+} tickflock_stats;
+
+/* Seconds on a steady clock. Every `now` below is from this. */
+double tickflock_now(void);
+
+/* Makes a client that begins to join. It waits only to look the host up. `options` may be NULL. */
+tickflock_status tickflock_connect(const char* address, const tickflock_options* options, tickflock_client** client);
+/* Receives, runs the handler and sends, without waiting. Call it in every frame, or at least ten times a second. */
+tickflock_status tickflock_update(tickflock_client* client, double now);
+/* Changes what the server sends. The default is the whole world. */
+tickflock_status tickflock_set_view(tickflock_client* client, float min_x, float min_y, float max_x, float max_y);
+/* Ends the session once its commands are applied. Keep updating until the client is closed. */
+tickflock_status tickflock_leave(tickflock_client* client);
+/* Hangs up at once. The server keeps the session until its time to resume runs out. */
+tickflock_status tickflock_close(tickflock_client* client);
+/* Once it is closed, joins as a new player. */
+tickflock_status tickflock_join_anew(tickflock_client* client);
+/* What another process needs to resume the session. Whoever has these bytes can play as this player. */
+tickflock_status tickflock_export_session(tickflock_client* client, const uint8_t** bytes, size_t* size);
+/* Frees the client and its interpolators. NULL is allowed. */
+tickflock_status tickflock_destroy(tickflock_client* client);
+
+int32_t tickflock_get_state(const tickflock_client* client);
+/* NULL before the first welcome. */
+const tickflock_welcome* tickflock_get_welcome(tickflock_client* client);
+/* Why the last connection ended; NULL if none has. */
+const tickflock_goodbye* tickflock_get_goodbye(tickflock_client* client);
+const tickflock_stats* tickflock_get_stats(tickflock_client* client);
+
+/* ---- The schema, once there has been a welcome */
+
+enum { TICKFLOCK_COMPONENT, TICKFLOCK_COMMAND, TICKFLOCK_EVENT };
+enum {
+  TICKFLOCK_BOOL,
+  TICKFLOCK_INT8,
+  TICKFLOCK_UINT8,
+  TICKFLOCK_INT16,
+  TICKFLOCK_UINT16,
+  TICKFLOCK_INT32,
+  TICKFLOCK_UINT32,
+  TICKFLOCK_INT64,
+  TICKFLOCK_UINT64,
+  TICKFLOCK_FLOAT32,
+  TICKFLOCK_FLOAT64,
+  TICKFLOCK_TEXT
+};
+
+typedef struct tickflock_type {
+  const char* name;
+  int32_t role;
+  /* For a replicated component, its bit in a set of components; otherwise -1. */
+  int32_t bit;
+  /* Its fields have consecutive numbers. */
+  uint32_t first_field, field_count;
+} tickflock_type;
+
+/* One scalar or text. The members of a nested struct are named "outer.inner". */
+typedef struct tickflock_field {
+  const char* name;
+  uint32_t type;
+  int32_t scalar;
+  uint32_t angle_bits;
+  double steps;
+  /* It holds an entity's id. */
+  int32_t entity;
+  uint32_t max_bytes;
+  uint32_t enum_count;
+  const char* const* enum_names;
+  const int64_t* enum_values;
+} tickflock_field;
+
+/* Both count from 0, and give NULL past the last. */
+const tickflock_type* tickflock_get_type(const tickflock_client* client, uint32_t type);
+const tickflock_field* tickflock_get_field(const tickflock_client* client, uint32_t field);
+/* By a name such as "Position", or "Position.x". */
+tickflock_status tickflock_find_type(const tickflock_client* client, const char* name, uint32_t* type);
+tickflock_status tickflock_find_field(const tickflock_client* client, const char* name, uint32_t* field);
+
+/* ---- Commands and events */
+
+/* One field's value. The library fills in both `number` and `integer` for a bool, an enum or an integer; a ulong's
+ * bits are kept as they are. To send a value, zero this and set `field` and one of `number`, `integer` and `text`. */
+typedef struct tickflock_value {
+  uint32_t field;
+  /* 0 if the entity lacks the field's component. Sending ignores it. */
+  int32_t present;
+  double number;
+  int64_t integer;
+  const char* text;
+  /* When sending, 0 means up to the text's first zero. */
+  size_t text_size;
+} tickflock_value;
+
+/* Queues one command with these components, to be applied exactly once. Fields with no value have their defaults.
+ * `number`, which may be NULL, gets the command's. They count from 1. */
+tickflock_status tickflock_send(tickflock_client* client, const uint32_t* types, size_t type_count,
+                                const tickflock_value* values, size_t value_count, uint64_t* number);
+
+/* What a handler can be told, with the members of tickflock_event that are set for it. */
+enum {
+  TICKFLOCK_ON_STATE = 1,
+  /* On joining and on each resume, before the state changes and before any entity arrives. */
+  TICKFLOCK_ON_WELCOME = 2,
+  /* `command` has been applied or refused. */
+  TICKFLOCK_ON_APPLIED = 4,
+  /* `command` had no effect, for the reason in the one value's text. */
+  TICKFLOCK_ON_REFUSAL = 8,
+  /* An event of the game: its `type`, and a value for each field. */
+  TICKFLOCK_ON_EVENT = 16,
+  /* The entity with this `id` and `row` spawned or came into view. */
+  TICKFLOCK_ON_ADD = 32,
+  /* Likewise, and `components` changed, came or went. */
+  TICKFLOCK_ON_CHANGE = 64,
+  /* Likewise, and it was destroyed or left the view. The handler can still read it. */
+  TICKFLOCK_ON_REMOVE = 128
+};
+
+typedef struct tickflock_event {
+  uint32_t kind;
+  uint32_t row;
+  uint64_t id, components, command;
+  uint32_t type, value_count;
+  const tickflock_value* values;
+} tickflock_event;
+
+/* It may read, send, set the view and leave. It must return, and must not update, close, join anew or destroy. */
+typedef void (*tickflock_handler)(void* user, const tickflock_event* event);
+/* Replaces the client's one handler. `kinds` is a sum of the values above. */
+tickflock_status tickflock_listen(tickflock_client* client, uint32_t kinds, tickflock_handler handler, void* user);
+
+/* ---- The replica. An entity keeps its row until it is removed, and then the row is used again. */
+
+typedef struct tickflock_replica {
+  /* The newest tick that it has heard of, and whether it holds exactly what the server had then. */
+  uint64_t tick;
+  int32_t whole;
+  uint32_t entities;
+  /* One more than the highest row that may be in use. */
+  uint32_t rows;
+} tickflock_replica;
+
+typedef struct tickflock_entity {
+  uint64_t id;
+  /* That of its last change. */
+  uint64_t tick;
+  /* The bits of those that it has. */
+  uint64_t components;
+} tickflock_entity;
+
+const tickflock_replica* tickflock_get_replica(tickflock_client* client);
+/* -1 if the replica does not hold it. */
+int32_t tickflock_find_row(const tickflock_client* client, uint64_t id);
+/* NULL if the row is not in use. The next call of this overwrites it. */
+const tickflock_entity* tickflock_get_entity(tickflock_client* client, uint32_t row);
+tickflock_status tickflock_get_value(const tickflock_client* client, uint32_t row, uint32_t field,
+                                     tickflock_value* value);
+
+/* Each of these fills an array with one item for every row, so `capacity` must be at least the replica's `rows`.
+ * An unused row has the id 0. Where there is no value, the number is NaN. */
+tickflock_status tickflock_read_ids(const tickflock_client* client, uint64_t* ids, size_t capacity);
+tickflock_status tickflock_read_numbers(const tickflock_client* client, uint32_t field, double* numbers,
+                                        size_t capacity);
+tickflock_status tickflock_read_values(const tickflock_client* client, uint32_t field, tickflock_value* values,
+                                       size_t capacity);
+
+/* ---- Interpolation */
+
+/* Begins to keep the recent past of some numeric fields, by names such as "Position.x". It may be made before the
+ * welcome, and it outlasts a restart of the server. */
+tickflock_status tickflock_create_interpolator(tickflock_client* client, const char* const* fields, size_t field_count,
+                                               tickflock_interpolator** interpolator);
+tickflock_status tickflock_destroy_interpolator(tickflock_interpolator* interpolator);
+/* The server's moment to draw, in ticks and their fractions. It is late enough that the next tick has nearly always
+ * come. */
+double tickflock_tick_to_draw(tickflock_client* client, double now);
+/* Writes each row's fields as they were at that moment, row after row, with NaN where there is no value. `capacity`
+ * must be at least the replica's `rows` times the number of fields. */
+tickflock_status tickflock_interpolate(const tickflock_interpolator* interpolator, double tick, double* numbers,
+                                       size_t capacity);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-use-using, performance-enum-size) */
+
+#endif

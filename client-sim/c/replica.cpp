@@ -1,0 +1,177 @@
+// The part of the C API that reads the replica, as it is and as it should be drawn.
+#include <limits>
+#include <span>
+
+#include "client-sim/c/handle.hpp"
+#include "client-sim/c/values.hpp"
+
+using namespace tickflock;
+using namespace tickflock::c;
+
+namespace {
+
+constexpr double no_number = std::numeric_limits<double>::quiet_NaN();
+
+bool is_in_use(const detail::ReplicaData& data, std::uint32_t row) {
+  return row < data.rows.size() && data.rows[row].id;
+}
+
+tickflock_status check_replicated(const Catalogue& catalogue, std::uint32_t field) {
+  if (field >= catalogue.sources.size()) return bad_argument("there is no field " + std::to_string(field));
+  const Type& type = *catalogue.sources[field].type;
+  if (type.replicated()) return TICKFLOCK_OK;
+  return bad_argument(type.name + " is not a replicated component");
+}
+
+tickflock_status check_capacity(std::size_t capacity, std::size_t needed) {
+  if (capacity >= needed) return TICKFLOCK_OK;
+  return bad_argument("the array has room for " + std::to_string(capacity) + " items, and needs " +
+                      std::to_string(needed));
+}
+
+tickflock_value value_in_row(const tickflock_client& client, std::uint32_t row, std::uint32_t number) {
+  const detail::ReplicaData& data = client.session.data;
+  const auto& [type, field, place] = client.catalogue.sources[number];
+  if (!data.has(row, *type)) return {.field = number, .number = no_number};
+  const detail::Word word = data.words_of(row)[type->layout.first_word + place];
+  if (field->type == Scalar::text) return text_value(number, data.texts.text(word));
+  if (is_real(*field)) return {.field = number, .present = 1, .number = detail::number_of(*field, word)};
+  return integer_value(number, field->type, detail::integer_of(*field, detail::to_value(word)));
+}
+
+/// Sets `out[row]` to `read(row)` for every row.
+template <class Item, class Read>
+tickflock_status read_rows(const tickflock_client& client, Item* out, std::size_t capacity, Read read) {
+  const std::size_t rows = client.session.data.rows.size();
+  if (const tickflock_status status = check_capacity(out != nullptr ? capacity : 0, rows)) return status;
+  for (std::uint32_t row = 0; row < rows; ++row) out[row] = read(row);
+  return TICKFLOCK_OK;
+}
+
+std::vector<client::Tracks::Column> columns_named(const Schema& schema, const std::vector<std::string>& names,
+                                                  std::string& problem) {
+  std::vector<client::Tracks::Column> columns;
+  problem.clear();
+  for (const std::string& name : names) {
+    const auto source = find_field(schema, name);
+    if (!source || !source->type->replicated() || source->field->type == Scalar::text) {
+      problem = "cannot interpolate " + name + ": " + schema.name() + " replicates no such number";
+      return {};
+    }
+    columns.push_back({source->type, source->field});
+  }
+  return columns;
+}
+
+}  // namespace
+
+const tickflock_replica* tickflock_get_replica(tickflock_client* client) {
+  if (client == nullptr) return nullptr;
+  const detail::ReplicaData& data = client->session.data;
+  client->replica = {data.tick, data.whole ? 1 : 0, static_cast<std::uint32_t>(data.indices.size()),
+                     static_cast<std::uint32_t>(data.rows.size())};
+  return &client->replica;
+}
+
+int32_t tickflock_find_row(const tickflock_client* client, uint64_t id) {
+  if (client == nullptr) return -1;
+  const auto found = client->session.data.indices.find({id});
+  return found == client->session.data.indices.end() ? -1 : static_cast<std::int32_t>(found->second);
+}
+
+const tickflock_entity* tickflock_get_entity(tickflock_client* client, uint32_t row) {
+  if (client == nullptr || !is_in_use(client->session.data, row)) return nullptr;
+  const detail::ReplicaData::Row& from = client->session.data.rows[row];
+  client->entity = {from.id.value, from.tick, from.present};
+  return &client->entity;
+}
+
+tickflock_status tickflock_get_value(const tickflock_client* client, uint32_t row, uint32_t field,
+                                     tickflock_value* value) {
+  return guard({client, value}, [&]() -> tickflock_status {
+    if (!is_in_use(client->session.data, row)) return bad_argument("row " + std::to_string(row) + " is not in use");
+    if (const tickflock_status status = check_replicated(client->catalogue, field)) return status;
+    *value = value_in_row(*client, row, field);
+    return TICKFLOCK_OK;
+  });
+}
+
+tickflock_status tickflock_read_ids(const tickflock_client* client, uint64_t* ids, size_t capacity) {
+  return guard({client}, [&] {
+    return read_rows(*client, ids, capacity,
+                     [&](std::uint32_t row) { return client->session.data.rows[row].id.value; });
+  });
+}
+
+tickflock_status tickflock_read_numbers(const tickflock_client* client, uint32_t field, double* numbers,
+                                        size_t capacity) {
+  return guard({client}, [&] {
+    if (const tickflock_status status = check_replicated(client->catalogue, field)) return status;
+    const Field& info = *client->catalogue.sources[field].field;
+    if (info.type == Scalar::text) return bad_argument(info.name + " is a text; use tickflock_read_values()");
+    return read_rows(*client, numbers, capacity,
+                     [&](std::uint32_t row) { return value_in_row(*client, row, field).number; });
+  });
+}
+
+tickflock_status tickflock_read_values(const tickflock_client* client, uint32_t field, tickflock_value* values,
+                                       size_t capacity) {
+  return guard({client}, [&] {
+    if (const tickflock_status status = check_replicated(client->catalogue, field)) return status;
+    return read_rows(*client, values, capacity, [&](std::uint32_t row) { return value_in_row(*client, row, field); });
+  });
+}
+
+tickflock_interpolator::tickflock_interpolator(tickflock_client& owner, std::vector<std::string> field_names)
+    : client(owner),
+      names(std::move(field_names)),
+      tracks(owner.session.data, [this](const Schema& schema) { return columns_named(schema, names, problem); }) {}
+
+tickflock_status tickflock_create_interpolator(tickflock_client* client, const char* const* fields, size_t field_count,
+                                               tickflock_interpolator** interpolator) {
+  return guard({client, static_cast<const void*>(fields), static_cast<const void*>(interpolator)},
+               [&]() -> tickflock_status {
+                 const std::span names(fields, field_count);
+                 if (names.size() > detail::max_replicated_fields || std::ranges::count(names, nullptr) != 0)
+                   return bad_argument("an interpolator takes up to 256 names, and none may be NULL");
+                 tickflock_interpolator& made =
+                     client->interpolators.emplace_back(*client, std::vector<std::string>(names.begin(), names.end()));
+                 const tickflock_status status = status_of(TICKFLOCK_BAD_ARGUMENT, made.problem);
+                 *interpolator = status == TICKFLOCK_OK ? &made : nullptr;
+                 if (status != TICKFLOCK_OK) client->interpolators.pop_back();
+                 return status;
+               });
+}
+
+tickflock_status tickflock_destroy_interpolator(tickflock_interpolator* interpolator) {
+  if (interpolator != nullptr)
+    interpolator->client.interpolators.remove_if(
+        [&](const tickflock_interpolator& one) { return &one == interpolator; });
+  return TICKFLOCK_OK;
+}
+
+double tickflock_tick_to_draw(tickflock_client* client, double now) {
+  const std::optional<Time> time = time_of(now);
+  if (client == nullptr || !time) return no_number;
+  detail::ReplicaData& data = client->session.data;
+  return data.clock.tick_to_draw(*time).value_or(static_cast<double>(data.tick));
+}
+
+tickflock_status tickflock_interpolate(const tickflock_interpolator* interpolator, double tick, double* numbers,
+                                       size_t capacity) {
+  return guard({interpolator}, [&]() -> tickflock_status {
+    if (!interpolator->problem.empty()) return bad_argument(interpolator->problem);
+    const std::size_t rows = interpolator->client.session.data.rows.size();
+    const std::size_t width = interpolator->names.size();
+    if (const tickflock_status status = check_capacity(numbers != nullptr ? capacity : 0, rows * width)) return status;
+    for (std::uint32_t row = 0; row < rows; ++row) {
+      const std::span values(numbers + (row * width), width);
+      if (interpolator->tracks.follows(row)) {
+        interpolator->tracks.read(row, tick, 0, values);
+      } else {
+        std::ranges::fill(values, no_number);
+      }
+    }
+    return TICKFLOCK_OK;
+  });
+}
