@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "protocol/base/assert.hpp"
+
 namespace tickflock::client {
 namespace {
 
@@ -276,6 +278,7 @@ std::uint32_t Decoder::add_row(ecs::EntityId id) {
 }
 
 void Decoder::remove_row(std::uint32_t index) {
+  TICKFLOCK_ASSERT(data_.rows[index].id);
   data_.removed.emit({data_, index});
   ReplicaData::Row& row = data_.rows[index];
   release_texts(row.present, data_.words_of(index));

@@ -1,5 +1,7 @@
 #include "protocol/wire/text_pool.hpp"
 
+#include "protocol/base/assert.hpp"
+
 namespace tickflock::protocol {
 
 detail::Word TextPool::acquire(std::string_view text) {
@@ -19,7 +21,9 @@ detail::Word TextPool::acquire(std::string_view text) {
 }
 
 void TextPool::release(detail::Word word) {
-  if (word == 0 || --entry(word).uses != 0) return;
+  if (word == 0) return;
+  TICKFLOCK_ASSERT(entry(word).uses != 0);
+  if (--entry(word).uses != 0) return;
   words_.erase(words_.find(text(word)));
   unused_.push_back(word);
 }

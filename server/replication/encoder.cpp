@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "protocol/base/assert.hpp"
+
 namespace tickflock::replication {
 namespace {
 
@@ -27,6 +29,7 @@ Bytes Encoder::encode(Chunk& chunk, std::uint32_t age, PlayerId player) {
   if (arena_.size() < used_ + scratch_bytes) arena_.resize((used_ + scratch_bytes) * 2);
   std::size_t size = age == 0 ? write_full(chunk, own) : write_delta(chunk, age, own);
   if (size > max_block_bytes) size = write_full(chunk, own);
+  TICKFLOCK_ASSERT(size <= max_block_bytes);
   ++blocks_encoded_;
   const Chunk::Encoded block{static_cast<std::uint32_t>(used_), static_cast<std::uint32_t>(size)};
   if (own == 0) {

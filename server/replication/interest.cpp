@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstring>
 
+#include "protocol/base/assert.hpp"
+
 namespace tickflock::replication {
 namespace {
 
@@ -115,6 +117,7 @@ std::size_t Interest::leave_all_but(const CellRange& cells) {
 }
 
 void Interest::subscribe(Chunk& chunk) {
+  TICKFLOCK_ASSERT(following_);
   if (spare_handles_.empty()) {
     exhausted_ = exhausted_ || known_.size() == protocol::max_chunks_per_client ||
                  drops_ > most_live_ + (4 * max_unconfirmed_drops);
@@ -160,6 +163,7 @@ void Interest::unsubscribe(std::uint32_t handle) {
 }
 
 void Interest::release(std::uint32_t handle) {
+  TICKFLOCK_ASSERT(known_[handle].chunk == nullptr && drops_ != 0);
   known_[handle].first_sequence = never;
   pending_.reset(handle);
   spare_handles_.push_back(handle);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "protocol/base/assert.hpp"
 #include "server/replication/interest.hpp"
 
 namespace tickflock::replication {
@@ -20,6 +21,7 @@ void mark_open(Chunk& chunk) {
 
 /// Takes a chunk out of one of its cell's lists, by moving the last one into its `place`.
 void remove_from(std::vector<Chunk*>& list, const Chunk& chunk, std::uint32_t Chunk::* place) {
+  TICKFLOCK_ASSERT(list[chunk.*place] == &chunk);
   list.back()->*place = chunk.*place;
   list[chunk.*place] = list.back();
   list.pop_back();
@@ -82,6 +84,7 @@ std::uint16_t Seating::measure(const Row& row, const Word* words, bool is_public
 
 void Seating::vacate(Row& row) {
   Chunk& chunk = *std::exchange(row.chunk, nullptr);
+  TICKFLOCK_ASSERT(chunk.slots[row.seat] == row.id.slot() && chunk.bits >= row.bits);
   log_.open_version(chunk);
   chunk.history.seats(chunk.version)[0] |= seat_bit(row.seat);
   chunk.occupied &= ~seat_bit(row.seat);
@@ -91,6 +94,8 @@ void Seating::vacate(Row& row) {
 }
 
 void Seating::place(Row& row, Chunk& chunk) {
+  TICKFLOCK_ASSERT(row.chunk == nullptr && chunk.occupied != protocol::all_seats &&
+                   chunk.bits + row.bits <= chunk_bits);
   log_.open_version(chunk);
   row.chunk = &chunk;
   row.seat = static_cast<std::uint8_t>(std::countr_one(chunk.occupied));
@@ -120,6 +125,7 @@ Chunk& Seating::chunk_with_room(Cell& cell, std::uint32_t bits) {
 }
 
 void Seating::retire(Chunk& chunk) {
+  TICKFLOCK_ASSERT(chunk.occupied == 0 && chunk.bits == 0);
   while (!chunk.subscribers.empty()) chunk.subscribers.back().interest->unsubscribe(chunk.subscribers.back().handle);
   Cell& cell = *chunk.cell;
   remove_from(cell.chunks, chunk, &Chunk::place_in_cell);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "protocol/base/assert.hpp"
+
 namespace tickflock::host {
 namespace {
 
@@ -229,6 +231,7 @@ void Peer::send_packet(const Contents& contents, Time now) {
     shared_.padded.resize(max_packet_bytes);
     bytes = shared_.padded;
   }
+  TICKFLOCK_ASSERT(bytes.size() <= max_packet_bytes);
   transport_->send(bytes);
   path_.sent(next_sequence_ - 1, bytes.size());
   budget_.sent(bytes.size(), !contents.state.empty() || !contents.segment.bytes.empty(), now);

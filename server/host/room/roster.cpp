@@ -4,6 +4,8 @@
 
 #include <limits>
 
+#include "protocol/base/assert.hpp"
+
 namespace tickflock::host {
 namespace {
 
@@ -51,6 +53,7 @@ Session* Roster::begin(const JoinRequest& request, Transport& transport) {
 }
 
 Session& Roster::add(PlayerId player, const SessionKey& key, const std::string& account) {
+  TICKFLOCK_ASSERT(!sessions_.contains(player) && !players_.contains(key));
   Session& session = sessions_[player];
   session.player = player;
   session.key = key;
@@ -94,6 +97,7 @@ void Roster::check_connection(Session& session, Time now) {
 }
 
 void Roster::disconnect(Session& session, Time now) {
+  TICKFLOCK_ASSERT(session.peer && connected_ != 0);
   session.peer->hang_up();
   departed_.push_back(std::move(session.peer));
   session.dropped_at = now;

@@ -10,6 +10,7 @@ void Notices::add(Bytes message) {
 }
 
 void Notices::forget_oldest() {
+  TICKFLOCK_ASSERT(!waiting_.empty());
   bytes_ -= waiting_.front().size();
   waiting_.pop_front();
   ++delivered_;
