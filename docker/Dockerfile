@@ -5,7 +5,7 @@ ARG BASE=debian:12-slim
 FROM ${BASE} AS build
 WORKDIR /source
 COPY .ci/packages.sh .ci/
-RUN bash -c 'source .ci/packages.sh && install "${server_packages[@]}"'
+RUN bash -c 'source .ci/packages.sh && install "${server_packages[@]}" "${web_packages[@]}"'
 COPY . .
 # Debian's Node.js would not otherwise trust an authority that the base image adds.
 RUN export NODE_EXTRA_CA_CERTS=/etc/ssl/certs/ca-certificates.crt \

@@ -23,7 +23,7 @@ std::string in_url(const std::string& host) { return host.find(':') == std::stri
 }  // namespace
 
 std::string Address::read(const Parts& parts) {
-  const auto* const name = std::ranges::find(scheme_names, parts.scheme.empty() ? "udp" : parts.scheme);
+  const auto name = std::ranges::find(scheme_names, parts.scheme.empty() ? "udp" : parts.scheme);
   if (name == scheme_names.end()) return "an address begins with udp://, ws:// or wss://";
   scheme = static_cast<Scheme>(name - scheme_names.begin());
   host = parts.host.starts_with('[') ? parts.host.substr(1, parts.host.size() - 2) : parts.host;

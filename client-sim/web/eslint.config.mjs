@@ -3,7 +3,6 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default typescript.config(
-  { ignores: ["dist", "generated"] },
   js.configs.recommended,
   {
     files: ["**/*.ts"],

@@ -1,79 +1,85 @@
-import type { Components } from "./commands";
-import { connectionTimeoutMs, joinIntervalMs, secretBytes } from "./constants";
+import { type Components, sendCommand } from "./commands";
+import { Core, on } from "./core";
 import { Emitter } from "./emitter";
-import { type Goodbye, ProtocolError, readGoodbye, unreachable } from "./goodbye";
-import { Link } from "./link";
-import { type Rect, type Welcome, joinPackets, leaveMessage, viewMessage } from "./messages";
-import { type ClientOptions, type Settings, checkedView, settingsOf } from "./options";
+import { type Goodbye, readGoodbye } from "./goodbye";
+import { Line, type Socket } from "./line";
+import { type ClientOptions, type Rect, settingsOf } from "./options";
 import { Replica } from "./replica";
-import type { Schema } from "./schema";
-import { Session, type SessionEvents } from "./session";
+import { Schema } from "./schema";
+import { type Stats, liveStats, readStats } from "./stats";
+import { Arena, Reader } from "./structs";
+import { type Fields, nest, readText, readValue, valueBytes } from "./values";
+import { type Pointer, bytesAt, check, coreTime, wasm } from "./wasm";
+import { type Welcome, readWelcome } from "./welcome";
 
 const updateIntervalMs = 50;
-const firstBackoffMs = 100;
-const maxBackoffMs = 2000;
-/** A server that was never reached and fails this often is not there. */
-const maxFirstDials = 5;
-const leaveTimeoutMs = 3000;
+/** By their numbers in tickflock.h. */
+const states = ["joining", "playing", "resuming", "leaving", "closed"] as const;
 
-export type State = "joining" | "playing" | "resuming" | "leaving" | "closed";
+export type State = (typeof states)[number];
 
-export interface ClientEvents extends SessionEvents {
+export interface ClientEvents {
   state: [state: State];
+  /** On joining and on each resume, before any state. */
+  welcome: [welcome: Welcome, schema: Schema];
+  /** The server has applied or refused the command of this number. */
+  applied: [command: number];
+  refusal: [command: number, reason: string];
+  event: [name: string, fields: Fields];
 }
 
 /** A player on a server. It connects when made, and resumes by itself. */
 export class Client extends Emitter<ClientEvents> {
-  readonly replica = new Replica();
-  readonly stats = { bytesSent: 0, bytesReceived: 0, roundTripMs: 0, resumes: 0 };
-  state: State = "closed";
+  readonly replica: Replica;
+  readonly stats: Stats;
+  state: State;
   /** Why the last connection ended. */
   goodbye: Goodbye | undefined;
+  /** @internal */
+  readonly core: Core;
 
-  private readonly settings: Settings;
-  private session: Session;
-  private link: Link | undefined;
+  private readonly line: Line;
+  private joined: { welcome: Welcome; schema: Schema } | undefined;
+  /** That of the entities which the core holds. It outlasts `joined`. */
+  private coreSchema: Schema | undefined;
   private timer: ReturnType<typeof setInterval> | undefined;
   private updateQueued = false;
-  private attempt = 0;
-  private failedDials = 0;
-  private dialAt = 0;
-  private tryingSince: number | undefined;
-  private leaveBy = Infinity;
-  private leaveStreamed = false;
-  private view: Rect | undefined;
-  private viewDue = false;
+  private hasHungUp = false;
+  /** How many times it has been closed or restarted without the core having been told yet. */
+  private overrulings = 0;
 
-  constructor(
-    private readonly url: string,
-    options: ClientOptions = {},
-  ) {
+  constructor(url: string, options: ClientOptions = {}) {
     super();
-    this.settings = settingsOf(url, options);
-    this.view = options.view && checkedView(options.view);
-    this.on("welcome", () => this.welcomed());
-    // A leave waits for as long as commands are being applied.
-    this.on("applied", () => (this.leaveBy = performance.now() + leaveTimeoutMs));
-    this.session = this.newSession();
-    this.start();
+    const settings = settingsOf(url, options);
+    this.line = new Line(settings, {
+      changed: () => this.update(),
+      received: (message, socket) => this.receive(message, socket),
+      hungUp: () => (this.hasHungUp = true),
+    });
+    this.core = new Core(settings, this.line, (event) => this.handle(event));
+    this.replica = new Replica(this.core);
+    this.stats = liveStats(this.core);
+    this.state = states[wasm().tickflock_get_state(this.core.handle)];
+    if (options.view) this.setView(options.view);
+    this.startUpdating();
   }
 
   get welcome(): Welcome | undefined {
-    return this.session.joined?.welcome;
+    return this.joined?.welcome;
   }
 
   get schema(): Schema | undefined {
-    return this.session.joined?.schema;
+    return this.joined?.schema;
   }
 
   /** Sent, and not yet applied or refused. */
   get pendingCommands(): number {
-    return this.session.commands.size;
+    return readStats(this.core).commandsPending;
   }
 
   /** Applied, and then undone because the server was killed before it had saved them. */
   get lostCommands(): number {
-    return this.session.commands.lost;
+    return readStats(this.core).commandsLost;
   }
 
   /** Waits until it is playing. Fails with the goodbye as its cause if it closes first. */
@@ -90,29 +96,35 @@ export class Client extends Emitter<ClientEvents> {
     if (this.state === "leaving" || this.state === "closed") {
       throw new Error(`cannot send a command: the client is ${this.state}`);
     }
-    const number = this.session.commands.push(this.schema, components);
+    const number = sendCommand(this.core, this.schema, components);
     this.updateSoon();
     return number;
   }
 
-  setView(view: Rect): void {
-    const checked = checkedView(view);
-    if (JSON.stringify(checked) === JSON.stringify(this.view)) return;
-    this.view = checked;
-    this.viewDue = true;
+  setView({ minX, minY, maxX, maxY }: Rect): void {
+    check(wasm().tickflock_set_view(this.core.handle, minX, minY, maxX, maxY));
     this.updateSoon();
   }
 
   /** The server's time to draw at `now`, in ticks and their fractions. */
   tickToDraw(now = performance.now()): number {
-    return this.session.joined?.clock.tickToDraw(now) ?? this.replica.tick;
+    return wasm().tickflock_tick_to_draw(this.core.handle, coreTime(now));
+  }
+
+  /** A text for the option `session`, with which a reloaded page or another process resumes. Keep it secret. */
+  exportSession(): string {
+    return Arena.with((arena) => {
+      const result = arena.block(8);
+      check(wasm().tickflock_export_session(this.core.handle, result, result + 4));
+      const from = new Reader(result);
+      return btoa(Array.from(bytesAt(from.uint32(), from.uint32()), (byte) => String.fromCharCode(byte)).join(""));
+    });
   }
 
   /** Ends the session once its commands are applied. */
   async leave(): Promise<void> {
-    if (this.state === "joining" && !this.link?.open) this.close();
     if (this.state !== "closed" && this.state !== "leaving") {
-      this.leaveBy = performance.now() + leaveTimeoutMs;
+      this.core.whenIdle(() => wasm().tickflock_leave(this.core.handle));
       this.setState("leaving");
       this.updateSoon();
     }
@@ -121,31 +133,37 @@ export class Client extends Emitter<ClientEvents> {
 
   /** Hangs up at once. The server keeps the session until its time to resume runs out. */
   close(): void {
-    if (this.state !== "closed") this.drop({ reason: "Left", text: "you closed the connection", resumable: false });
+    if (this.state === "closed") return;
+    this.overrule(() => wasm().tickflock_close(this.core.handle));
+    this.goodbye = { reason: "Left", text: "you closed the connection", resumable: false };
+    this.setState("closed");
   }
 
   /** After it has closed: joins as a new player, with the same options and handlers. */
   joinAnew(): void {
     if (this.state !== "closed") throw new Error(`cannot join anew while ${this.state}; await leave() first`);
-    this.session = this.newSession();
-    this.start();
-  }
-
-  private newSession(): Session {
-    return new Session(this.settings.crypto.getRandomValues(new Uint8Array(secretBytes)), this.replica, this);
-  }
-
-  private start(): void {
-    this.tryingSince = undefined;
-    this.failedDials = this.dialAt = 0;
-    this.timer = setInterval(() => this.update(), updateIntervalMs);
-    this.updateSoon();
+    this.joined = undefined;
+    this.overrule(() => wasm().tickflock_join_anew(this.core.handle));
+    this.startUpdating();
     this.setState("joining");
+  }
+
+  /**
+   * A handler may close the client or join anew, but the core cannot do that in the middle of a packet. So this class
+   * shows the result at once, and ignores what the core says of the session until that has caught up.
+   */
+  private overrule(call: () => void): void {
+    this.overrulings++;
+    this.core.whenIdle(() => {
+      call();
+      this.overrulings--;
+    });
   }
 
   private setState(state: State): void {
     if (state === this.state) return;
     this.state = state;
+    if (state === "closed") clearInterval(this.timer);
     this.emit("state", state);
   }
 
@@ -156,6 +174,11 @@ export class Client extends Emitter<ClientEvents> {
         resolve();
       });
     });
+  }
+
+  private startUpdating(): void {
+    this.timer = setInterval(() => this.update(), updateIntervalMs);
+    this.updateSoon();
   }
 
   /** After the caller returns, so that its commands share packets and none leaves while one is half applied. */
@@ -169,136 +192,80 @@ export class Client extends Emitter<ClientEvents> {
   }
 
   private update(): void {
-    const { link } = this;
-    const now = performance.now();
-    if (this.state === "closed") return;
-    if (this.state === "leaving" && now > this.leaveBy) {
-      this.drop({ reason: "Left", text: "you left, but the server did not confirm it", resumable: false });
-    } else if (!link) {
-      if (now >= this.dialAt) this.dial(now);
-    } else if (now - link.heardAt > connectionTimeoutMs) {
-      this.drop(unreachable("no answer"));
-    } else if (link.heard) {
-      this.flush(link, now);
-    } else if (link.open && now - link.joinSentAt >= joinIntervalMs) {
-      this.sendJoin(link, now);
-    }
-  }
-
-  private dial(now: number): void {
-    this.tryingSince ??= now;
-    this.attempt++;
-    let link: Link;
-    try {
-      link = this.link = new Link(new this.settings.WebSocket(this.settings.socketUrl), this.stats, now);
-    } catch (error) {
-      this.drop({ reason: "Unreachable", text: `cannot connect to ${this.url}: ${String(error)}`, resumable: false });
-      return;
-    }
-    const lost = () => {
-      if (this.link === link) this.drop(unreachable(link.heard ? "the connection was lost" : "no connection"));
-    };
-    link.socket.binaryType = "arraybuffer";
-    link.socket.addEventListener("open", () => {
-      link.heardAt = performance.now(); // the handshake's round trips do not count against the first packet
-      this.update();
-    });
-    link.socket.addEventListener("error", lost);
-    link.socket.addEventListener("close", lost);
-    link.socket.addEventListener("message", ({ data }) => {
-      if (this.link === link) this.receiveOrDrop(link, data);
+    this.core.whenIdle(() => {
+      check(wasm().tickflock_update(this.core.handle, coreTime()));
+      if (!this.hasHungUp || this.state === "closed") return;
+      this.hasHungUp = false;
+      if (this.overrulings === 0) this.readGoodbye();
+      // In a hidden tab the interval may run only once a minute, which a timer set from a socket's event is spared.
+      const waitSeconds = wasm().web_next_dial(this.core.handle) - coreTime();
+      setTimeout(() => this.update(), Math.max(0, waitSeconds * 1000) + 1);
     });
   }
 
-  private drop(why: Goodbye): void {
-    const { link } = this;
-    this.link = this.session.decoder = undefined;
-    link?.socket.close();
-    const now = performance.now();
-    this.goodbye = this.verdict(why, now - (this.tryingSince ??= now));
-    if (!this.goodbye.resumable) {
-      clearInterval(this.timer);
-      this.setState("closed");
-      return;
-    }
-    // Spread out, so that a server that comes back is not met by everyone at once.
-    this.dialAt = now + Math.min(maxBackoffMs, firstBackoffMs * 2 ** this.failedDials++) * (0.5 + Math.random() / 2);
-    // In a hidden tab the interval may run only once a minute, which a timer set from a socket's event is spared.
-    setTimeout(() => this.update(), this.dialAt - now + 1);
-    if (this.state === "playing") this.setState("resuming");
-  }
-
-  private verdict(why: Goodbye, triedMs: number): Goodbye {
-    if (this.state === "leaving" && why.reason === "SessionGone") return { ...why, reason: "Left", text: "you left" };
-    const givesUp = this.welcome
-      ? triedMs >= this.settings.resumeSeconds * 1000
-      : this.failedDials + 1 >= maxFirstDials;
-    if (!why.resumable || !givesUp) return why;
-    return { reason: why.reason, text: `cannot reach ${this.url}: ${why.text}`, resumable: false };
-  }
-
-  private sendJoin(link: Link, now: number): void {
-    const { welcome, view, attempt } = this;
-    const { secret, lastNotice } = this.session;
-    const { room, token, epoch } = welcome ? { ...welcome, token: "" } : { ...this.settings, epoch: 0n };
-    link.joinSentAt = now;
-    link.join ??= joinPackets({ room, token, secret, resume: welcome !== undefined, view, lastNotice, attempt, epoch });
-    for (const packet of link.join) link.send(packet);
-  }
-
-  private flush(link: Link, now: number): void {
-    const { joined, decoder, commands } = this.session;
-    const stream = link.outgoing;
-    if (joined && decoder) {
-      if (this.view && this.viewDue && stream.hasRoom) {
-        stream.push(viewMessage(this.view));
-        this.viewDue = false;
-      }
-      commands.fill(stream, joined.schema, joined.welcome.maxMessageBytes);
-      if (this.state === "leaving" && commands.size === 0 && !this.leaveStreamed) {
-        stream.push(leaveMessage());
-        this.leaveStreamed = true;
-      }
-      stream.rewindIfStalled(now, this.stats.roundTripMs * 1.25 + 30 + 1000 / joined.welcome.tickRate);
-    }
-    link.flush(now);
-  }
-
-  private receiveOrDrop(link: Link, data: unknown): void {
-    try {
-      this.receive(link, data, performance.now());
-    } catch (error) {
-      if (!(error instanceof ProtocolError)) throw error;
-      if (this.link === link) this.drop({ reason: error.reason, text: error.message, resumable: false });
-    }
-  }
-
-  private receive(link: Link, data: unknown, now: number): void {
-    const packet = link.parse(data);
-    const goodbye = packet.goodbye();
-    if (goodbye) {
-      this.drop(readGoodbye(goodbye));
-      return;
-    }
-    if (!link.heard) this.stats.roundTripMs = Math.min(now - link.joinSentAt, connectionTimeoutMs);
-    if (packet.roundTrip() !== 0) this.stats.roundTripMs = packet.roundTrip() - 1;
-    const messages = link.receive(packet, now);
-    if (!messages) return;
-    for (const message of messages) {
-      this.session.readMessage(message);
-      if (this.link !== link) return; // a handler closed it
-    }
-    this.session.readState(packet, link, now);
+  private receive(message: unknown, socket: Socket): void {
+    this.core.whenIdle(() => {
+      if (this.line.socket !== socket) return;
+      const isPacket = message instanceof ArrayBuffer && message.byteLength <= wasm().web_max_packet_bytes();
+      Arena.with((arena) => {
+        const packet = isPacket ? arena.bytes(new Uint8Array(message)) : 0;
+        wasm().web_receive(this.line.connection, packet, isPacket ? message.byteLength : 0, coreTime());
+      });
+    });
     // A hidden tab's timers may run once a minute, but its messages still come.
-    if (this.link === link) this.flush(link, now);
+    this.update();
   }
 
-  private welcomed(): void {
-    if (this.state === "resuming") this.stats.resumes++;
-    this.tryingSince = undefined;
-    this.failedDials = 0;
-    this.leaveStreamed = false;
-    this.viewDue = true; // it may have moved since the join was sent
-    if (this.state === "joining" || this.state === "resuming") this.setState("playing");
+  /** Takes a tickflock_event. */
+  private handle(event: Reader): void {
+    const [kind, row, id] = [event.uint32(), event.uint32(), event.count()];
+    const schema = this.coreSchema;
+    if (kind === on.remove) this.replica.removed(id);
+    else if (kind === on.add && schema) this.replica.added(id, row, schema);
+    else if (kind === on.change && schema) this.replica.changed(id, event.int64(), schema);
+    else if (kind === on.welcome) this.takeWelcome();
+    else if (this.overrulings === 0) this.handleSession(kind, event);
+  }
+
+  private handleSession(kind: number, event: Reader): void {
+    event.int64(); // the components
+    const [command, type, , values] = [event.count(), event.uint32(), event.uint32(), event.uint32()];
+    if (kind === on.state) this.takeState();
+    else if (kind === on.applied) this.emit("applied", command);
+    else if (kind === on.refusal) this.emit("refusal", command, readText(values));
+    else if (kind === on.event) this.takeEvent(type, values);
+  }
+
+  private takeState(): void {
+    const state = states[wasm().tickflock_get_state(this.core.handle)];
+    if (state === "resuming" || state === "closed") this.readGoodbye();
+    // The core may not have heard yet that a handler has left.
+    if (this.state !== "leaving" || state === "closed") this.setState(state);
+  }
+
+  private readGoodbye(): void {
+    const goodbye = wasm().tickflock_get_goodbye(this.core.handle);
+    if (goodbye !== 0) this.goodbye = readGoodbye(goodbye);
+  }
+
+  private takeWelcome(): void {
+    const { game, welcome } = readWelcome(wasm().tickflock_get_welcome(this.core.handle));
+    const schema =
+      this.joined?.welcome.epoch === welcome.epoch ? this.joined.schema : new Schema(game, this.core.handle);
+    this.coreSchema = schema;
+    if (this.overrulings !== 0) return;
+    this.joined = { welcome, schema };
+    if (this.state !== "leaving") this.setState("playing");
+    this.emit("welcome", welcome, schema);
+  }
+
+  private takeEvent(number: number, values: Pointer): void {
+    const type = this.coreSchema?.types[number];
+    if (!type) return;
+    const fields = nest(
+      type,
+      (field) => readValue(field, values + (field.index - type.fields[0].index) * valueBytes) ?? 0,
+    );
+    this.emit("event", type.name, fields);
   }
 }

@@ -1,81 +1,78 @@
-import { type TableRecord, commandMessage } from "./messages";
-import type { Schema } from "./schema";
-import type { StreamSender } from "./stream";
-import { writeTable } from "./table-writer";
-import type { Fields } from "./values";
+// Turns a game's plain objects into the arguments of tickflock_send().
+import type { Core } from "./core";
+import { type Field, type Schema, type Type, isFloat } from "./schema";
+import { Arena, Reader, Writer } from "./structs";
+import { type Fields, flatten, valueBytes } from "./values";
+import { check, wasm } from "./wasm";
 
 export const maxPendingCommands = 65_536;
 
 /** A command's components by name, such as `{ RightMouse: {}, MouseDown: { x: 1, y: 2 } }`. */
 export type Components = Record<string, Fields>;
 
-/** Keeps each command until the server has applied it, so that a new connection can send it again. */
-export class CommandQueue {
-  private readonly waiting = new Map<number, Components>();
-  private lastQueued = 0;
-  private lastStreamed = 0;
-  private countedAsLost = 0;
-  /** Commands that were confirmed, and that the server lost when it crashed. */
-  lost = 0;
-
-  get size(): number {
-    return this.waiting.size;
-  }
-
-  push(schema: Schema, components: Components): number {
-    if (this.size >= maxPendingCommands) {
-      throw new RangeError(`cannot send a command: ${this.size} are waiting; check pendingCommands first`);
-    }
-    if (recordsOf(schema, components).length === 0) throw new TypeError("a command needs at least one component");
-    this.waiting.set(++this.lastQueued, structuredClone(components));
-    return this.lastQueued;
-  }
-
-  /** Forgets the commands up to `last`, and gives their numbers. */
-  confirm(last: number): number[] {
-    const confirmed = [];
-    for (let number = this.firstWaiting; number <= Math.min(last, this.lastQueued); number++) confirmed.push(number);
-    for (const number of confirmed) this.waiting.delete(number);
-    return confirmed;
-  }
-
-  /** For a new connection, whose stream has none of them, to a server that has applied them up to `last`. */
-  rewind(last: number): void {
-    const confirmed = this.firstWaiting - 1;
-    this.lost += confirmed - Math.min(Math.max(last, this.countedAsLost), confirmed);
-    this.countedAsLost = confirmed;
-    this.lastStreamed = 0;
-  }
-
-  fill(stream: StreamSender, schema: Schema, maxMessageBytes: number): void {
-    for (let number = Math.max(this.lastStreamed + 1, this.firstWaiting); stream.hasRoom; number++) {
-      const components = this.waiting.get(number);
-      if (!components) return;
-      const message = commandMessage(number, recordsOrNone(schema, components));
-      // The server refuses a command with no components, and says why, where a long one would end the session.
-      stream.push(message.length <= maxMessageBytes ? message : commandMessage(number, []));
-      this.lastStreamed = number;
-    }
-  }
-
-  private get firstWaiting(): number {
-    return this.lastQueued - this.size + 1;
-  }
+interface Given {
+  field: Field;
+  number?: number;
+  integer?: bigint;
+  text?: Uint8Array;
 }
 
-function recordsOf(schema: Schema, components: Components): TableRecord[] {
-  return Object.entries(components).map(([name, fields]) => {
-    const type = schema.type(name, "Command");
-    return { type: type.index, bytes: writeTable(type, fields) };
+/** A field that is left out has its default. Throws for a name that the game lacks, or a value of the wrong kind. */
+export function sendCommand(core: Core, schema: Schema, components: Components): number {
+  const types = Object.keys(components).map((name) => schema.type(name, "Command"));
+  if (types.length === 0) throw new TypeError("a command needs at least one component");
+  const given = types.flatMap((type) => valuesOf(type, components[type.name]));
+  return Arena.with((arena) => {
+    const values = arena.block(given.length * valueBytes);
+    const to = new Writer(values);
+    for (const { field, number = 0, integer = 0n, text } of given) {
+      to.uint32(field.index).uint32(1).double(number).int64(integer);
+      to.uint32(text ? arena.bytes(text) : 0).uint32(text?.length ?? 0);
+    }
+    const numbers = arena.uint32s(types.map((type) => type.index));
+    const result = arena.block(8);
+    check(wasm().tickflock_send(core.handle, numbers, types.length, values, given.length, result));
+    return new Reader(result).count();
   });
 }
 
-/** A server that restarted may have a schema that no longer has the command. */
-function recordsOrNone(schema: Schema, components: Components): TableRecord[] {
-  try {
-    return recordsOf(schema, components);
-  } catch (error) {
-    if (error instanceof TypeError) return [];
-    throw error;
+function valuesOf(type: Type, fields: Fields): Given[] {
+  return [...flatten(fields)].flatMap(([name, value]) => {
+    const field = fieldOf(type, name);
+    return value === undefined ? [] : [convert(field, value)];
+  });
+}
+
+function fieldOf(type: Type, name: string): Field {
+  const field = type.fields.find((other) => other.name === name);
+  if (field) return field;
+  const known = type.fields.map((other) => other.name);
+  throw new TypeError(`${type.name} has no field ${name}; it has ${known.join(", ") || "none"}`);
+}
+
+function convert(field: Field, value: unknown): Given {
+  if (field.scalar === "Text") {
+    return typeof value === "string"
+      ? { field, text: new TextEncoder().encode(value) }
+      : wrong(field, value, "a string");
   }
+  if (isFloat(field)) return typeof value === "number" ? { field, number: value } : wrong(field, value, "a number");
+  return { field, integer: integerOf(field, value) };
+}
+
+function wrong(field: Field, value: unknown, wanted: string): never {
+  const given = typeof value === "string" ? JSON.stringify(value) : String(value);
+  throw new TypeError(`${field.type.name}.${field.name} must be ${wanted}, not ${given}`);
+}
+
+function integerOf(field: Field, value: unknown): bigint {
+  if (field.scalar === "Bool") return typeof value === "boolean" ? BigInt(value) : wrong(field, value, "true or false");
+  if (field.values.size !== 0 && typeof value === "string") {
+    return field.values.get(value) ?? wrong(field, value, `one of ${[...field.values.keys()].join(", ")}`);
+  }
+  const count = 1n << BigInt(field.scalar.replace(/U?Int/, ""));
+  const least = field.scalar.startsWith("Int") ? -count / 2n : 0n;
+  const integer = typeof value === "number" && Number.isInteger(value) ? BigInt(value) : value;
+  if (typeof integer === "bigint" && integer >= least && integer < least + count) return integer;
+  return wrong(field, value, `a whole number from ${least} to ${least + count - 1n}`);
 }

@@ -1,4 +1,4 @@
-type Handler<Arguments extends unknown[]> = (...values: Arguments) => void;
+export type Handler<Arguments extends unknown[]> = (...values: Arguments) => void;
 
 export class Emitter<Events extends { [Name in keyof Events]: unknown[] }> {
   // The lists are replaced, never edited, so that a handler may subscribe and unsubscribe.

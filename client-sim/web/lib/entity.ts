@@ -1,46 +1,86 @@
+import type { Core } from "./core";
 import type { Field, Schema, Type } from "./schema";
-import { type Fields, type Value, nest } from "./values";
-import { type Word, valueOfWord } from "./words";
+import { Reader } from "./structs";
+import { type Fields, type Value, nest, readValue, valueBytes } from "./values";
+import { type Pointer, wasm } from "./wasm";
 
-export const noSeat = -1;
+/** What is kept of an entity once the core has let go of it. */
+interface Remains {
+  tick: number;
+  components: bigint;
+  /** By the fields' numbers. */
+  values: (Value | undefined)[];
+}
+
+let scratchValue: Pointer | undefined;
 
 /** One of the server's entities. It stays the same object for as long as the replica holds it. */
 export class Entity {
-  /** The server's tick at which it last changed. */
-  tick = 0;
-  /** @internal By the component's number. */
-  present: boolean[] = [];
-  /** @internal */
-  words: Word[] = [];
-  /** @internal Where it was last placed, counted over all chunks. */
-  seat = noSeat;
+  readonly id: number;
+  /** @internal Its place in the core's replica. */
+  readonly row: number;
 
-  constructor(
-    readonly id: number,
-    private readonly schema: Schema,
-  ) {}
+  readonly #core: Core;
+  readonly #schema: Schema;
+  #remains: Remains | undefined;
+
+  /** @internal */
+  constructor(id: number, row: number, core: Core, schema: Schema) {
+    this.id = id;
+    this.row = row;
+    this.#core = core;
+    this.#schema = schema;
+  }
+
+  /** The server's tick at which it last changed. */
+  get tick(): number {
+    return this.#facts().tick;
+  }
 
   /** The names of the components that it has. */
   get components(): string[] {
-    return this.schema.components.filter((type) => this.holds(type)).map((type) => type.name);
+    return namesIn(this.#schema, this.#facts().components);
   }
 
   has(component: string): boolean {
-    return this.holds(this.schema.type(component, "Component"));
+    return isAmong(this.#schema.type(component, "Component"), this.#facts().components);
   }
 
   /** A copy of the component's fields, if it has the component. */
   get(component: string): Fields | undefined {
-    const type = this.schema.type(component, "Component");
-    return this.holds(type) ? nest(type, (field) => valueOfWord(field, this.words[field.word])) : undefined;
+    const type = this.#schema.type(component, "Component");
+    return isAmong(type, this.#facts().components) ? nest(type, (field) => this.value(field) ?? 0) : undefined;
   }
 
   /** For inner loops: one field, from `schema.field()`, with no look-up by name and no copy. */
   value(field: Field): Value | undefined {
-    return this.holds(field.type) ? valueOfWord(field, this.words[field.word]) : undefined;
+    if (this.#remains) return this.#remains.values[field.index];
+    scratchValue ??= wasm().malloc(valueBytes);
+    const status = wasm().tickflock_get_value(this.#core.handle, this.row, field.index, scratchValue);
+    return status === 0 ? readValue(field, scratchValue) : undefined;
   }
 
-  private holds(type: Type): boolean {
-    return type.component >= 0 && this.present[type.component];
+  /** @internal Copies it out of the core, which is about to use its row again. */
+  detach(): void {
+    const values = [];
+    for (const { fields } of this.#schema.components) {
+      for (const field of fields) values[field.index] = this.value(field);
+    }
+    this.#remains = { ...this.#facts(), values };
   }
+
+  #facts(): Omit<Remains, "values"> {
+    if (this.#remains) return this.#remains;
+    const from = new Reader(wasm().tickflock_get_entity(this.#core.handle, this.row));
+    from.count(); // its id
+    return { tick: from.count(), components: from.int64() };
+  }
+}
+
+export function namesIn(schema: Schema, components: bigint): string[] {
+  return schema.components.filter((type) => isAmong(type, components)).map((type) => type.name);
+}
+
+function isAmong(type: Type, components: bigint): boolean {
+  return type.component >= 0 && ((components >> BigInt(type.component)) & 1n) === 1n;
 }

@@ -1,7 +1,25 @@
-import * as wire from "./wire";
+import { Reader } from "./structs";
+import type { Pointer } from "./wasm";
+
+/** By their numbers in wire.fbs. */
+const serverReasons = [
+  "Unknown",
+  "Left",
+  "Version",
+  "Full",
+  "Denied",
+  "NoRoom",
+  "SessionGone",
+  "Replaced",
+  "TooSlow",
+  "BadMessage",
+  "RoomFailed",
+  "Stopping",
+] as const;
+const ownReasons: Partial<Record<number, Reason>> = { 128: "Unreachable", 130: "OtherGame" };
 
 /** Why a session ended or never began. The client finds "Unreachable" and "OtherGame"; the server sends the rest. */
-export type Reason = keyof typeof wire.Reason | "Unreachable" | "OtherGame";
+export type Reason = (typeof serverReasons)[number] | "Unreachable" | "OtherGame";
 
 export interface Goodbye {
   readonly reason: Reason;
@@ -11,25 +29,9 @@ export interface Goodbye {
   readonly resumable: boolean;
 }
 
-/** What the server sent cannot be used. It ends the session. */
-export class ProtocolError extends Error {
-  constructor(
-    message: string,
-    readonly reason: Reason = "BadMessage",
-  ) {
-    super(message);
-  }
-}
-
-export function malformed(what: string): never {
-  throw new ProtocolError(`the server sent ${what}`);
-}
-
-export function unreachable(text: string): Goodbye {
-  return { reason: "Unreachable", text, resumable: true };
-}
-
-export function readGoodbye(goodbye: wire.Goodbye): Goodbye {
-  const reason = (wire.Reason[goodbye.reason()] as Reason | undefined) ?? "Unknown";
-  return { reason, text: goodbye.text() ?? "", resumable: goodbye.resumable() };
+export function readGoodbye(goodbye: Pointer): Goodbye {
+  const from = new Reader(goodbye);
+  const number = from.int32();
+  const reason = number < serverReasons.length ? serverReasons[number] : (ownReasons[number] ?? "Unknown");
+  return { reason, resumable: from.int32() !== 0, text: from.text() };
 }

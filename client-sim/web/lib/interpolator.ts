@@ -1,10 +1,8 @@
 import type { Client } from "./client";
 import type { Entity } from "./entity";
-import type { Field, Schema } from "./schema";
-import { History } from "./history";
-
-/** When the server cannot send everything each tick, a change is spread over at most this long. */
-const maxBridgedSeconds = 1;
+import type { Schema } from "./schema";
+import { Arena, Reader } from "./structs";
+import { type Pointer, check, memory, wasm } from "./wasm";
 
 export interface Track {
   readonly entity: Entity;
@@ -12,83 +10,72 @@ export interface Track {
   readonly values: readonly number[];
 }
 
-interface OwnTrack extends Track {
-  readonly values: number[];
-  readonly history: History;
-}
-
 /** Gives some numeric fields of each entity smoothly, a little behind the server. */
 export class Interpolator {
-  private readonly tracks = new Map<Entity, OwnTrack>();
-  private readonly subscriptions: (() => void)[];
-  private readonly latest: number[];
-  private fields: Field[] = [];
-  private isAngle: boolean[] = [];
+  readonly #client: Client;
+  readonly #names: readonly string[];
+  /** By the entities' rows. */
+  readonly #tracks: ({ entity: Entity; values: number[] } | undefined)[] = [];
+  readonly #unsubscribe: () => void;
+  /** A tickflock_interpolator; 0 once it is disposed of. */
+  #handle: Pointer;
 
   /** With names such as "Position.x". It follows each entity that has the first. */
-  constructor(
-    private readonly client: Client,
-    private readonly names: readonly string[],
-  ) {
-    const { replica, schema } = client;
-    this.latest = names.map(() => NaN);
-    if (schema) this.restart(schema);
-    this.subscriptions = [
-      client.on("welcome", (_, next) => this.restart(next)),
-      replica.on("add", (entity) => this.record(entity)),
-      replica.on("change", (entity) => this.record(entity)),
-      replica.on("remove", (entity) => this.tracks.delete(entity)),
-    ];
+  constructor(client: Client, names: readonly string[]) {
+    this.#client = client;
+    this.#names = [...names];
+    if (client.schema) this.#checkNames(client.schema);
+    this.#handle = Arena.with((arena) => {
+      const result = arena.block(4);
+      const fields = arena.uint32s(names.map((name) => arena.text(name)));
+      check(wasm().tickflock_create_interpolator(client.core.handle, fields, names.length, result));
+      return new Reader(result).uint32();
+    });
+    this.#unsubscribe = client.on("welcome", (_, schema) => this.#checkNames(schema));
   }
 
   /** Brings every track to the moment that should be drawn at `now`. Call it once a frame. */
   sample(now = performance.now()): Iterable<Track> {
-    return this.sampleAt(this.client.tickToDraw(now));
+    return this.sampleAt(this.#client.tickToDraw(now));
   }
 
   /** Likewise for one of the server's recent ticks, or a moment between two. */
   sampleAt(tick: number): Iterable<Track> {
-    for (const { history, values } of this.tracks.values()) history.read(tick, this.isAngle, values);
-    return this.tracks.values();
+    const count = this.#client.replica.rows * this.#names.length;
+    const sampled = Arena.with((arena) => {
+      const numbers = arena.block(count * 8);
+      // It follows nothing while a name is wrong, which the welcome has reported.
+      if (count === 0 || wasm().tickflock_interpolate(this.#handle, tick, numbers, count) !== 0) return [];
+      return this.#fillTracks(new Float64Array(memory().buffer, numbers, count));
+    });
+    return sampled.values();
   }
 
   /** Stops following the client. */
   dispose(): void {
-    for (const unsubscribe of this.subscriptions) unsubscribe();
-    this.tracks.clear();
+    this.#unsubscribe();
+    wasm().tickflock_destroy_interpolator(this.#handle);
+    this.#handle = this.#tracks.length = 0;
   }
 
-  private restart(schema: Schema): void {
-    this.fields = []; // stays empty, and follows nothing, if a name is wrong
-    this.fields = this.names.map((name) => numericField(schema, name));
-    this.isAngle = this.fields.map((field) => field.angleBits !== 0);
-    for (const entity of this.client.replica) this.record(entity);
-    // What happened while the client was away is not played back.
-    for (const { history } of this.tracks.values()) history.cut();
-  }
-
-  private record(entity: Entity): void {
-    const { fields, latest } = this;
-    for (let at = 0; at < fields.length; at++) latest[at] = Number(entity.value(fields[at]));
-    if (fields.length === 0 || Number.isNaN(latest[0])) {
-      this.tracks.delete(entity);
-      return;
+  #fillTracks(numbers: Float64Array): Track[] {
+    const width = this.#names.length;
+    const followed = [];
+    for (const entity of this.#client.replica) {
+      const first = entity.row * width;
+      if (Number.isNaN(numbers[first])) continue;
+      let track = this.#tracks[entity.row];
+      if (track?.entity !== entity) track = this.#tracks[entity.row] = { entity, values: this.#names.map(() => NaN) };
+      for (let at = 0; at < width; at++) track.values[at] = numbers[first + at];
+      followed.push(track);
     }
-    const { replica, welcome } = this.client;
-    const stillUntil = Math.max(replica.exactAt, replica.tick - maxBridgedSeconds * (welcome?.tickRate ?? 0));
-    (this.tracks.get(entity) ?? this.follow(entity)).history.add(replica.tick, latest, stillUntil);
+    return followed;
   }
 
-  private follow(entity: Entity): OwnTrack {
-    const track = { entity, values: [...this.latest], history: new History(this.latest.length) };
-    this.tracks.set(entity, track);
-    return track;
+  #checkNames(schema: Schema): void {
+    for (const name of this.#names) {
+      const { scalar, values } = schema.field(name);
+      if (scalar === "Text" || values.size !== 0) throw new TypeError(`cannot interpolate ${name}: it is no number`);
+    }
   }
-}
-
-function numericField(schema: Schema, name: string): Field {
-  const field = schema.field(name);
-  if (field.scalar === "Text" || field.values.size !== 0)
-    throw new TypeError(`cannot interpolate ${name}: it is no number`);
-  return field;
 }

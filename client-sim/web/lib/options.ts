@@ -1,6 +1,11 @@
-import { maxTokenBytes, roomName } from "./constants";
-import type { Socket } from "./link";
-import type { Rect } from "./messages";
+import type { Socket } from "./line";
+
+export interface Rect {
+  readonly minX: number;
+  readonly minY: number;
+  readonly maxX: number;
+  readonly maxY: number;
+}
 
 export interface ClientOptions {
   /** By default the address's, or the token's room, or else main. */
@@ -8,6 +13,8 @@ export interface ClientOptions {
   token?: string;
   /** By default the whole world. */
   view?: Rect;
+  /** From `exportSession()`: resumes that session instead of joining. Null, as from an empty storage, is none. */
+  session?: string | null;
   /** How long to keep trying after a connection is lost; 60 by default. It may be Infinity. */
   resumeSeconds?: number;
   /** For Node before 22: the class from the package ws. */
@@ -16,28 +23,53 @@ export interface ClientOptions {
   crypto?: { getRandomValues(bytes: Uint8Array): Uint8Array };
 }
 
-export type Settings = Required<Omit<ClientOptions, "view">> & { socketUrl: string };
-
-export function settingsOf(url: string, options: ClientOptions): Settings {
-  const platform = globalThis as Pick<ClientOptions, "WebSocket" | "crypto">;
-  const { WebSocket = platform.WebSocket, crypto = platform.crypto } = options;
-  // The path's last part is the room, unless it is the WebSocket's own. Those before it are a proxy's.
-  const parts = /^(wss?:\/\/[^/?#]+(?:\/[^?#]*?)??)(?:\/([^/?#]*))?\/?(\?[^#]*)?$/.exec(url);
-  if (!parts) throw new TypeError(`cannot connect to ${url}: use ws://HOST:PORT[/ROOM] or wss://`);
-  const [, base, last = "", query = ""] = parts;
-  const { room = last === "ws" ? "" : last, token = "", resumeSeconds = 60 } = options;
-  if (!WebSocket) throw new TypeError("there is no WebSocket here: pass the one from the package ws as an option");
-  if (!crypto) throw new TypeError("there is no crypto here: pass webcrypto from node:crypto as an option");
-  if (room !== "" && !roomName.test(room)) throw new RangeError("a room's name is 1 to 32 letters, digits, - and _");
-  const tokenBytes = new TextEncoder().encode(token).length;
-  if (tokenBytes > maxTokenBytes) {
-    throw new RangeError(`the token has ${tokenBytes} bytes, and at most ${maxTokenBytes} fit a join`);
-  }
-  return { room, token, resumeSeconds, WebSocket, crypto, socketUrl: `${base}/ws${query}` };
+export interface Settings extends Required<Pick<ClientOptions, "token" | "resumeSeconds" | "WebSocket" | "crypto">> {
+  url: URL;
+  /** 0 if the address gives none. */
+  port: number;
+  room: string | undefined;
+  session: Uint8Array;
 }
 
-export function checkedView({ minX, minY, maxX, maxY }: Rect): Rect {
-  const finite = [minX, minY, maxX, maxY].every((side) => Number.isFinite(Math.fround(side)));
-  if (!finite || minX > maxX || minY > maxY) throw new RangeError("a view must be finite, with min no more than max");
-  return { minX, minY, maxX, maxY };
+export function settingsOf(address: string, options: ClientOptions): Settings {
+  const platform = globalThis as Pick<ClientOptions, "WebSocket" | "crypto">;
+  const { WebSocket = platform.WebSocket, crypto = platform.crypto, room, resumeSeconds = 60 } = options;
+  const url = webSocketUrl(address);
+  if (!WebSocket) throw new TypeError("there is no WebSocket here: pass the one from the package ws as an option");
+  if (!crypto) throw new TypeError("there is no crypto here: pass webcrypto from node:crypto as an option");
+  const session = fromBase64(options.session ?? "");
+  return {
+    url,
+    port: portOf(String(address)),
+    room,
+    token: options.token ?? "",
+    session,
+    resumeSeconds,
+    WebSocket,
+    crypto,
+  };
+}
+
+function webSocketUrl(address: string): URL {
+  try {
+    const url = new URL(address);
+    if ((url.protocol === "ws:" || url.protocol === "wss:") && url.port !== "0") return url;
+  } catch {
+    // The error below says more than the browser's.
+  }
+  throw new TypeError(`cannot connect to ${address}: use ws://HOST:PORT[/ROOM] or wss://`);
+}
+
+/** A URL hides the port 80 of ws:// and the 443 of wss://, so the address is read as both. */
+function portOf(address: string): number {
+  const [plain, secure] = ["ws:", "wss:"].map((scheme) => new URL(address.replace(/wss?:/i, scheme)).port);
+  return Number(plain || secure);
+}
+
+function fromBase64(text: string): Uint8Array {
+  try {
+    return Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  } catch {
+    throw new RangeError("cannot resume: the exported session is damaged, or is not one");
+  }
 }

@@ -1,5 +1,11 @@
-import { Emitter } from "./emitter";
-import type { Entity } from "./entity";
+import type { Core } from "./core";
+import { Emitter, type Handler } from "./emitter";
+import { Entity, namesIn } from "./entity";
+import type { Schema } from "./schema";
+import { Reader } from "./structs";
+import { wasm } from "./wasm";
+
+const maxKnownChanges = 1024;
 
 export interface ReplicaEvents {
   add: [entity: Entity];
@@ -9,26 +15,82 @@ export interface ReplicaEvents {
   remove: [entity: Entity];
 }
 
-/** The part of the server's world that this client sees. */
+/** The part of the server's world that this client sees. The values stay in the core; this holds an object for each. */
 export class Replica extends Emitter<ReplicaEvents> {
-  /** The newest of the server's ticks that it has state from. */
-  tick = 0;
-  /** It holds exactly what the server had at `tick`. */
-  whole = false;
-  /** @internal The newest tick before `tick` at which it is known to have been exact. */
-  exactAt = 0;
+  readonly #core: Core;
+  readonly #byId = new Map<number, Entity>();
+  /** The names for each set of components that has changed. */
+  readonly #changes = new Map<bigint, string[]>();
+
   /** @internal */
-  readonly byId = new Map<number, Entity>();
+  constructor(core: Core) {
+    super();
+    this.#core = core;
+  }
+
+  /** The newest of the server's ticks that it has state from. */
+  get tick(): number {
+    return this.#facts().tick;
+  }
+
+  /** It holds exactly what the server had at `tick`. */
+  get whole(): boolean {
+    return this.#facts().whole;
+  }
+
+  /** @internal One more than the highest row that may be in use. */
+  get rows(): number {
+    return this.#facts().rows;
+  }
 
   get size(): number {
-    return this.byId.size;
+    return this.#byId.size;
   }
 
   find(id: number): Entity | undefined {
-    return this.byId.get(id);
+    return this.#byId.get(id);
   }
 
   [Symbol.iterator](): IterableIterator<Entity> {
-    return this.byId.values();
+    return this.#byId.values();
+  }
+
+  override on<Name extends keyof ReplicaEvents>(name: Name, handler: Handler<ReplicaEvents[Name]>): () => void {
+    if (name === "change") this.#core.reportChanges();
+    return super.on(name, handler);
+  }
+
+  /** @internal */
+  added(id: number, row: number, schema: Schema): void {
+    const entity = new Entity(id, row, this.#core, schema);
+    this.#byId.set(id, entity);
+    this.emit("add", entity);
+  }
+
+  /** @internal */
+  changed(id: number, components: bigint, schema: Schema): void {
+    const entity = this.#byId.get(id);
+    if (!entity) return;
+    let names = this.#changes.get(components);
+    if (!names) {
+      if (this.#changes.size === maxKnownChanges) this.#changes.clear();
+      this.#changes.set(components, (names = namesIn(schema, components)));
+    }
+    this.emit("change", entity, names.slice());
+  }
+
+  /** @internal */
+  removed(id: number): void {
+    const entity = this.#byId.get(id);
+    if (!entity) return;
+    entity.detach();
+    this.#byId.delete(id);
+    if (this.size === 0) this.#changes.clear(); // another schema comes only to an empty replica
+    this.emit("remove", entity);
+  }
+
+  #facts(): { tick: number; whole: boolean; entities: number; rows: number } {
+    const from = new Reader(wasm().tickflock_get_replica(this.#core.handle));
+    return { tick: from.count(), whole: from.int32() !== 0, entities: from.uint32(), rows: from.uint32() };
   }
 }

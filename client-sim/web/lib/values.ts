@@ -1,5 +1,6 @@
 // How a game sees fields: plain objects, nested as the structs are.
-import type { Field, Type } from "./schema";
+import { type Field, type Type, isFloat } from "./schema";
+import { type Pointer, memory, textAt, view } from "./wasm";
 
 /** An enum is its name, a 64-bit integer is a bigint, and a reference to an entity is its id, or 0. */
 export type Value = boolean | number | bigint | string;
@@ -8,13 +9,41 @@ export interface Fields {
   [name: string]: Value | Fields;
 }
 
-export function integerValue(field: Field, integer: number | bigint): Value {
-  if (field.scalar === "Bool") return integer !== 0;
-  if (field.entity) return Number(integer);
-  for (const [name, known] of field.values) {
-    if (BigInt.asIntN(64, BigInt(integer)) === known) return name;
-  }
-  return integer;
+/** sizeof(tickflock_value), and where its members are. Drawing reads thousands in a frame, so not through a Reader. */
+export const valueBytes = 32;
+const offsets = { present: 4, number: 8, integer: 16, text: 24, textSize: 28 };
+
+const maxKnownTexts = 4096;
+const maxKnownTextBytes = 64;
+/** By where each was in the core's memory. Comparing a few bytes is far quicker than decoding them again. */
+const knownTexts = new Map<Pointer, { bytes: Uint8Array; text: string }>();
+
+/** From a tickflock_value; undefined if the entity lacks the field. */
+export function readValue(field: Field, value: Pointer): Value | undefined {
+  const from = view();
+  if (from.getInt32(value + offsets.present, true) === 0) return undefined;
+  if (field.scalar === "Text") return readText(value);
+  const number = from.getFloat64(value + offsets.number, true);
+  if (field.scalar === "Bool") return number !== 0;
+  const isWide = field.scalar === "Int64" || field.scalar === "UInt64";
+  if (isFloat(field) || field.entity || (!isWide && field.values.size === 0)) return number;
+
+  const integer = from.getBigInt64(value + offsets.integer, true);
+  for (const [name, known] of field.values) if (integer === known) return name;
+  if (!isWide) return number;
+  return field.scalar === "UInt64" ? BigInt.asUintN(64, integer) : integer;
+}
+
+export function readText(value: Pointer): string {
+  const start = view().getUint32(value + offsets.text, true);
+  const size = view().getUint32(value + offsets.textSize, true);
+  const heap = memory();
+  const known = knownTexts.get(start);
+  if (known?.bytes.length === size && known.bytes.every((byte, at) => byte === heap[start + at])) return known.text;
+  const text = textAt(start, size);
+  if (knownTexts.size === maxKnownTexts) knownTexts.clear();
+  if (size <= maxKnownTextBytes) knownTexts.set(start, { bytes: heap.slice(start, start + size), text });
+  return text;
 }
 
 export function nest(type: Type, valueOf: (field: Field) => Value): Fields {

@@ -153,3 +153,25 @@ test("no damaged byte of the golden session makes the client throw", async (t) =
   t.diagnostic(`${caught} were found to be malformed`);
   assert.ok(caught > 0);
 });
+
+test("an entity can still be read long after its removal, though its place is used again", async (t) => {
+  const { client, playTo } = await goldenClient(t);
+  const removed = record(client.replica, "remove");
+  playTo(25);
+  assert.deepEqual([removed[0].components, removed[0].get("Count")], [["At", "Count"], { value: 0 }]);
+  assert.equal(removed.find((entity) => entity.has("Label")).get("Label").text, "bye");
+});
+
+test("a handler may close the client and join anew in the middle of a packet", async (t) => {
+  const { client, playTo } = await goldenClient(t);
+  const states = record(client, "state");
+  const stop = client.replica.on("add", () => {
+    stop();
+    client.close();
+    assert.deepEqual([client.state, client.goodbye.reason], ["closed", "Left"]);
+    client.joinAnew();
+  });
+  for (let step = 0; !states.includes("closed"); step++) playTo(step);
+  assert.deepEqual(states, ["playing", "closed", "joining"]);
+  assert.equal(client.schema, undefined);
+});

@@ -1,14 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { buildSync } from "esbuild";
-import { Interpolator } from "../dist/tickflock.mjs";
+import { Interpolator } from "./support/library.mjs";
 import { goldenClient } from "./support/golden.mjs";
-
-// The library does not export its clock.
-const clockModule = buildSync({ entryPoints: ["lib/server-clock.ts"], write: false, format: "esm" }).outputFiles[0];
-const { ServerClock } = await import(`data:text/javascript,${encodeURIComponent(clockModule.text)}`);
-
-const tickMs = 1000 / 30;
 
 /** The golden session up to a step, and a function that gives an entity's values so many ticks before it. */
 async function after(t, step, fields, isWanted) {
@@ -20,16 +13,6 @@ async function after(t, step, fields, isWanted) {
 }
 
 const counted = (value) => (entity) => entity.get("Count")?.value === value;
-
-/** How far behind the server's true time it draws, in milliseconds, at each tick. */
-function delays(latencyAt, ticks, clockMs = 0) {
-  const clock = new ServerClock(30);
-  const arrivals = Array.from({ length: ticks }, (_, tick) => ({ tick, at: tick * tickMs + latencyAt(tick) }));
-  return arrivals.map(({ at }, tick) => {
-    clock.observe(tick - 1, clockMs + at);
-    return tick * tickMs - clock.tickToDraw(clockMs + tick * tickMs) * tickMs;
-  });
-}
 
 test("values pass evenly from one tick to the next, and stop at the newest", async (t) => {
   const at = await after(t, 5, ["At.x", "At.y"], counted(-4000));
@@ -64,28 +47,4 @@ test("a new entity is where it was made, though the time drawn is earlier", asyn
 test("an entity that has left the view is no longer drawn", async (t) => {
   assert.notEqual((await after(t, 21, ["At.x"], counted(-4000)))(0), undefined);
   assert.equal((await after(t, 25, ["At.x"], counted(-4000)))(0), undefined);
-});
-
-test("the delay covers a steady link with little to spare", () => {
-  assert.ok(Math.abs(delays(() => 20, 100).at(-1) - (20 + tickMs + 4)) < 0.01);
-});
-
-test("the delay grows with jitter and shrinks after it, by at most a tenth of real time", () => {
-  const all = delays((tick) => (tick >= 100 && tick < 300 && tick % 4 === 0 ? 100 : 20), 500);
-  assert.ok(all[99] < 60 && all[299] > 100 + tickMs && all[499] < 60, `${all[99]} ${all[299]} ${all[499]}`);
-  assert.ok(all.slice(1).every((delay, at) => Math.abs(delay - all[at]) <= tickMs / 10 + 1e-6));
-});
-
-test("after a long stall the clock jumps to the present", () => {
-  const clock = new ServerClock(30);
-  for (let tick = 0; tick < 50; tick++) clock.observe(tick, tick * tickMs);
-  clock.tickToDraw(50 * tickMs);
-  clock.observe(50, 60_000);
-  assert.ok(Math.abs(clock.tickToDraw(60_000) - 50) < 1);
-});
-
-test("a clock that is an hour wrong changes nothing", () => {
-  const latency = (tick) => 20 + (tick % 5) * 7;
-  const wrong = delays(latency, 200, 3_600_000);
-  assert.ok(delays(latency, 200).every((delay, at) => Math.abs(delay - wrong[at]) < 1e-3));
 });

@@ -1,7 +1,8 @@
 // The library on Node, against the real server.
 import assert from "node:assert/strict";
+import { webcrypto } from "node:crypto";
 import { test } from "node:test";
-import { Interpolator, maxPendingCommands } from "../dist/tickflock.mjs";
+import { Client, Interpolator, maxPendingCommands } from "./support/library.mjs";
 import { connect, join, leftClick, record, rightClick } from "./support/clients.mjs";
 import { startServer, startServerWithTokens } from "./support/programs.mjs";
 import { startProxy } from "./support/proxy.mjs";
@@ -138,4 +139,45 @@ test("a token may be longer than a packet, up to 4,096 bytes", async (t) => {
   assert.ok(token.length > 3900);
   assert.equal((await join(t, server, { token })).state, "playing");
   assert.throws(() => connect(t, server, { token: "x".repeat(4097) }), /at most 4096/);
+});
+
+test("another client resumes an exported session, and sends the commands that were waiting", async (t) => {
+  const server = await startServer(t);
+  const first = await join(t, server, { room: "den" });
+  rightClick(first, 1, 1);
+  const session = first.exportSession();
+  first.close();
+  const second = await join(t, server, { session });
+  assert.deepEqual(
+    [second.welcome.player, second.welcome.room, rightClick(second, 2, 2)],
+    [first.welcome.player, "den", 2],
+  );
+  await until(() => second.replica.size === 2 && second.pendingCommands === 0);
+  for (const damaged of ["!", session.slice(0, 100)]) {
+    assert.throws(() => connect(t, server, { session: damaged }), /exported session is damaged/);
+  }
+  assert.throws(() => connect(t, server).exportSession(), /before the welcome/);
+});
+
+test("an address is read as the native clients read it", async (t) => {
+  const dialled = async (address, count = 1) => {
+    const urls = [];
+    class Refusing {
+      constructor(url) {
+        urls.push(url);
+      }
+      addEventListener = (type, listener) => type === "error" && setTimeout(listener);
+      close() {}
+    }
+    const client = new Client(address, { WebSocket: Refusing, crypto: webcrypto });
+    t.after(() => client.close());
+    await until(() => urls.length >= count);
+    return urls.slice(0, count);
+  };
+  assert.deepEqual(await dialled("ws://h:1/games/flock/red/?key=1"), ["ws://h:1/games/flock/ws?key=1"]);
+  assert.deepEqual(await dialled("wss://h", 2), ["wss://h/ws", "wss://h:7777/ws"]);
+  assert.deepEqual(await dialled("wss://h:443/red", 2), ["wss://h/ws", "wss://h/ws"]);
+  assert.deepEqual(await dialled("ws://ada:pw@[::1]:9/ws"), ["ws://ada:pw@[::1]:9/ws"]);
+  await assert.rejects(dialled("udp://h"), /use ws:/);
+  await assert.rejects(dialled("ws://h/my room"), /a room's name/);
 });

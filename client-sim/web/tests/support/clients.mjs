@@ -1,6 +1,6 @@
 import { webcrypto } from "node:crypto";
 import { WebSocket } from "ws";
-import { Client } from "../../dist/tickflock.mjs";
+import { Client } from "./library.mjs";
 
 export function connect(scope, { port }, options = {}) {
   const client = new Client(`ws://127.0.0.1:${port}/ws`, { WebSocket, crypto: webcrypto, ...options });

@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 import { until } from "./wait.mjs";
 
 export const root = fileURLToPath(new URL("../../../../", import.meta.url));
-const bin = process.env.TICKFLOCK_BIN ?? join(root, "build", "bin");
+export const bin = process.env.TICKFLOCK_BIN ?? join(root, "build", "bin");
 // The programs would take these as their settings.
 for (const name of Object.keys(process.env)) if (/^(TICKFLOCK|AGONES)_/.test(name)) delete process.env[name];
 

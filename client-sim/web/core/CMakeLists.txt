@@ -1,0 +1,65 @@
+# The client's core and its C API as one WebAssembly module, ${tickflock_wasm}. It is not set if clang cannot make one.
+find_program(TICKFLOCK_WASM_CXX NAMES clang++-19 clang++ DOC "A clang that can build for wasm32-wasi")
+set(wasm_target --target=wasm32-wasi -mexec-model=reactor)
+file(CONFIGURE OUTPUT probe.cpp CONTENT "#include <string>\nstd::string probe(64, 'x');\n")
+if(TICKFLOCK_WASM_CXX)
+  execute_process(COMMAND "${TICKFLOCK_WASM_CXX}" ${wasm_target} -fno-exceptions probe.cpp -o probe.wasm
+                  WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+endif()
+if(NOT TICKFLOCK_WASM_CXX OR failed)
+  return()
+endif()
+
+# The sources are those of the native libraries, compiled as one file so that all of it can be inlined.
+set(native_only "/(assert|connect|simulated_link|client|interpolator)\\.cpp$")
+set(sources "")
+set(include_flags "-I${PROJECT_SOURCE_DIR}" "-I${PROJECT_SOURCE_DIR}/server/ecs/include")
+foreach(library base schema wire core c)
+  get_target_property(folder tickflock_${library} SOURCE_DIR)
+  get_target_property(names tickflock_${library} SOURCES)
+  list(TRANSFORM names PREPEND "${folder}/")
+  list(FILTER names EXCLUDE REGEX "${native_only}")
+  list(APPEND sources ${names})
+  list(APPEND include_flags "-I${folder}/include")
+endforeach()
+list(APPEND sources "${CMAKE_CURRENT_SOURCE_DIR}/connect.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/runtime.cpp")
+list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
+string(JOIN "" includes ${sources})
+file(CONFIGURE OUTPUT whole.cpp CONTENT "@includes@" @ONLY)
+
+# The two libraries' headers lie among the C library's own, which must stay out of a build for another system.
+find_path(TICKFLOCK_BOOST_HEADERS boost/locale/utf.hpp HINTS ${Boost_INCLUDE_DIRS} REQUIRED)
+find_path(TICKFLOCK_FLATBUFFERS_HEADERS flatbuffers/flatbuffers.h REQUIRED)
+set(headers "${CMAKE_CURRENT_BINARY_DIR}/headers")
+file(MAKE_DIRECTORY "${headers}")
+file(CREATE_LINK "${TICKFLOCK_BOOST_HEADERS}/boost" "${headers}/boost" SYMBOLIC)
+file(CREATE_LINK "${TICKFLOCK_FLATBUFFERS_HEADERS}/flatbuffers" "${headers}/flatbuffers" SYMBOLIC)
+
+# It exports the functions that the TypeScript declares.
+set(declarations "${CMAKE_CURRENT_SOURCE_DIR}/../lib/wasm.ts")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${declarations}")
+file(READ "${declarations}" text)
+string(REGEX MATCHALL "\n  (tickflock_[a-z_]+|malloc|free)\\(" exports "${text}")
+list(TRANSFORM exports REPLACE "\n  (.+)\\(" "-Wl,--export=\\1")
+
+set(wasm "${CMAKE_CURRENT_BINARY_DIR}/core.wasm")
+add_custom_command(
+  OUTPUT "${wasm}"
+  COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${TICKFLOCK_WASM_CXX}" --target=wasm32-wasi -std=c++20 -O2 -mbulk-memory -mnontrapping-fptoint -DNDEBUG
+          -ffp-contract=off ${include_flags} -isystem "${headers}" -isystem "${PROJECT_BINARY_DIR}/schemas/generated"
+          -MD -MF whole.d -MT "${wasm}" -c whole.cpp -o whole.o
+  # With the stack first, overflowing it traps. Below 2 GiB, a pointer is the same number in JavaScript.
+  COMMAND "${TICKFLOCK_WASM_CXX}" ${wasm_target} whole.o ${exports} -Wl,--strip-all,--stack-first,-z,stack-size=1048576,--max-memory=2147483648
+          -o "${wasm}"
+  DEPENDS tickflock_messages "${CMAKE_CURRENT_BINARY_DIR}/whole.cpp" "${declarations}"
+  DEPFILE whole.d
+  COMMENT "Building the client's core as WebAssembly"
+  VERBATIM)
+add_custom_target(tickflock_wasm DEPENDS "${wasm}")
+set(tickflock_wasm "${wasm}" PARENT_SCOPE)
+
+if(TICKFLOCK_TESTS)
+  # Only so that the compiler's warnings and clang-tidy cover these files too.
+  add_library(tickflock_web_core OBJECT connect.cpp runtime.cpp)
+  target_link_libraries(tickflock_web_core PRIVATE tickflock::c tickflock::core tickflock_internal)
+endif()

@@ -1,0 +1,86 @@
+import type { Settings } from "./options";
+import type { Pointer } from "./wasm";
+
+/** Past this much unsent in the socket, a packet is dropped as a network would drop it. */
+const maxBufferedBytes = 64 * 1024;
+const socketIsOpen = 1;
+/** SocketState of web/core/host.hpp. */
+const states = { connecting: 0, open: 1, lost: 2, forbidden: 3 };
+
+/** As much of a WebSocket as the client needs. The browser's and the one in the package ws both fit. */
+export interface Socket {
+  binaryType: string;
+  readonly readyState: number;
+  readonly bufferedAmount: number;
+  addEventListener(type: "open" | "close" | "error", listener: () => void): void;
+  addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
+  send(data: Uint8Array): void;
+  close(): void;
+}
+
+export interface LineListener {
+  /** The socket has opened or been lost. */
+  changed(): void;
+  received(message: unknown, socket: Socket): void;
+  hungUp(): void;
+}
+
+/** A client's WebSocket, one after another as the core dials and hangs up. */
+export class Line {
+  /** The core's side of the present socket. */
+  connection: Pointer = 0;
+  socket: Socket | undefined;
+  private lost = false;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly listener: LineListener,
+  ) {}
+
+  get state(): number {
+    if (!this.socket) return states.forbidden;
+    if (this.lost) return states.lost;
+    return this.socket.readyState === socketIsOpen ? states.open : states.connecting;
+  }
+
+  dial(connection: Pointer, port: number, target: string): void {
+    // These keep the address's user name and password, if it has them.
+    const url = new URL(this.settings.url);
+    url.port = String(port);
+    url.search = url.hash = "";
+    url.pathname = "/";
+    this.connection = connection;
+    this.lost = false;
+    try {
+      this.socket = new this.settings.WebSocket(url.href + target.slice(1));
+    } catch {
+      return; // as for ws:// from a secure page; the state says so
+    }
+    this.listenTo(this.socket);
+  }
+
+  send(packet: Uint8Array): void {
+    const { socket } = this;
+    if (socket?.readyState === socketIsOpen && socket.bufferedAmount <= maxBufferedBytes) socket.send(packet);
+  }
+
+  hangUp(): void {
+    const { socket } = this;
+    this.socket = undefined;
+    socket?.close();
+    this.listener.hungUp();
+  }
+
+  private listenTo(socket: Socket): void {
+    const lose = () => {
+      if (this.socket !== socket) return;
+      this.lost = true;
+      this.listener.changed();
+    };
+    socket.binaryType = "arraybuffer";
+    socket.addEventListener("open", () => this.listener.changed());
+    socket.addEventListener("error", lose);
+    socket.addEventListener("close", lose);
+    socket.addEventListener("message", ({ data }) => this.listener.received(data, socket));
+  }
+}

@@ -1,0 +1,35 @@
+import type { Core } from "./core";
+import { Reader } from "./structs";
+import { wasm } from "./wasm";
+
+export interface Stats {
+  readonly bytesSent: number;
+  readonly bytesReceived: number;
+  readonly roundTripMs: number;
+  readonly resumes: number;
+}
+
+/** All of tickflock_stats, as it is now. */
+export function readStats(core: Core) {
+  const from = new Reader(wasm().tickflock_get_stats(core.handle));
+  return {
+    bytesSent: from.count(),
+    bytesReceived: from.count(),
+    packetsReceived: from.count(),
+    updates: from.count(),
+    commandsSent: from.count(),
+    commandsPending: from.count(),
+    commandsLost: from.count(),
+    resumes: from.count(),
+    roundTripMs: from.double() * 1000,
+  };
+}
+
+/** An object that always has the newest figures. */
+export function liveStats(core: Core): Stats {
+  const stats = {};
+  for (const name of ["bytesSent", "bytesReceived", "roundTripMs", "resumes"] as const) {
+    Object.defineProperty(stats, name, { enumerable: true, get: () => readStats(core)[name] });
+  }
+  return stats as Stats;
+}
