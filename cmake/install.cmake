@@ -7,7 +7,10 @@ set(data_folder "${CMAKE_INSTALL_DATADIR}/tickflock")
 get_property(libraries GLOBAL PROPERTY tickflock_libraries)
 get_property(header_folders GLOBAL PROPERTY tickflock_header_folders)
 
-install(TARGETS tickflock-server tickflock-bots)
+if(TICKFLOCK_SERVER)
+  install(TARGETS tickflock-server tickflock-bots)
+  install(FILES "${tickflock_pages}/tickflock.mjs" "${tickflock_pages}/tickflock.d.mts" DESTINATION "${data_folder}")
+endif()
 if(TICKFLOCK_VIEWER)
   install(TARGETS tickflock-viewer)
 endif()
@@ -22,12 +25,17 @@ install(DIRECTORY server/ecs/include/ ${header_folders} TYPE INCLUDE)
 install(EXPORT tickflock-ecs-targets NAMESPACE tickflock:: DESTINATION "${cmake_folder}")
 install(EXPORT tickflock-targets NAMESPACE tickflock:: DESTINATION "${cmake_folder}")
 write_basic_package_version_file(tickflock-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/tickflock-config.cmake "${PROJECT_BINARY_DIR}/tickflock-config-version.cmake"
+# As 0 or 1, which if() reads alike whatever a project's policies are.
+set(has_server 0)
+if(TICKFLOCK_SERVER)
+  set(has_server 1)
+endif()
+configure_file(cmake/tickflock-config.cmake.in installed/tickflock-config.cmake @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/installed/tickflock-config.cmake" "${PROJECT_BINARY_DIR}/tickflock-config-version.cmake"
               schemas/TickflockSchema.cmake schemas/tickflock.fbs server/host/transport/TickflockPage.cmake
         DESTINATION "${cmake_folder}")
 
-install(FILES "${tickflock_pages}/tickflock.mjs" DESTINATION "${data_folder}")
 install(FILES schemas/schema.fbs schemas/stored.fbs schemas/wire.fbs DESTINATION "${data_folder}/schemas")
-install(DIRECTORY examples/pickups DESTINATION "${data_folder}/examples")
+install(DIRECTORY examples DESTINATION "${data_folder}")
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
