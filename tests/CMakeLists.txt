@@ -32,20 +32,28 @@ add_subdirectory(server/ecs)
 add_subdirectory(simulation)
 
 tickflock_test(engine_tests
-  SOURCES client-sim/bots_test.cpp client-sim/interpolation_test.cpp protocol/golden_test.cpp protocol/stream_test.cpp server/games/movers_test.cpp server/host/sessions_test.cpp
+  SOURCES client-sim/bad_paths_test.cpp client-sim/bots_test.cpp client-sim/clock_test.cpp client-sim/export_test.cpp
+          client-sim/interpolation_test.cpp protocol/golden_test.cpp protocol/stream_test.cpp protocol/versions_test.cpp
+          server/games/movers_test.cpp server/host/sessions_test.cpp
           server/replication/convergence_test.cpp server/replication/entities_test.cpp server/replication/grid_test.cpp
           server/storage/replay_test.cpp server/storage/restore_test.cpp
   LINKS tickflock::testing movers_game movers_bots lab_schema)
+tickflock_test(simulation_tests SOURCES server/sim/simulation_test.cpp LINKS movers_game tickflock::core)
 tickflock_add_schema(later_lab_schema server/storage/later/lab.fbs)
 tickflock_test(golden_file_tests SOURCES server/storage/golden_test.cpp LINKS tickflock::testing later_lab_schema)
 tickflock_test(allocation_tests SOURCES server/replication/allocation_test.cpp LINKS tickflock::testing movers_game allocations)
 
 tickflock_test(host_tests SOURCES server/host/health_test.cpp server/host/outside_test.cpp server/host/overload_test.cpp
                LINKS tickflock::server tickflock::testing movers_game OpenSSL::SSL)
-tickflock_test(thread_tests SOURCES server/host/threads_test.cpp server/storage/saver_test.cpp
-               LINKS tickflock::server tickflock::client lab_schema OpenSSL::SSL LABEL threads)
+tickflock_test(thread_tests SOURCES client-sim/c_api_test.cpp server/host/threads_test.cpp server/storage/saver_test.cpp
+               LINKS tickflock::server tickflock::client tickflock::c lab_schema OpenSSL::SSL LABEL threads)
+# As C++ here, for the warnings and the linter. test_installed.py builds it as C.
+add_library(c_example OBJECT ../examples/c-client/main.c)
+set_source_files_properties(../examples/c-client/main.c PROPERTIES LANGUAGE CXX)
+target_link_libraries(c_example PRIVATE tickflock::c)
 
 tickflock_program(troubled-server SOURCES e2e/troubled_server.cpp LINKS tickflock::server movers_game OpenSSL::Crypto)
+tickflock_embed_page(tickflock-troubled-server exported_page e2e/page)
 tickflock_e2e(agones threads)
 tickflock_e2e(credentials threads)
 tickflock_e2e(disk threads)
@@ -55,9 +63,11 @@ tickflock_e2e(stopping threads)
 tickflock_e2e(generator)
 tickflock_e2e(operations threads)
 tickflock_e2e(security)
+tickflock_e2e(reaching threads)
 tickflock_e2e(play)
 tickflock_e2e(storage threads)
 tickflock_e2e(docs)
+tickflock_e2e(layers)
 # The longest start first.
 set_tests_properties(e2e.play PROPERTIES PROCESSORS 2)
 set_tests_properties(e2e.agones e2e.play e2e.security e2e.stopping e2e.storage PROPERTIES COST 30)

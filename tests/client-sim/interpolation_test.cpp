@@ -91,6 +91,19 @@ TEST_F(Interpolation, TheMirrorFollowsRemovals) {
   EXPECT_EQ(shown.size(), 0);
 }
 
+TEST_F(Interpolation, AResumeDoesNotPlayBackWhatHappenedMeanwhile) {
+  const auto entity = scene.game().create(At{});
+  scene.run(1s);
+  player.path->blackout = true;
+  entity.replace(At{20, 0});
+  scene.run(6s);
+  player.path->blackout = false;
+  EXPECT_CONVERGES(scene, player);
+  scene.run(1s);
+  EXPECT_THAT(xs, ::testing::Each(::testing::AnyOf(0, 20)));
+  EXPECT_EQ(xs.back(), 20);
+}
+
 TEST(TypedClient, IsRefusedByAnotherGameWithTheReason) {
   LabScene scene;
   const Goodbye goodbye = scene.join({.schema = &movers::Types::schema()}).client->goodbye();

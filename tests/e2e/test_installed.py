@@ -1,5 +1,6 @@
 """`cmake --install` and the .deb, used from elsewhere."""
 
+import re
 import shutil
 
 from programs import BIN, ROOT, Server, fetch
@@ -65,6 +66,16 @@ class Installed(ProjectCase):
             "add_library(plugin SHARED plugin.cpp)\ntarget_link_libraries(plugin tickflock::client -Wl,-z,defs)\n"
         )
         self.assertTrue((self.build(project, self.find) / "libplugin.so").exists())
+
+    def test_a_c_program_plays_through_the_shared_library_which_exports_only_its_own_names(self):
+        project = shutil.copytree(self.prefix / "share/tickflock/examples/c-client", self.folder / "c-client")
+        build = self.build(project, self.find, "-DCMAKE_C_FLAGS=-std=c11 -pedantic -Wall -Wextra -Werror")
+        with Server() as server:
+            self.assertEqual(self.call(build / "c-client", server.url()), "row 0: x = 1.5\nyou left\n")
+        (library,) = self.prefix.rglob("libtickflock.so")
+        exported = self.call("nm", "--dynamic", "--defined-only", "--just-symbols", library).split()
+        declared = re.findall(r"^\w.*\b(tickflock_\w+)\(", (self.prefix / "include/tickflock.h").read_text(), re.M)
+        self.assertEqual(sorted(exported), sorted(declared))
 
     def test_every_public_header_compiles_without_the_engines_dependencies(self):
         headers = [path.relative_to(self.prefix / "include") for path in self.prefix.glob("include/tickflock/*.hpp")]

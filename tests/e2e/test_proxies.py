@@ -64,6 +64,14 @@ class BehindNginx(WithFiles):
         self.assertEqual(self.status(self.admin, PAUSE, "POST", {"Origin": "https://evil.example"} | TOKEN), 403)
         self.assertEqual([server.admin(path)[0] for path in ("/api/rooms", "/livez", "/metrics")], [401, 200, 200])
 
+    def test_a_client_joins_through_a_proxy_that_adds_a_path(self):
+        server, port = self.enterContext(Server()), free_port()
+        upgrade = "proxy_http_version 1.1; proxy_set_header Upgrade $http_upgrade; proxy_set_header Connection upgrade;"
+        location = f"location /games/flock/ {{ proxy_pass http://127.0.0.1:{server.port}/; {upgrade} }}"
+        self.nginx(f"server {{ listen 127.0.0.1:{port}; {location} }}", port)
+        self.assertEqual(self.join(server, url=f"ws://127.0.0.1:{port}/games/flock/red?from=test"), "")
+        self.assertIn("room red: player 1 joined", server.log())
+
     def test_players_behind_it_are_limited_by_their_own_addresses_whatever_they_claim(self):
         def join(source, claimed):
             plain = socket.create_connection(("127.0.0.1", self.game), 30, (source, 0))

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <exported_page.hpp>
 #include <filesystem>
 #include <movers_game.hpp>
 #include <thread>
@@ -71,6 +72,7 @@ int main(int argc, char** argv) {
   server.flags.number("--scatter", settings.scatter, 0, 10'000'000, "Ownerless movers that each room starts with");
   server.flags.text("--switches", switches, "DIR", "Where the files that turn troubles on are");
   server.flags.text("--http-idle-seconds", older_than_the_engines, "TEXT", "The engine has a flag of this name too");
+  server.page = exported_page();
   return server.run(argc, argv, [&](movers::World& world) {
     movers::set_up(world, settings);
     world.systems.add<TroubleSystem>(world);

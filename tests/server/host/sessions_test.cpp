@@ -2,6 +2,7 @@
 
 #include "server/testing/internals.hpp"
 #include "tests/support/lab_scene.hpp"
+#include "tests/support/versions.hpp"
 
 namespace tickflock::testing {
 namespace {
@@ -240,12 +241,7 @@ TEST_F(Sessions, AFullServerSaysSo) {
 
 TEST_F(Sessions, AWrongProtocolVersionIsNamed) {
   const Player& old = scene.connect();
-  old.path->to_server = [](Packet& packet) {
-    const auto* join =
-        reinterpret_cast<const flatbuffers::Table*>(flatbuffers::GetRoot<wire::ClientPacket>(packet.data())->join());
-    packet[static_cast<std::size_t>(join->GetAddressOf(wire::Join::VT_VERSION) - packet.data())] = 0;
-    return true;
-  };
+  claim_version(old, 0);
   scene.tick(3);
   EXPECT_EQ(old.client->goodbye().reason, Reason::version);
   EXPECT_THAT(old.client->goodbye().text, HasSubstr("version 0"));
