@@ -1,0 +1,71 @@
+"""./dev bench release and ./dev bench decode: today's build beside the released commit's, in one run."""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+from measure import BIN, CLIENT_CORE, SERVER_CORE, Server, print_table, watch
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "compat"))
+import release  # noqa: E402
+
+# For each: the server's flags, the bots' flags, and the room to watch.
+WORK = {
+    "crowd": (["--world-size", 256], ["--workload", "crowd"], "main"),
+    "sparse": (["--world-size", 256, "--scatter", 19_800], ["--workload", "sparse"], "main"),
+    "world": (["--world-size", 1024], ["--workload", "world"], "main"),
+    "city": (["--world-size", 2048], ["--workload", "city"], "main"),
+    "rooms": ([], ["--bots", 1000, "--rooms", 100, "--verify", 10, "--warm-up", 3], "room-1"),
+}
+
+
+def cpu_seconds(process):
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def measure(programs, name, seconds):
+    """The server's and the bots' CPU for a tick, in ms. Each build plays with its own bots, in its own protocol."""
+    server_flags, bot_flags, room = WORK[name]
+    with Server(*server_flags, "--seed", 1, program=programs / "tickflock-server", prefix=SERVER_CORE) as server:
+        options = {"program": programs / "tickflock-bots", "prefix": CLIENT_CORE}
+        with server.bots(*bot_flags, "--seconds", seconds + 60, **options) as bots:
+            bots.wait_for_log("playing", 180)
+            before = cpu_seconds(bots.process)
+            run = watch(server, seconds, room)
+            return run["cpu_ms"], (cpu_seconds(bots.process) - before) * 1000 / run["change"]["tickflock_ticks_total"]
+
+
+def compare(names, rounds, seconds):
+    rows = []
+    for name in names:
+        pairs = []
+        for number in range(rounds):  # they take turns at going first
+            order = [release.BIN, BIN][:: 1 if number % 2 == 0 else -1]
+            runs = {programs: measure(programs, name, seconds) for programs in order}
+            pairs.append((runs[release.BIN], runs[BIN]))
+        row = [name]
+        for side in (0, 1):
+            ratios = sorted(new[side] / old[side] for old, new in pairs)
+            row += [f"{statistics.median(old[side] for old, _ in pairs):.3g}"]
+            row += [f"{statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"]
+        rows.append(row)
+    print_table(["Work", "Released server, ms", "Today's ratio", "Released bots, ms", "Today's ratio"], rows)
+
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("what", choices=["release", "decode"])
+parser.add_argument("names", nargs="*", help="which work; or for decode, how many movers")
+parser.add_argument("--rounds", type=int, default=5)
+parser.add_argument("--seconds", type=float, default=5)
+arguments = parser.parse_args()
+if not release.in_history():
+    sys.exit(f"this checkout has no git history with the release {release.COMMIT[:7]}")
+release.build()
+if arguments.what == "decode":
+    library = release.PREFIX / "share/tickflock/tickflock.mjs"
+    sys.exit(subprocess.call(["node", release.ROOT / "client-sim/web/bench/decode.mjs", library, *arguments.names]))
+compare(arguments.names or WORK, arguments.rounds, arguments.seconds)
