@@ -49,6 +49,7 @@ tickflock_status tickflock_listen(tickflock_client* client, uint32_t kinds, tick
     tickflock_client& own = *client;
     client::Session& session = own.session;
     own.subscriptions.clear();
+    own.kinds = kinds;
     own.handler = handler;
     own.user = user;
     const auto on = [&](std::uint32_t kind, auto& signal, auto forward) {

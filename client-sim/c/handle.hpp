@@ -33,6 +33,7 @@ struct tickflock_client {
   tickflock::c::Catalogue catalogue;
   std::list<tickflock_interpolator> interpolators;
 
+  std::uint32_t kinds = 0;
   tickflock_handler handler = nullptr;
   void* user = nullptr;
   std::vector<tickflock::ecs::Subscription> subscriptions;

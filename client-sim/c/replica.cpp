@@ -138,8 +138,12 @@ tickflock_status tickflock_create_interpolator(tickflock_client* client, const c
                      client->interpolators.emplace_back(*client, std::vector<std::string>(names.begin(), names.end()));
                  const tickflock_status status = status_of(TICKFLOCK_BAD_ARGUMENT, made.problem);
                  *interpolator = status == TICKFLOCK_OK ? &made : nullptr;
-                 if (status != TICKFLOCK_OK) client->interpolators.pop_back();
-                 return status;
+                 if (status != TICKFLOCK_OK) {
+                   client->interpolators.pop_back();
+                   return status;
+                 }
+                 // The handler goes last again, so that it finds the new tracks up to date.
+                 return tickflock_listen(client, client->kinds, client->handler, client->user);
                });
 }
 

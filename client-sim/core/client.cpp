@@ -28,8 +28,12 @@ Client::~Client() = default;
 void Client::update(Time now) { session_->update(now); }
 void Client::set_view(const Rect& view) { throw_if_any<std::invalid_argument>(session_->set_view(view)); }
 void Client::leave() { session_->leave(); }
-void Client::join_anew() { throw_if_any<std::logic_error>(session_->join_anew()); }
 void Client::reconnect(Endpoint endpoint) { session_->reconnect(std::move(endpoint)); }
+
+void Client::join_anew() {
+  if (state() == State::closed) session_->clear_replica();
+  throw_if_any<std::logic_error>(session_->join_anew());
+}
 
 void Client::check() {
   if (!session_->options.decode) throw std::logic_error("cannot check a client that does not decode");

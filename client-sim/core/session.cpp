@@ -46,7 +46,6 @@ std::string Session::join_anew() {
   if (state != State::closed) return "cannot join anew while the session goes on; leave() first";
   ticket_ = {};
   protocol::secure_random(ticket_.secret);
-  decoder_.clear();
   welcome = {};
   commands = {};
   dialer_.start_afresh();
@@ -78,6 +77,10 @@ void Session::leave() {
   if (state == State::closed || state == State::leaving) return;
   leave_deadline_.reset();
   set_state(State::leaving);
+}
+
+void Session::stop_reading() {
+  if (state != State::closed) fail(Reason::left, "you closed the connection");
 }
 
 void Session::close() {

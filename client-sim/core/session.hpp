@@ -30,8 +30,12 @@ class Session {
   void check();
   void leave();
   void reconnect(Endpoint endpoint);
+  /// For a handler that wants to close: passes over the rest of the packet.
+  void stop_reading();
   // Not from a handler, unless it is that of the state `closed`.
   void close();
+  void clear_replica() { decoder_.clear(); }
+  /// The replica stays until the welcome.
   [[nodiscard]] std::string join_anew();
 
   /// Empty if there is no session to resume.

@@ -103,7 +103,7 @@ tickflock_status tickflock_set_view(tickflock_client* client, float min_x, float
 tickflock_status tickflock_leave(tickflock_client* client);
 /* Hangs up at once. The server keeps the session until its time to resume runs out. */
 tickflock_status tickflock_close(tickflock_client* client);
-/* Once it is closed, joins as a new player. */
+/* Once it is closed, joins as a new player. The old entities are removed when the welcome comes. */
 tickflock_status tickflock_join_anew(tickflock_client* client);
 /* What another process needs to resume the session. Whoever has these bytes can play as this player. */
 tickflock_status tickflock_export_session(tickflock_client* client, const uint8_t** bytes, size_t* size);

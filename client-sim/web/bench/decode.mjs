@@ -17,19 +17,17 @@ const rounds = 7;
 const target = 0.5;
 const fields = ["Position.x", "Position.y", "Direction.degrees"];
 
-/** What else the program does with each tick. Each returns a function for the end of a tick, or nothing. */
+/** What else the program does with each tick. One that returns a function has that timed, once a tick. */
 const uses = {
   "Decoding a tick": () => {},
   "With an interpolator": (library, client) => void new library.Interpolator(client, fields),
   "With a handler of every change": (library, client) => void client.replica.on("change", () => {}),
-  "With an interpolator, and drawing two frames": (library, client) => {
+  "Drawing a frame: interpolating, and reading two more fields": (library, client) => {
     const motion = new library.Interpolator(client, fields);
     const [sprite, owner] = ["Sprite.name", "Owner.player"].map((name) => client.schema.field(name));
     return () => {
-      for (const ago of [1.5, 1]) {
-        for (const { entity } of motion.sampleAt(client.replica.tick - ago))
-          void (entity.value(sprite) && entity.value(owner));
-      }
+      for (const { entity } of motion.sampleAt(client.replica.tick - 1.5))
+        void (entity.value(sprite) && entity.value(owner));
     };
   },
 };
@@ -83,14 +81,18 @@ async function play(library, use, recording) {
   await null; // it dials in a microtask
   listeners.open();
   for (const data of recording.before) listeners.message({ data });
-  const endTick = use(library, client);
+  const drawFrame = use(library, client);
   const packetsPerTick = Math.round(recording.measured.length / recording.ticks);
+  let framesMs = 0;
   const start = performance.now();
   recording.measured.forEach((data, at) => {
     listeners.message({ data });
-    if (endTick && at % packetsPerTick === 0) endTick();
+    if (!drawFrame || at % packetsPerTick !== 0) return;
+    framesMs -= performance.now();
+    drawFrame();
+    framesMs += performance.now();
   });
-  const milliseconds = (performance.now() - start) / recording.ticks;
+  const milliseconds = (drawFrame ? framesMs : performance.now() - start) / recording.ticks;
   const sum = [...client.replica].reduce((total, mover) => total + mover.get("Position").x, 0);
   const result = `${client.state}, ${client.replica.size} movers, ${sum}`;
   client.close();

@@ -73,6 +73,8 @@ void web_receive(BrowserConnection* connection, const std::uint8_t* packet, std:
   connection->deliver({packet, size}, Time(from_seconds(now)));
 }
 
+TICKFLOCK_EXPORT("web_stop_reading") void web_stop_reading(tickflock_client* client) { client->session.stop_reading(); }
+
 TICKFLOCK_EXPORT("web_max_packet_bytes") std::size_t web_max_packet_bytes() { return protocol::max_packet_bytes; }
 
 /// When the client will next try to connect, if it has no connection.

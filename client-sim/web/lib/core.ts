@@ -1,10 +1,9 @@
+import { on } from "./events";
 import type { Settings } from "./options";
 import type { Line } from "./line";
 import { Arena, Reader, Writer } from "./structs";
 import { type Host, type Pointer, check, onBehalfOf, wasm } from "./wasm";
 
-/** TICKFLOCK_ON_... */
-export const on = { state: 1, welcome: 2, applied: 4, refusal: 8, event: 16, add: 32, change: 64, remove: 128 };
 const allKinds = 255;
 /** sizeof(tickflock_options) */
 const optionsBytes = 48;
@@ -20,13 +19,13 @@ export class Core {
   private readonly postponed: (() => void)[] = [];
   private depth = 0;
 
-  constructor(settings: Settings, line: Line, handle: (event: Reader) => void) {
+  constructor(settings: Settings, line: Line, handle: (event: Pointer) => void) {
     this.host = {
       dial: (connection, port, target) => line.dial(connection, port, target),
       socketState: () => line.state,
       send: (packet) => line.send(packet),
       hangUp: () => line.hangUp(),
-      handle: (event) => handle(new Reader(event)),
+      handle,
       fillRandom: (bytes) => settings.crypto.getRandomValues(bytes),
     };
     this.handle = this.call(() => Arena.with((arena) => connect(settings, arena)));
@@ -36,7 +35,7 @@ export class Core {
 
   /** Changes cost nothing in JavaScript until someone listens for them. */
   reportChanges(): void {
-    this.whenIdle(() => wasm().web_listen(this.handle, allKinds));
+    wasm().web_listen(this.handle, allKinds);
   }
 
   /** For a call that may use the socket or run the handler. */
@@ -45,8 +44,8 @@ export class Core {
     try {
       return onBehalfOf(this.host, call);
     } finally {
-      if (this.depth === 1) this.runPostponed();
-      this.depth--;
+      const next = --this.depth === 0 ? this.postponed.shift() : undefined;
+      if (next) this.call(next);
     }
   }
 
@@ -55,21 +54,17 @@ export class Core {
     if (this.depth === 0) this.call(call);
     else this.postponed.push(call);
   }
-
-  private runPostponed(): void {
-    for (let call; (call = this.postponed.shift()); ) onBehalfOf(this.host, call);
-  }
 }
 
 function connect({ url, port, room, token, session, resumeSeconds }: Settings, arena: Arena): Pointer {
   const options = arena.bytes(new Uint8Array(optionsBytes));
   new Writer(options)
     .uint32(optionsBytes)
-    .uint32(room === undefined ? 0 : arena.text(room))
+    .uint32(typeof room !== "string" ? 0 : arena.text(room))
     .uint32(arena.text(token))
     .uint32(arena.bytes(session))
     .uint32(session.length)
-    .double(Math.max(resumeSeconds, Number.MIN_VALUE)); // the core takes 0 for its default
+    .double(Number.isNaN(resumeSeconds) ? Infinity : Math.max(resumeSeconds, Number.MIN_VALUE)); // the core takes 0 for its default
   const [scheme, host, path, query] = [url.protocol.slice(0, -1), url.hostname, url.pathname, url.search.slice(1)].map(
     (part) => arena.text(part),
   );

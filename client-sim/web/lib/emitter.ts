@@ -27,7 +27,7 @@ export class Emitter<Events extends { [Name in keyof Events]: unknown[] }> {
 }
 
 /** A game's mistake is reported as uncaught, but must not leave a packet half applied. */
-function throwLater(error: unknown): void {
+export function throwLater(error: unknown): void {
   queueMicrotask(() => {
     throw error;
   });

@@ -16,62 +16,68 @@ let scratchValue: Pointer | undefined;
 
 /** One of the server's entities. It stays the same object for as long as the replica holds it. */
 export class Entity {
+  /** Each entity has it as its own, so that `{ ...entity }` copies it. */
+  private static readonly tickProperty = {
+    enumerable: true,
+    get(this: Entity) {
+      return this.facts().tick;
+    },
+  };
+
   readonly id: number;
+  /** The server's tick at which it last changed. */
+  declare readonly tick: number;
   /** @internal Its place in the core's replica. */
   readonly row: number;
 
-  readonly #core: Core;
-  readonly #schema: Schema;
-  #remains: Remains | undefined;
+  private readonly core: Core;
+  private readonly schema: Schema;
+  private remains: Remains | undefined;
 
   /** @internal */
   constructor(id: number, row: number, core: Core, schema: Schema) {
     this.id = id;
     this.row = row;
-    this.#core = core;
-    this.#schema = schema;
-  }
-
-  /** The server's tick at which it last changed. */
-  get tick(): number {
-    return this.#facts().tick;
+    this.core = core;
+    this.schema = schema;
+    Object.defineProperty(this, "tick", Entity.tickProperty);
   }
 
   /** The names of the components that it has. */
   get components(): string[] {
-    return namesIn(this.#schema, this.#facts().components);
+    return namesIn(this.schema, this.facts().components);
   }
 
   has(component: string): boolean {
-    return isAmong(this.#schema.type(component, "Component"), this.#facts().components);
+    return isAmong(this.schema.type(component, "Component"), this.facts().components);
   }
 
   /** A copy of the component's fields, if it has the component. */
   get(component: string): Fields | undefined {
-    const type = this.#schema.type(component, "Component");
-    return isAmong(type, this.#facts().components) ? nest(type, (field) => this.value(field) ?? 0) : undefined;
+    const type = this.schema.type(component, "Component");
+    return isAmong(type, this.facts().components) ? nest(type, (field) => this.value(field) ?? 0) : undefined;
   }
 
   /** For inner loops: one field, from `schema.field()`, with no look-up by name and no copy. */
   value(field: Field): Value | undefined {
-    if (this.#remains) return this.#remains.values[field.index];
+    if (this.remains) return this.remains.values[field.index];
     scratchValue ??= wasm().malloc(valueBytes);
-    const status = wasm().tickflock_get_value(this.#core.handle, this.row, field.index, scratchValue);
+    const status = wasm().tickflock_get_value(this.core.handle, this.row, field.index, scratchValue);
     return status === 0 ? readValue(field, scratchValue) : undefined;
   }
 
   /** @internal Copies it out of the core, which is about to use its row again. */
   detach(): void {
     const values = [];
-    for (const { fields } of this.#schema.components) {
+    for (const { fields } of this.schema.components) {
       for (const field of fields) values[field.index] = this.value(field);
     }
-    this.#remains = { ...this.#facts(), values };
+    this.remains = { ...this.facts(), values };
   }
 
-  #facts(): Omit<Remains, "values"> {
-    if (this.#remains) return this.#remains;
-    const from = new Reader(wasm().tickflock_get_entity(this.#core.handle, this.row));
+  private facts(): Omit<Remains, "values"> {
+    if (this.remains) return this.remains;
+    const from = new Reader(wasm().tickflock_get_entity(this.core.handle, this.row));
     from.count(); // its id
     return { tick: from.count(), components: from.int64() };
   }

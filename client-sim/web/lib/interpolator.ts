@@ -1,4 +1,5 @@
 import type { Client } from "./client";
+import { driver } from "./driver";
 import type { Entity } from "./entity";
 import type { Schema } from "./schema";
 import { Arena, Reader } from "./structs";
@@ -12,68 +13,68 @@ export interface Track {
 
 /** Gives some numeric fields of each entity smoothly, a little behind the server. */
 export class Interpolator {
-  readonly #client: Client;
-  readonly #names: readonly string[];
+  private readonly client: Client;
+  private readonly names: readonly string[];
   /** By the entities' rows. */
-  readonly #tracks: ({ entity: Entity; values: number[] } | undefined)[] = [];
-  readonly #unsubscribe: () => void;
+  private readonly tracks: ({ entity: Entity; values: number[] } | undefined)[] = [];
+  private readonly unsubscribe: () => void;
   /** A tickflock_interpolator; 0 once it is disposed of. */
-  #handle: Pointer;
+  private handle: Pointer;
 
   /** With names such as "Position.x". It follows each entity that has the first. */
   constructor(client: Client, names: readonly string[]) {
-    this.#client = client;
-    this.#names = [...names];
-    if (client.schema) this.#checkNames(client.schema);
-    this.#handle = Arena.with((arena) => {
+    this.client = client;
+    this.names = [...names];
+    if (client.schema) this.checkNames(client.schema);
+    this.handle = Arena.with((arena) => {
       const result = arena.block(4);
       const fields = arena.uint32s(names.map((name) => arena.text(name)));
-      check(wasm().tickflock_create_interpolator(client.core.handle, fields, names.length, result));
+      check(wasm().tickflock_create_interpolator(client[driver].core.handle, fields, names.length, result));
       return new Reader(result).uint32();
     });
-    this.#unsubscribe = client.on("welcome", (_, schema) => this.#checkNames(schema));
+    this.unsubscribe = client.on("welcome", (_, schema) => this.checkNames(schema));
   }
 
   /** Brings every track to the moment that should be drawn at `now`. Call it once a frame. */
   sample(now = performance.now()): Iterable<Track> {
-    return this.sampleAt(this.#client.tickToDraw(now));
+    return this.sampleAt(this.client.tickToDraw(now));
   }
 
   /** Likewise for one of the server's recent ticks, or a moment between two. */
   sampleAt(tick: number): Iterable<Track> {
-    const count = this.#client.replica.rows * this.#names.length;
+    const count = this.client.replica.rows * this.names.length;
     const sampled = Arena.with((arena) => {
       const numbers = arena.block(count * 8);
       // It follows nothing while a name is wrong, which the welcome has reported.
-      if (count === 0 || wasm().tickflock_interpolate(this.#handle, tick, numbers, count) !== 0) return [];
-      return this.#fillTracks(new Float64Array(memory().buffer, numbers, count));
+      if (count === 0 || wasm().tickflock_interpolate(this.handle, tick, numbers, count) !== 0) return [];
+      return this.fillTracks(new Float64Array(memory().buffer, numbers, count));
     });
     return sampled.values();
   }
 
   /** Stops following the client. */
   dispose(): void {
-    this.#unsubscribe();
-    wasm().tickflock_destroy_interpolator(this.#handle);
-    this.#handle = this.#tracks.length = 0;
+    this.unsubscribe();
+    wasm().tickflock_destroy_interpolator(this.handle);
+    this.handle = this.tracks.length = 0;
   }
 
-  #fillTracks(numbers: Float64Array): Track[] {
-    const width = this.#names.length;
+  private fillTracks(numbers: Float64Array): Track[] {
+    const width = this.names.length;
     const followed = [];
-    for (const entity of this.#client.replica) {
+    for (const entity of this.client.replica) {
       const first = entity.row * width;
       if (Number.isNaN(numbers[first])) continue;
-      let track = this.#tracks[entity.row];
-      if (track?.entity !== entity) track = this.#tracks[entity.row] = { entity, values: this.#names.map(() => NaN) };
+      let track = this.tracks[entity.row];
+      if (track?.entity !== entity) track = this.tracks[entity.row] = { entity, values: this.names.map(() => NaN) };
       for (let at = 0; at < width; at++) track.values[at] = numbers[first + at];
       followed.push(track);
     }
     return followed;
   }
 
-  #checkNames(schema: Schema): void {
-    for (const name of this.#names) {
+  private checkNames(schema: Schema): void {
+    for (const name of this.names) {
       const { scalar, values } = schema.field(name);
       if (scalar === "Text" || values.size !== 0) throw new TypeError(`cannot interpolate ${name}: it is no number`);
     }

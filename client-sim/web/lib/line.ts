@@ -30,6 +30,8 @@ export class Line {
   /** The core's side of the present socket. */
   connection: Pointer = 0;
   socket: Socket | undefined;
+  /** What the constructor of the last socket threw, as for ws:// from a secure page. */
+  error: string | undefined;
   private lost = false;
 
   constructor(
@@ -43,6 +45,10 @@ export class Line {
     return this.socket.readyState === socketIsOpen ? states.open : states.connecting;
   }
 
+  get open(): boolean {
+    return this.state === states.open;
+  }
+
   dial(connection: Pointer, port: number, target: string): void {
     // These keep the address's user name and password, if it has them.
     const url = new URL(this.settings.url);
@@ -51,10 +57,12 @@ export class Line {
     url.pathname = "/";
     this.connection = connection;
     this.lost = false;
+    this.error = undefined;
     try {
       this.socket = new this.settings.WebSocket(url.href + target.slice(1));
-    } catch {
-      return; // as for ws:// from a secure page; the state says so
+    } catch (error) {
+      this.error = String(error);
+      return;
     }
     this.listenTo(this.socket);
   }
@@ -67,8 +75,8 @@ export class Line {
   hangUp(): void {
     const { socket } = this;
     this.socket = undefined;
-    socket?.close();
     this.listener.hungUp();
+    socket?.close();
   }
 
   private listenTo(socket: Socket): void {

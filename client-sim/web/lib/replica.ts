@@ -17,80 +17,83 @@ export interface ReplicaEvents {
 
 /** The part of the server's world that this client sees. The values stay in the core; this holds an object for each. */
 export class Replica extends Emitter<ReplicaEvents> {
-  readonly #core: Core;
-  readonly #byId = new Map<number, Entity>();
+  private readonly core: Core;
+  private readonly byId = new Map<number, Entity>();
+  private readonly byRow: (Entity | undefined)[] = [];
   /** The names for each set of components that has changed. */
-  readonly #changes = new Map<bigint, string[]>();
+  private readonly changes = new Map<number | bigint, string[]>();
 
   /** @internal */
   constructor(core: Core) {
     super();
-    this.#core = core;
+    this.core = core;
   }
 
   /** The newest of the server's ticks that it has state from. */
   get tick(): number {
-    return this.#facts().tick;
+    return this.facts().tick;
   }
 
   /** It holds exactly what the server had at `tick`. */
   get whole(): boolean {
-    return this.#facts().whole;
+    return this.facts().whole;
   }
 
   /** @internal One more than the highest row that may be in use. */
   get rows(): number {
-    return this.#facts().rows;
+    return this.facts().rows;
   }
 
   get size(): number {
-    return this.#byId.size;
+    return this.byId.size;
   }
 
   find(id: number): Entity | undefined {
-    return this.#byId.get(id);
+    return this.byId.get(id);
   }
 
   [Symbol.iterator](): IterableIterator<Entity> {
-    return this.#byId.values();
+    return this.byId.values();
   }
 
   override on<Name extends keyof ReplicaEvents>(name: Name, handler: Handler<ReplicaEvents[Name]>): () => void {
-    if (name === "change") this.#core.reportChanges();
+    if (name === "change") this.core.reportChanges();
     return super.on(name, handler);
   }
 
   /** @internal */
   added(id: number, row: number, schema: Schema): void {
-    const entity = new Entity(id, row, this.#core, schema);
-    this.#byId.set(id, entity);
+    const entity = new Entity(id, row, this.core, schema);
+    this.byId.set(id, entity);
+    this.byRow[row] = entity;
     this.emit("add", entity);
   }
 
   /** @internal */
-  changed(id: number, components: bigint, schema: Schema): void {
-    const entity = this.#byId.get(id);
+  changed(row: number, components: number | bigint, schema: Schema): void {
+    const entity = this.byRow[row];
     if (!entity) return;
-    let names = this.#changes.get(components);
+    let names = this.changes.get(components);
     if (!names) {
-      if (this.#changes.size === maxKnownChanges) this.#changes.clear();
-      this.#changes.set(components, (names = namesIn(schema, components)));
+      if (this.changes.size === maxKnownChanges) this.changes.clear();
+      this.changes.set(components, (names = namesIn(schema, BigInt(components))));
     }
     this.emit("change", entity, names.slice());
   }
 
   /** @internal */
   removed(id: number): void {
-    const entity = this.#byId.get(id);
+    const entity = this.byId.get(id);
     if (!entity) return;
     entity.detach();
-    this.#byId.delete(id);
-    if (this.size === 0) this.#changes.clear(); // another schema comes only to an empty replica
+    this.byId.delete(id);
+    this.byRow[entity.row] = undefined;
+    if (this.size === 0) this.changes.clear(); // another schema comes only to an empty replica
     this.emit("remove", entity);
   }
 
-  #facts(): { tick: number; whole: boolean; entities: number; rows: number } {
-    const from = new Reader(wasm().tickflock_get_replica(this.#core.handle));
+  private facts(): { tick: number; whole: boolean; entities: number; rows: number } {
+    const from = new Reader(wasm().tickflock_get_replica(this.core.handle));
     return { tick: from.count(), whole: from.int32() !== 0, entities: from.uint32(), rows: from.uint32() };
   }
 }

@@ -3,10 +3,10 @@ import { Reader } from "./structs";
 import { wasm } from "./wasm";
 
 export interface Stats {
-  readonly bytesSent: number;
-  readonly bytesReceived: number;
-  readonly roundTripMs: number;
-  readonly resumes: number;
+  bytesSent: number;
+  bytesReceived: number;
+  roundTripMs: number;
+  resumes: number;
 }
 
 /** All of tickflock_stats, as it is now. */
@@ -25,11 +25,16 @@ export function readStats(core: Core) {
   };
 }
 
-/** An object that always has the newest figures. */
+/** An object that always has the newest figures. A program may set one, to count from there. */
 export function liveStats(core: Core): Stats {
   const stats = {};
   for (const name of ["bytesSent", "bytesReceived", "roundTripMs", "resumes"] as const) {
-    Object.defineProperty(stats, name, { enumerable: true, get: () => readStats(core)[name] });
+    let offset = 0;
+    Object.defineProperty(stats, name, {
+      enumerable: true,
+      get: () => readStats(core)[name] + offset,
+      set: (value: number) => (offset = value - readStats(core)[name]),
+    });
   }
   return stats as Stats;
 }

@@ -2,6 +2,7 @@
 /// <reference path="./core-bytes.d.ts" />
 // The C++ core as WebAssembly. One instance serves every client, since a browser allows only so many memories.
 import bytes from "tickflock-core";
+import { throwLater } from "./emitter";
 
 export type Pointer = number;
 type Status = number;
@@ -15,6 +16,7 @@ interface Exports {
   web_connect(...parts: [Pointer, Pointer, number, Pointer, Pointer, options: Pointer, client: Pointer]): Status;
   web_listen(client: Pointer, kinds: number): Status;
   web_receive(connection: Pointer, packet: Pointer, size: number, now: number): void;
+  web_stop_reading(client: Pointer): void;
   web_max_packet_bytes(): number;
   web_next_dial(client: Pointer): number;
   tickflock_error(): Pointer;
@@ -111,6 +113,18 @@ export function textAt(pointer: Pointer, size = memory().indexOf(0, pointer) - p
   return decoder.decode(bytesAt(pointer, size));
 }
 
+/** An exception must not pass through the core, which cannot unwind. It is reported as uncaught afterwards. */
+function shielded(call: (first: number, second: number, third: number) => unknown): typeof call {
+  return (first, second, third) => {
+    try {
+      return call(first, second, third);
+    } catch (error) {
+      throwLater(error);
+      return 0;
+    }
+  };
+}
+
 function instantiate(): Exports {
   const module = new WebAssembly.Module(bytes);
   // The C library refers to files and the like, which the core never uses.
@@ -122,11 +136,13 @@ function instantiate(): Exports {
     return 0;
   };
   const imports = {
-    dial: (connection: Pointer, port: number, target: Pointer) => host?.dial(connection, port, textAt(target)),
-    socketState: () => host?.socketState(),
-    send: (packet: Pointer, size: number) => host?.send(bytesAt(packet, size).slice()),
-    hangUp: () => host?.hangUp(),
-    handle: (_user: Pointer, event: Pointer) => host?.handle(event),
+    dial: shielded((connection: Pointer, port: number, target: Pointer) =>
+      host?.dial(connection, port, textAt(target)),
+    ),
+    socketState: shielded(() => host?.socketState()),
+    send: shielded((packet: Pointer, size: number) => host?.send(bytesAt(packet, size).slice())),
+    hangUp: shielded(() => host?.hangUp()),
+    handle: shielded((_user: Pointer, event: Pointer) => host?.handle(event)),
     crash(message: Pointer) {
       throw new Error(`Tickflock's core has failed: ${textAt(message)}`);
     },

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { record } from "./support/clients.mjs";
 import { fromHex, goldenClient, steps } from "./support/golden.mjs";
+import { Interpolator } from "./support/library.mjs";
 import { clientMessages, decode, encode } from "./support/wire.mjs";
 
 /** As tests/protocol/golden_test.cpp writes it: every field but a text is the nearest double. */
@@ -174,4 +175,49 @@ test("a handler may close the client and join anew in the middle of a packet", a
   for (let step = 0; !states.includes("closed"); step++) playTo(step);
   assert.deepEqual(states, ["playing", "closed", "joining"]);
   assert.equal(client.schema, undefined);
+});
+
+test("closing from the welcome's handler passes over the entities in the same packet", async (t) => {
+  const { client, playTo } = await goldenClient(t);
+  const added = record(client.replica, "add");
+  client.on("welcome", () => client.close());
+  playTo(3);
+  assert.deepEqual([client.state, added], ["closed", []]);
+});
+
+test("the replica stays from joinAnew() until the next welcome", async (t) => {
+  const { client, playTo } = await goldenClient(t);
+  playTo(3);
+  client.close();
+  client.joinAnew();
+  assert.equal(client.replica.size, 14);
+});
+
+test("what a handler sets up works at once, for the rest of its packet", async (t) => {
+  const { client, playTo } = await goldenClient(t);
+  const motion = new Interpolator(client, ["Count.value"]);
+  const drawn = record(client.replica, "add", (entity) =>
+    [...motion.sample()].some((track) => track.entity === entity),
+  );
+  playTo(3);
+  assert.equal(drawn.filter(Boolean).length, 12);
+});
+
+test("it works behind a Proxy, as in a reactive framework", async (t) => {
+  const { client, playTo } = await goldenClient(t);
+  playTo(3);
+  const entity = [...new Proxy(client.replica, {})].find((other) => other.has("Count"));
+  assert.deepEqual(new Proxy(entity, {}).components, ["At", "Count"]);
+  assert.equal({ ...entity }.tick, entity.tick);
+  assert.equal([...new Proxy(new Interpolator(new Proxy(client, {}), ["At.x"]), {}).sample()].length, 13);
+});
+
+test("what a socket throws is reported later, and the client carries on", async (t) => {
+  const { client, playTo, sent } = await goldenClient(t);
+  const reports = [];
+  t.mock.method(globalThis, "queueMicrotask", (report) => reports.push(report));
+  sent.push = () => assert.fail("the socket is broken");
+  playTo(3);
+  assert.throws(reports[0], /the socket is broken/);
+  assert.equal(client.replica.size, 14);
 });

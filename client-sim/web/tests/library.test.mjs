@@ -159,6 +159,27 @@ test("another client resumes an exported session, and sends the commands that we
   assert.throws(() => connect(t, server).exportSession(), /before the welcome/);
 });
 
+test("options from an empty query or storage are as if left out", async (t) => {
+  const client = await join(t, await startServer(t), { room: null, token: null, session: null });
+  assert.equal(client.welcome.room, "main");
+});
+
+test("a socket that cannot be made is a goodbye that says why, and leaving before it opens is at once", async (t) => {
+  const failing = connect(
+    t,
+    { port: 1 },
+    {
+      WebSocket: function () {
+        throw new Error("not from this page");
+      },
+    },
+  );
+  await assert.rejects(failing.ready(), /cannot connect to ws:.*not from this page/);
+  const early = connect(t, await startServer(t));
+  void early.leave();
+  assert.equal(early.state, "closed");
+});
+
 test("an address is read as the native clients read it", async (t) => {
   const dialled = async (address, count = 1) => {
     const urls = [];

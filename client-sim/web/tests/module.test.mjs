@@ -45,7 +45,7 @@ test("its types pass a right program in strict TypeScript, and catch a wrong one
     client.replica.on("change", (entity: Entity, names) => console.log(entity.get(names[0]), client.stats.resumes));
     for (const { values } of new Interpolator(client, ["Position.x"]).sample()) values[0].toFixed();
     client.setView({ minX: 0 });
-    client.core;`,
+    client.emit;`,
   );
   copyFileSync(libraryPath.replace(/mjs$/, "d.mts"), join(dirname(program), "tickflock.d.mts"));
   const flags = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "game.mts"];
