@@ -8,9 +8,11 @@ using namespace tickflock::c;
 namespace {
 
 void tell(tickflock_client& client, const tickflock_event& event) {
+  // A handler that is written in C++ may throw, though it should not.
+  const auto on_return = [](tickflock_client* own) { --own->handler_depth; };
+  const std::unique_ptr<tickflock_client, decltype(on_return)> under_way(&client, on_return);
   ++client.handler_depth;
   client.handler(client.user, &event);
-  --client.handler_depth;
 }
 
 void tell_of_entity(tickflock_client& client, std::uint32_t kind, Replica::Entity entity,

@@ -16,7 +16,7 @@ namespace tickflock::client {
 /// One connection, with all that starts afresh on the next: its packets, acknowledgements and streams.
 class Channel {
  public:
-  explicit Channel(Time now) : last_heard_(now) {}
+  Channel(std::unique_ptr<Connection> dialled, Time now) : connection(std::move(dialled)), last_heard_(now) {}
 
   /// Runs the connection's timers. It has failed if the server has been silent for too long.
   Connection::Status update(Time now);

@@ -16,8 +16,7 @@ constexpr unsigned max_first_dials = 5;
 bool Dialer::dial_if_due(Time now, const Connection::Receive& receive) {
   if (channel_ || now < next_dial_) return false;
   if (!trying_since_) trying_since_ = now;
-  channel_ = std::make_unique<Channel>(now);
-  channel_->connection = endpoint.dial(receive);
+  channel_ = std::make_unique<Channel>(endpoint.dial(receive), now);
   return true;
 }
 

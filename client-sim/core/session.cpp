@@ -45,6 +45,7 @@ std::string Session::start() {
 std::string Session::join_anew() {
   if (state != State::closed) return "cannot join anew while the session goes on; leave() first";
   ticket_ = {};
+  has_sent_join_ = false;
   protocol::secure_random(ticket_.secret);
   welcome = {};
   commands = {};
@@ -94,7 +95,8 @@ void Session::reconnect(Endpoint endpoint) {
 }
 
 std::vector<std::uint8_t> Session::exported() const {
-  return has_joined() ? export_session(ticket_, commands) : std::vector<std::uint8_t>();
+  // Until its own welcome, a client that resumes cannot know which numbers its commands will have.
+  return welcome.player != 0 ? export_session(ticket_, commands) : std::vector<std::uint8_t>();
 }
 
 Client::Stats Session::stats() const {
@@ -134,8 +136,7 @@ void Session::update(Time now) {
 void Session::keep_connected(Time now) {
   if (state == State::leaving) {
     if (!leave_deadline_) leave_deadline_ = now + leave_timeout;
-    const bool server_knows_nothing =
-        !has_joined() && (dialer_.channel() == nullptr || dialer_.channel()->join.empty());
+    const bool server_knows_nothing = !has_joined() && !has_sent_join_;
     if (server_knows_nothing && commands.size() == 0) return hang_up({Reason::left, "you left"}, now);
     if (now > *leave_deadline_) return hang_up({Reason::left, "you left, but the server did not confirm it"}, now);
   }
@@ -153,6 +154,7 @@ void Session::keep_connected(Time now) {
   if (failure_) return hang_up(Goodbye(*failure_), now);
   if (status.open && !channel->heard() && now - channel->join_sent() >= join_interval) {
     if (channel->join.empty()) std::ranges::copy(write_join(), std::back_inserter(channel->join));
+    has_sent_join_ = true;
     traffic_.bytes_sent += channel->send_join(builder_, now);
   }
 }

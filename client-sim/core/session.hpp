@@ -38,7 +38,7 @@ class Session {
   /// The replica stays until the welcome.
   [[nodiscard]] std::string join_anew();
 
-  /// Empty if there is no session to resume.
+  /// Empty before the welcome.
   [[nodiscard]] std::vector<std::uint8_t> exported() const;
   [[nodiscard]] Client::Stats stats() const;
   [[nodiscard]] const Dialer& dialer() const { return dialer_; }
@@ -86,6 +86,7 @@ class Session {
   flatbuffers::FlatBufferBuilder builder_{256};
   Ticket ticket_;
   std::uint64_t holder_;
+  bool has_sent_join_ = false;
   Client::Stats traffic_;
   /// Why the connection must go, found while it was in the middle of a call.
   std::optional<Goodbye> failure_;

@@ -66,6 +66,30 @@ TEST(Leaving, EventsThatKeepComingDoNotHoldAPlayerBack) {
   EXPECT_EQ(client.goodbye().text, "you left");
 }
 
+TEST(Leaving, APlayerWhoIsWaitingForNoticesIsNotSaved) {
+  LabScene scene;
+  const Player& player = scene.join();
+  player.path->stalled = true;
+  scene.world().broadcast(lab::News{});
+  player.client->leave();
+  scene.tick(3);
+  EXPECT_EQ(internals(scene).room->sessions().size(), 1);
+  scene.restart(scene.save());
+  EXPECT_EQ(internals(scene).room->sessions().size(), 0);
+}
+
+TEST(NarrowPath, PacketsThatWaitForSymbolsAreNotTakenForLost) {
+  for (const double loss : {0.0, 0.1}) {
+    LabScene scene;
+    for (int count = 0; count < 3000; ++count)
+      scene.game().create(lab::Label{"", std::to_string(count) + std::string(50, 'x')});
+    scene.tick();
+    const Player& player = scene.join({}, {.latency = 20ms, .loss = loss});
+    EXPECT_CONVERGES(scene, player);
+    EXPECT_EQ(internals(scene).room->sessions().at(1).peer->path().packet_bytes(), protocol::max_packet_bytes) << loss;
+  }
+}
+
 /// Loses each packet that would make a datagram of more than this, both ways.
 void narrow(const Player& player, std::size_t datagram_bytes) {
   player.path->to_client = player.path->to_server = [=](const Packet& packet) {

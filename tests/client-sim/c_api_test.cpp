@@ -103,6 +103,13 @@ TEST_F(CApi, TheHandlerHearsOfARefusalAndCannotPullTheClientAway) {
   EXPECT_EQ(reason, "Order.text is longer than 16 bytes");
 }
 
+TEST_F(CApi, AnExceptionFromTheHandlerIsAnErrorAndTheClientCanStillBeClosed) {
+  handler = [](const tickflock_event&) { throw std::runtime_error("a bug in the game"); };
+  EXPECT_FAILS(tickflock_leave(client), TICKFLOCK_FAILED, "a bug in the game");
+  handler = [](const tickflock_event&) {};
+  EXPECT_EQ(tickflock_close(client), TICKFLOCK_OK);
+}
+
 TEST_F(CApi, EachMistakeIsAnErrorThatNamesIt) {
   tickflock_client* other = nullptr;
   std::uint32_t number = 0;

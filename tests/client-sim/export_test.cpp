@@ -93,6 +93,8 @@ TEST_F(ExportedSession, DamagedBytesAreRefusedByName) {
   exported.resize(exported.size() / 2);
   EXPECT_THAT(error_of<std::invalid_argument>([&] { Client(scene.endpoint(first.path), {.session = exported}); }),
               HasSubstr("exported session is damaged"));
+  EXPECT_THAT(scene.connect({.session = first.client->export_session()}).client->export_session(),
+              ::testing::IsEmpty());
   EXPECT_THAT(scene.connect().client->export_session(), ::testing::IsEmpty());
 }
 

@@ -20,11 +20,14 @@ class PathCheck {
   /// With its headers this fits the 576 bytes that every IPv4 host must take.
   static constexpr std::size_t small_packet_bytes = 508;
 
+  explicit PathCheck(std::uint64_t first_sequence) : newest_(first_sequence - 1) {}
+
   void sent(std::uint64_t sequence, std::size_t bytes) {
     if (bytes > proven_bytes_ && unproven_.size() < max_followed) unproven_.push({sequence, bytes});
   }
-  /// Bit i of `applied` stands for packet `newest` - i.
-  void acknowledged(std::uint64_t newest, std::uint64_t applied, Time now);
+  /// Bit i of `applied` stands for packet `newest` - i, and `received` counts all that have arrived. A client that is
+  /// still reading its welcome or its symbols applies nothing, so then only that count can tell.
+  void acknowledged(std::uint64_t newest, std::uint64_t applied, std::uint64_t received, bool could_apply, Time now);
 
   [[nodiscard]] std::size_t packet_bytes() const { return narrow_ ? small_packet_bytes : protocol::max_packet_bytes; }
   [[nodiscard]] bool blocked() const { return losses_ >= losses_when_blocked; }
@@ -42,6 +45,10 @@ class PathCheck {
     std::size_t bytes;
   };
 
+  void prove(std::size_t bytes, Time now);
+
+  /// As of the last acknowledgement.
+  std::uint64_t newest_, received_ = 0;
   std::size_t proven_bytes_ = small_packet_bytes, lost_bytes_ = 0;
   Time proven_at_;
   unsigned losses_ = 0;

@@ -35,6 +35,7 @@ Peer::Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player
       interest_(shared.replicator, player, view),
       budget_(shared.settings.max_bytes_per_second, shared.first_sequence, now),
       incoming_(shared.settings.max_message_bytes),
+      path_(shared.first_sequence),
       version_(version),
       next_sequence_(shared.first_sequence),
       last_heard_(now),
@@ -60,7 +61,7 @@ void Peer::read(const wire::ClientPacket& packet, Time arrival) {
     newest_ack_ = ack;
     interest_.acknowledge(ack, packet.applied());
     budget_.acknowledged(ack, packet.received(), std::chrono::milliseconds(packet.ack_delay()), arrival);
-    path_.acknowledged(ack, packet.applied(), arrival);
+    path_.acknowledged(ack, packet.applied(), packet.received(), outgoing_.acknowledged() >= needs_stream_, arrival);
     if (ack >= last_command_sequence_) last_command_sequence_ = 0;
   }
   outgoing_.acknowledge(packet.stream_ack(), 0, arrival);

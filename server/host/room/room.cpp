@@ -138,7 +138,7 @@ void Room::capture(RoomState& state) const {
   state.world_size = settings_.world_size;
   state.sessions.clear();
   for (const auto& [player, session] : sessions()) {
-    if (session.ending) {
+    if (session.ending || session.leaving) {
       state.inputs.add(detail::InputQueue::Kind::left, {player, ++state.last_arrival, 0});
       continue;
     }
