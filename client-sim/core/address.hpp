@@ -15,6 +15,7 @@ class Ports {
 
   [[nodiscard]] std::uint16_t current() const { return ports_[at_]; }
   [[nodiscard]] bool settled() const { return ports_.size() == 1; }
+  [[nodiscard]] bool is_last() const { return at_ + 1 == ports_.size(); }
 
   void note_opened() { *this = Ports({current()}); }
   /// Returns whether every port has now had its turn.

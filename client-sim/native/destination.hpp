@@ -21,13 +21,9 @@ struct Destination {
   EndpointOptions options;
   protocol::SslContext ssl;
   HostLookup host;
-  /// Which of its addresses to try next.
-  std::size_t preferred = 0;
   Random link_seeds;
 
-  [[nodiscard]] boost::asio::ip::address address() const {
-    return host.addresses()[preferred % host.addresses().size()];
-  }
+  [[nodiscard]] boost::asio::ip::address address() const { return host.current(); }
   /// A connection to that address and port has ended. If it never opened, the next one goes elsewhere.
   void note_ended(const boost::asio::ip::address& tried, std::uint16_t port, bool opened);
   /// Tells OpenSSL which name to ask for and to verify.

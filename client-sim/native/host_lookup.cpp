@@ -3,6 +3,7 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/ip/udp.hpp>
 #include <stdexcept>
+#include <thread>
 
 #include "protocol/base/text.hpp"
 
@@ -32,16 +33,21 @@ void HostLookup::refresh() {
   const bool is_number = addresses_.front().to_string() == host_;
   if (is_number || waiting() || Clock::now() - asked_ < min_lookup_interval) return;
   asked_ = Clock::now();
-  answer_ = std::async(std::launch::async, [host = host_] {
+  std::packaged_task<Addresses()> lookup([host = host_] {
     boost::system::error_code ignored;
     return look_up(host, ignored);
   });
+  std::future<Addresses> answer = lookup.get_future();
+  std::thread(std::move(lookup)).detach();  // so that a resolver that hangs cannot hold up the client's end
+  answer_ = std::move(answer);
 }
 
 bool HostLookup::waiting() {
   if (!answer_.valid()) return false;
   if (answer_.wait_for(Duration::zero()) != std::future_status::ready) return true;
-  if (Addresses found = answer_.get(); !found.empty()) addresses_ = std::move(found);
+  Addresses found = answer_.get();
+  std::ranges::rotate(found, std::ranges::find(found, current()));
+  if (!found.empty()) addresses_ = std::move(found);
   return false;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <boost/asio/ip/address.hpp>
 #include <future>
 #include <string>
@@ -21,8 +22,9 @@ class HostLookup {
   /// Takes in the answer if it has come. True while it has not. A lookup that fails leaves the addresses as they were.
   [[nodiscard]] bool waiting();
 
-  /// Never empty.
-  [[nodiscard]] const Addresses& addresses() const { return addresses_; }
+  /// The address to try. It stays the same for as long as the host has it, since the session is on that server.
+  [[nodiscard]] const boost::asio::ip::address& current() const { return addresses_.front(); }
+  void try_next() { std::ranges::rotate(addresses_, addresses_.begin() + 1); }
 
  private:
   std::string host_;

@@ -55,7 +55,7 @@ void client::Destination::note_ended(const asio::ip::address& tried, std::uint16
   if (opened) {
     url.ports.note_opened();
   } else if (url.ports.note_failed()) {
-    ++preferred;
+    host.try_next();
   }
 }
 
@@ -80,7 +80,7 @@ void client::Destination::judge(SSL* connection, Connection::Status& status) con
     status.trusted = options.insecure || !options.fingerprint.empty() || verdict == X509_V_OK;
   }
   // The web's own port may have some other server on it.
-  if (status.failure) status.failure->resumable = !url.ports.settled();
+  if (status.failure) status.failure->resumable = !url.ports.is_last();
 }
 
 struct Network::Sockets {
@@ -97,7 +97,7 @@ Endpoint Network::endpoint(const std::string& url, const EndpointOptions& option
   if (!options.fingerprint.empty()) checked.fingerprint = normal_fingerprint(options.fingerprint);
   auto destination = std::make_shared<client::Destination>(
       client::Destination{sockets_->io, parsed, checked, make_context(parsed, options), client::HostLookup(parsed.host),
-                          0, Random(options.link_seed)});
+                          Random(options.link_seed)});
   return {parsed.to_string(), parsed.room, [destination](Connection::Receive receive) {
             return (destination->url.scheme == client::Address::Scheme::udp
                         ? client::dial_udp

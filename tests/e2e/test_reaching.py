@@ -81,6 +81,9 @@ class Reaching(WithFiles):
                     self.join(own, "--fingerprint", own.fingerprint, url="wss://127.0.0.1", prefix=inside), ""
                 )
                 self.assertIn("player 1 joined", own.log())
+            with Server("--port", 7777, prefix=inside) as own:
+                failure = self.join(own, "--fingerprint", "0" * 64, url="wss://127.0.0.1", prefix=inside)
+                self.assertIn(f"has the fingerprint {own.fingerprint}", failure)
 
     def test_a_server_that_comes_back_at_another_address_is_looked_up_again(self):
         names = self.folder / "hosts"
