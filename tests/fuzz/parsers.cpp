@@ -4,6 +4,7 @@
 #include <tickflock/detail/table.hpp>
 
 #include "client-sim/bots/movers/script.hpp"
+#include "client-sim/core/ticket.hpp"
 #include "client-sim/native/url.hpp"
 #include "protocol/base/text.hpp"
 #include "protocol/secure/dtls.hpp"
@@ -36,6 +37,16 @@ void read_toml(const std::string& text) {
   flags.toggle("--on", on, "");
   CommandLine(flags, "", "").read_toml(os::normalise_text(text), "fuzz");
   fuzz::require(number >= 0 && number <= 240, "a number stays in its range");
+}
+
+void read_exported_session(const std::string& text) {
+  client::Ticket ticket;
+  client::CommandQueue commands;
+  if (!client::import_session({text.begin(), text.end()}, ticket, commands).empty()) return;
+  client::CommandQueue again;
+  fuzz::require(client::import_session(client::export_session(ticket, commands), ticket, again).empty() &&
+                    again.last_queued() == commands.last_queued(),
+                "what was imported can be exported and imported again");
 }
 
 void read_printable(const std::string& text) {
@@ -78,7 +89,7 @@ void read_forwarding(const std::string& text) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const std::array<std::function<void(const std::string&)>, 10> parsers{
+  static const std::array<std::function<void(const std::string&)>, 11> parsers{
       read_token,
       read_toml,
       read_printable,
@@ -88,7 +99,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       [](const std::string& text) { client::parse_url(text); },
       [](const std::string& text) { host::HttpRequest().set_target(text); },
       [](const std::string& text) { host::parse_host_and_port(text, 1); },
-      read_forwarding};
+      read_forwarding,
+      read_exported_session};
   if (size == 0) return 0;
   try {
     parsers[data[0] % parsers.size()](std::string(data + 1, data + size));

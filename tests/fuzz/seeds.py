@@ -4,7 +4,9 @@ import base64
 import hmac
 import json
 import struct
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 GOLDEN = Path(__file__).resolve().parents[1] / "golden"
@@ -15,8 +17,8 @@ def packets(way):
     return [bytes.fromhex(packet) for step in STEPS for packet in step[way]]
 
 
-def session(way):
-    return b"".join(struct.pack("<H", len(packet)) + packet for packet in packets(way))
+def session(pieces):
+    return b"".join(struct.pack("<H", len(piece)) + piece for piece in pieces)
 
 
 def field(buffer, table, number):
@@ -47,6 +49,36 @@ def frames(name):
     return pieces
 
 
+def encode(table, **fields):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "it.json").write_text(json.dumps(fields))
+        flags = ["--binary", "--root-type", f"tickflock.wire.{table}", GOLDEN.parents[1] / "schemas/wire.fbs"]
+        subprocess.run(["flatc", *flags, "it.json"], cwd=folder, check=True)
+        return Path(folder, "it.bin").read_bytes()
+
+
+def version_2_client():
+    join = encode("ClientPacket", join={"version": 2, "secret": [1] * 16, "holder": 1})
+    return [join, encode("ClientPacket", missing=[1, 2, 1 << 40]), *packets("to_server")[1:]]
+
+
+def version_2_server():
+    welcome = {"version": 2, "player": 1, "tick_rate": 30, "world_size": 64, "schema": list(schema())}
+    messages = [encode("ServerMessage", welcome=welcome), encode("ServerMessage", gone={"tick": 1, "ids": [1, 2]})]
+    stream = b"".join(struct.pack("<I", len(message)) + message for message in messages)
+    return [
+        encode("ServerPacket", sequence=number, stream_offset=at, stream=list(stream[at : at + 1000]), stream_held=1)
+        for number, at in enumerate(range(0, len(stream), 1000))
+    ]
+
+
+def exported_session():
+    table = encode(
+        "ExportedSession", secret=[1] * 16, room="main", player=1, schema=list(schema()), commands=[{"components": []}]
+    )
+    return struct.pack("<I4s4x", struct.unpack_from("<I", table)[0] + 8, b"TFs1") + table[4:]
+
+
 def token():
     def part(raw):
         return base64.urlsafe_b64encode(raw).rstrip(b"=")
@@ -60,10 +92,12 @@ HELLO = bytes(
 )
 TEXTS = [token(), b'tick-rate = 30\nname = "x"\non = true', "h\u00e9\n".encode(), HELLO, schema()]
 TEXTS += [b"0.5 1 right -3 4 # c\r\n", b"wss://[::1]:7777/room", b"/api/x?search=a%20b&limit=5", b"[::1]:80"]
-TEXTS += [b'for="[::1]:80";proto=https, for=10.0.0.1']
+TEXTS += [b'for="[::1]:80";proto=https, for=10.0.0.1', exported_session()]
 SEEDS = {
-    "server_session": [session("to_server")],
-    "client_session": [session("to_client"), session("to_client") + b"\0"],
+    "server_session": [session(packets("to_server")), session(version_2_client())],
+    "client_session": [
+        session(way) + end for way in (packets("to_client"), version_2_server()) for end in (b"", b"\0")
+    ],
     "stored": [b"\0" + frames("lab-with-more.save"), b"\1" + frames("movers.recording")],
     "parsers": [bytes([number]) + text for number, text in enumerate(TEXTS)],
 }

@@ -4,6 +4,7 @@
 
 #include "server/testing/internals.hpp"
 #include "tests/simulation/oracle.hpp"
+#include "tests/support/versions.hpp"
 
 namespace tickflock::simulation {
 namespace {
@@ -66,6 +67,7 @@ class Scenario {
   void add_actor() {
     Actor& actor = actors_.emplace_back(Actor{scene_.connect({}, choose_link())});
     ++tally_["joins"];
+    if (happens("clients of version 1", 0.25)) testing::claim_version(actor.player, 1);
     const auto verify = [this, &actor](Replica::Entity entity) {
       truth_.require(entity, entity.tick());
       if (std::exchange(actor.seen[entity.id()], entity.tick()) > entity.tick())

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "tests/support/scenes.hpp"
+#include <tickflock/virtual_network.hpp>
+
+#include "protocol/wire/messages.hpp"
 
 namespace tickflock::testing {
 
