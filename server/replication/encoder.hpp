@@ -35,10 +35,12 @@ class Encoder {
   }
 
   /// Says that block() is about to be called, so that the memory is fetched meanwhile.
-  void prefetch(const Chunk& chunk, std::uint32_t age) const {
+  /// Returns whether that block is encoded already.
+  bool prefetch(const Chunk& chunk, std::uint32_t age) const {
     age = shared_age(chunk, age);
-    if (chunk.encoded_tick == tick_ && ((chunk.encoded_ages >> age) & 1U) != 0)
-      fetch(arena_.data() + chunk.encoded[age].offset);
+    const bool is_encoded = chunk.encoded_tick == tick_ && ((chunk.encoded_ages >> age) & 1U) != 0;
+    if (is_encoded) fetch(arena_.data() + chunk.encoded[age].offset);
+    return is_encoded;
   }
 
   /// Starts fetching what encoding the chunk will read.

@@ -244,7 +244,9 @@ void Interest::line_up_from_backlog() {
     }
     for (const std::uint32_t handle : taken) {
       if (known_[handle].settled()) continue;
-      if (const Chunk* chunk = known_[handle].chunk) replicator_.encoder().prefetch_whole(*chunk);
+      const Chunk* chunk = known_[handle].chunk;
+      if (chunk != nullptr && !replicator_.encoder().prefetch(*chunk, known_[handle].age()))
+        replicator_.encoder().prefetch_whole(*chunk);
       pending_.set(handle);
       queue_.push_back(handle);
     }
