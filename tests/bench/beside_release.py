@@ -1,10 +1,12 @@
 """./dev bench release and ./dev bench decode: today's build beside the released commit's, in one run."""
 
 import argparse
+import contextlib
 import os
 import statistics
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measure import BIN, CLIENT_CORE, SERVER_CORE, Server, print_table, watch
@@ -13,10 +15,11 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "compat"))
 import release  # noqa: E402
 
 # For each: the server's flags, the bots' flags, and the room to watch.
+# Only some bots keep a replica, so that two swarms fit one core.
 WORK = {
-    "crowd": (["--world-size", 256], ["--workload", "crowd"], "main"),
-    "sparse": (["--world-size", 256, "--scatter", 19_800], ["--workload", "sparse"], "main"),
-    "world": (["--world-size", 1024], ["--workload", "world"], "main"),
+    "crowd": (["--world-size", 256], ["--workload", "crowd", "--verify", 25], "main"),
+    "sparse": (["--world-size", 256, "--scatter", 19_800], ["--workload", "sparse", "--verify", 25], "main"),
+    "world": (["--world-size", 1024], ["--workload", "world", "--verify", 25], "main"),
     "city": (["--world-size", 2048], ["--workload", "city"], "main"),
     "rooms": ([], ["--bots", 1000, "--rooms", 100, "--verify", 10, "--warm-up", 3], "room-1"),
 }
@@ -27,25 +30,38 @@ def cpu_seconds(process):
     return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
-def measure(programs, name, seconds):
-    """The server's and the bots' CPU for a tick, in ms. Each build plays with its own bots, in its own protocol."""
+def measure(builds, name, seconds):
+    """For each build, the server's and the bots' CPU for a tick, in ms.
+
+    The builds run at once, with their servers on one core and their bots on another, so that both meet the same noise.
+    Each plays with its own bots, in its own protocol.
+    """
     server_flags, bot_flags, room = WORK[name]
-    with Server(*server_flags, "--seed", 1, program=programs / "tickflock-server", prefix=SERVER_CORE) as server:
-        options = {"program": programs / "tickflock-bots", "prefix": CLIENT_CORE}
-        with server.bots(*bot_flags, "--seconds", seconds + 60, **options) as bots:
-            bots.wait_for_log("playing", 180)
+    with contextlib.ExitStack() as running:
+        games = {}
+        for build in builds:
+            server = Server(*server_flags, "--seed", 1, program=build / "tickflock-server", prefix=SERVER_CORE)
+            running.enter_context(server)
+            bots = server.bots(*bot_flags, "--seconds", 600, program=build / "tickflock-bots", prefix=CLIENT_CORE)
+            games[build] = server, running.enter_context(bots)
+        for _, bots in games.values():
+            bots.wait_for_log("playing", 300)
+
+        def watch_game(server, bots):
             before = cpu_seconds(bots.process)
             run = watch(server, seconds, room)
             return run["cpu_ms"], (cpu_seconds(bots.process) - before) * 1000 / run["change"]["tickflock_ticks_total"]
+
+        with ThreadPoolExecutor(len(games)) as pool:
+            return dict(zip(games, pool.map(lambda game: watch_game(*game), games.values())))
 
 
 def compare(names, rounds, seconds):
     rows = []
     for name in names:
         pairs = []
-        for number in range(rounds):  # they take turns at going first
-            order = [release.BIN, BIN][:: 1 if number % 2 == 0 else -1]
-            runs = {programs: measure(programs, name, seconds) for programs in order}
+        for number in range(rounds):  # they take turns at starting first
+            runs = measure([release.BIN, BIN] if number % 2 == 0 else [BIN, release.BIN], name, seconds)
             pairs.append((runs[release.BIN], runs[BIN]))
         row = [name]
         for side in (0, 1):
@@ -59,7 +75,7 @@ def compare(names, rounds, seconds):
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("what", choices=["release", "decode"])
 parser.add_argument("names", nargs="*", help="which work; or for decode, how many movers")
-parser.add_argument("--rounds", type=int, default=5)
+parser.add_argument("--rounds", type=int, default=4)
 parser.add_argument("--seconds", type=float, default=5)
 arguments = parser.parse_args()
 if not release.in_history():
