@@ -211,7 +211,6 @@ void Interest::line_up_pending() {
       return;
     }
     queue_.push_back(handle);
-    if (known.chunk != nullptr) replicator_.encoder().prefetch(*known.chunk, known.age());
   });
 }
 
