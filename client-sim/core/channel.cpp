@@ -15,18 +15,16 @@ constexpr auto welcome_timeout = 10s;
 
 }  // namespace
 
-Connection::Status Channel::update(Time now) {
-  Connection::Status status = connection->update(now);
+void Channel::note_open(Time now) {
   // The handshake's round trips do not count against the wait for the first packet.
-  if (status.open && !std::exchange(open_, true)) last_heard_ = now;
-  if (!status.failure && now - last_heard_ > protocol::connection_timeout)
-    status.failure = Goodbye{Reason::unreachable, "no answer", true};
-  if (!status.failure && heard() && !welcomed() && now - stream_progress > welcome_timeout) {
-    status.failure = Goodbye{
-        Reason::unreachable,
-        "its small packets arrive but not its welcome, so the path may lose large datagrams; try WebSocket", true};
-  }
-  return status;
+  if (!std::exchange(open_, true)) last_heard_ = now;
+}
+
+const char* Channel::overdue(Time now) const {
+  if (now - last_heard_ > protocol::connection_timeout) return "no answer";
+  if (!welcomed() && heard() && now - stream_progress > welcome_timeout)
+    return "its small packets arrive but not its welcome, so the path may lose large datagrams; try WebSocket";
+  return nullptr;
 }
 
 std::optional<unsigned> Channel::receive(const wire::ServerPacket& packet, Time arrival) {

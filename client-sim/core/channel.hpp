@@ -18,8 +18,9 @@ class Channel {
  public:
   Channel(std::unique_ptr<Connection> dialled, Time now) : connection(std::move(dialled)), last_heard_(now) {}
 
-  /// Runs the connection's timers. It has failed if the server has been silent for too long.
-  Connection::Status update(Time now);
+  void note_open(Time now);
+  /// What it has waited too long for; null while all is well.
+  [[nodiscard]] const char* overdue(Time now) const;
 
   /// Notes a packet and takes in its part of the stream. Gives its place in the window, unless it is a repeat.
   std::optional<unsigned> receive(const wire::ServerPacket& packet, Time arrival);

@@ -13,11 +13,9 @@ constexpr unsigned max_first_dials = 5;
 
 }  // namespace
 
-bool Dialer::dial_if_due(Time now, const Connection::Receive& receive) {
-  if (channel_ || now < next_dial_) return false;
+void Dialer::dial(Time now, const Connection::Receive& receive) {
   if (!trying_since_) trying_since_ = now;
   channel_ = std::make_unique<Channel>(endpoint.dial(receive), now);
-  return true;
 }
 
 Goodbye Dialer::hang_up(Goodbye why, Duration patience, bool has_joined, Time now) {

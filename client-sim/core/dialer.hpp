@@ -13,8 +13,9 @@ class Dialer {
  public:
   Dialer(Endpoint first_endpoint, std::uint64_t seed) : endpoint(std::move(first_endpoint)), random_(seed) {}
 
-  /// Makes a channel, if there is none and the wait is over. Returns whether it did.
-  bool dial_if_due(Time now, const Connection::Receive& receive);
+  /// Whether there is no channel, and the wait is over.
+  [[nodiscard]] bool is_due(Time now) const { return !channel_ && now >= next_dial_; }
+  void dial(Time now, const Connection::Receive& receive);
   /// Ends the channel. Returns `why`, which is no longer resumable once the server has been tried for `patience`.
   [[nodiscard]] Goodbye hang_up(Goodbye why, Duration patience, bool has_joined, Time now);
   /// Forgets the failures so far, so that the next one is retried soon and for the whole patience.

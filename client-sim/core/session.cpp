@@ -140,14 +140,20 @@ void Session::keep_connected(Time now) {
     if (server_knows_nothing && commands.size() == 0) return hang_up({Reason::left, "you left"}, now);
     if (now > *leave_deadline_) return hang_up({Reason::left, "you left, but the server did not confirm it"}, now);
   }
-  if (dialer_.dial_if_due(now, [this](Bytes bytes, Time arrival) { receive(bytes, arrival); })) ++ticket_.attempt;
+  if (dialer_.is_due(now)) {
+    ++ticket_.attempt;
+    dialer_.dial(now, [this](Bytes bytes, Time arrival) { receive(bytes, arrival); });
+  }
   Channel* channel = dialer_.channel();
   if (channel == nullptr) return;
 
-  const Connection::Status status = channel->update(now);
-  if (!failure_) failure_ = status.failure;
-  const bool sends_token = !options.token.empty() && !has_joined();
-  if (status.open && sends_token && !status.trusted) {
+  const Connection::Status& status = channel->connection->update(now);
+  if (status.open) channel->note_open(now);
+  if (status.failure && !failure_) failure_ = status.failure;
+  if (const char* overdue = channel->overdue(now); overdue != nullptr && !failure_)
+    failure_ = Goodbye{Reason::unreachable, overdue, true};
+  const bool would_leak_token = status.open && !status.trusted && !options.token.empty() && !has_joined();
+  if (would_leak_token) {
     fail(Reason::untrusted,
          dialer_.endpoint.address + " is not verified, so it was sent no token; give its fingerprint or its CA");
   }
@@ -187,12 +193,13 @@ Bytes Session::write_join() {
 
 void Session::fill_stream(Channel& channel, Time now) {
   protocol::StreamSender& stream = channel.outgoing;
-  if (options.view && stream.has_room() && !std::exchange(channel.has_newest_view, true)) {
+  if (!channel.has_newest_view && options.view && stream.has_room()) {
+    channel.has_newest_view = true;
     const wire::Rect view = protocol::to_wire(*options.view);
     builder_.Clear();
     stream.push(protocol::finish(builder_, wire::CreateClientMessage(builder_, 0, &view)));
   }
-  commands.fill(stream, builder_, *data.schema, max_message_bytes, now);
+  if (commands.size() != 0) commands.fill(stream, builder_, *data.schema, max_message_bytes, now);
   if (state == State::leaving && commands.size() == 0 && !std::exchange(channel.has_leave, true)) {
     builder_.Clear();
     stream.push(protocol::finish(builder_, wire::CreateClientMessage(builder_, 0, nullptr, true)));
