@@ -15,12 +15,13 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "compat"))
 import release  # noqa: E402
 
 # For each: the server's flags, the bots' flags, and the room to watch.
-# Only some bots keep a replica, so that two swarms fit one core.
+# Two of each must fit one core, or the result would show how the kernel shares it out.
+# So only some bots keep a replica, and the city ticks slowly.
 WORK = {
     "crowd": (["--world-size", 256], ["--workload", "crowd", "--verify", 25], "main"),
     "sparse": (["--world-size", 256, "--scatter", 19_800], ["--workload", "sparse", "--verify", 25], "main"),
     "world": (["--world-size", 1024], ["--workload", "world", "--verify", 25], "main"),
-    "city": (["--world-size", 2048], ["--workload", "city"], "main"),
+    "city": (["--world-size", 2048, "--tick-rate", 8], ["--workload", "city"], "main"),
     "rooms": ([], ["--bots", 1000, "--rooms", 100, "--verify", 10, "--warm-up", 3], "room-1"),
 }
 
