@@ -1,6 +1,7 @@
 """./dev bench release and ./dev bench decode: today's build beside the released commit's, in one run."""
 
 import argparse
+import collections
 import contextlib
 import os
 import statistics
@@ -16,14 +17,18 @@ import release  # noqa: E402
 
 # For each: the server's flags, the bots' flags, and the room to watch.
 # Two of each must fit one core, or the result would show how the kernel shares it out.
-# So only some bots keep a replica, and the city ticks slowly.
+# So only some bots keep a replica, and the large worlds tick slowly.
 WORK = {
     "crowd": (["--world-size", 256], ["--workload", "crowd", "--verify", 25], "main"),
     "sparse": (["--world-size", 256, "--scatter", 19_800], ["--workload", "sparse", "--verify", 25], "main"),
-    "world": (["--world-size", 1024], ["--workload", "world", "--verify", 25], "main"),
-    "city": (["--world-size", 2048, "--tick-rate", 8], ["--workload", "city"], "main"),
-    "rooms": ([], ["--bots", 1000, "--rooms", 100, "--verify", 10, "--warm-up", 3], "room-1"),
+    "world": (["--world-size", 1024, "--tick-rate", 15], ["--workload", "world", "--verify", 25], "main"),
+    "city": (["--world-size", 2048, "--tick-rate", 6], ["--workload", "city"], "main"),
+    "rooms": ([], ["--bots", 400, "--rooms", 40, "--verify", 10, "--warm-up", 3], "room-1"),
 }
+# Two programs that fill a core get half of it each, whatever they need, so their ratio would always be 1.
+FULL_CORE = 0.9
+
+Cost = collections.namedtuple("Cost", "tick_ms core_share")
 
 
 def cpu_seconds(process):
@@ -32,7 +37,7 @@ def cpu_seconds(process):
 
 
 def measure(builds, name, seconds):
-    """For each build, the server's and the bots' CPU for a tick, in ms.
+    """For each build, the server's Cost and the bots'.
 
     The builds run at once, with their servers on one core and their bots on another, so that both meet the same noise.
     Each plays with its own bots, in its own protocol.
@@ -51,25 +56,34 @@ def measure(builds, name, seconds):
         def watch_game(server, bots):
             before = cpu_seconds(bots.process)
             run = watch(server, seconds, room)
-            return run["cpu_ms"], (cpu_seconds(bots.process) - before) * 1000 / run["change"]["tickflock_ticks_total"]
+            bots_ms = (cpu_seconds(bots.process) - before) * 1000 / run["change"]["tickflock_ticks_total"]
+            return [Cost(ms, ms * run["ticks_per_second"] / 1000) for ms in (run["cpu_ms"], bots_ms)]
 
         with ThreadPoolExecutor(len(games)) as pool:
             return dict(zip(games, pool.map(lambda game: watch_game(*game), games.values())))
 
 
+def cells(pairs):
+    """The release's time and today's ratio, from each round's pair of Costs."""
+    if statistics.median(old.core_share + new.core_share for old, new in pairs) > FULL_CORE:
+        return ["core full", ""]
+    ratios = sorted(new.tick_ms / old.tick_ms for old, new in pairs)
+    return [
+        f"{statistics.median(old.tick_ms for old, _ in pairs):.3g}",
+        f"{statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})",
+    ]
+
+
 def compare(names, rounds, seconds):
     rows = []
     for name in names:
-        pairs = []
+        servers, swarms = [], []
         for number in range(rounds):  # they take turns at starting first
             runs = measure([release.BIN, BIN] if number % 2 == 0 else [BIN, release.BIN], name, seconds)
-            pairs.append((runs[release.BIN], runs[BIN]))
-        row = [name]
-        for side in (0, 1):
-            ratios = sorted(new[side] / old[side] for old, new in pairs)
-            row += [f"{statistics.median(old[side] for old, _ in pairs):.3g}"]
-            row += [f"{statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"]
-        rows.append(row)
+            server_pair, swarm_pair = zip(runs[release.BIN], runs[BIN])
+            servers.append(server_pair)
+            swarms.append(swarm_pair)
+        rows.append([name, *cells(servers), *cells(swarms)])
     print_table(["Work", "Released server, ms", "Today's ratio", "Released bots, ms", "Today's ratio"], rows)
 
 
