@@ -90,7 +90,7 @@ def compare(names, rounds, seconds):
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("what", choices=["release", "decode"])
 parser.add_argument("names", nargs="*", help="which work; or for decode, how many movers")
-parser.add_argument("--rounds", type=int, default=4)
+parser.add_argument("--rounds", type=int, default=10)
 parser.add_argument("--seconds", type=float, default=5)
 arguments = parser.parse_args()
 if not release.in_history():
