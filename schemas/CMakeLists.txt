@@ -21,8 +21,6 @@ target_include_directories(tickflock_messages SYSTEM INTERFACE "${CMAKE_CURRENT_
 target_link_libraries(tickflock_messages INTERFACE flatbuffers::flatbuffers)
 
 tickflock_library(schema SOURCES schema.cpp PUBLIC tickflock_base)
-# A replay is exact only if a * b + c is never fused, which some processors would otherwise do. Every game links this.
-target_compile_options(tickflock_schema PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
 
 tickflock_program(generate SOURCES generator/describe.cpp generator/header.cpp generator/main.cpp LINKS tickflock_schema tickflock_messages)
 add_executable(tickflock::generate ALIAS tickflock-generate)

@@ -33,7 +33,8 @@ add_subdirectory(simulation)
 
 tickflock_test(engine_tests
   SOURCES client-sim/bad_paths_test.cpp client-sim/bots_test.cpp client-sim/clock_test.cpp client-sim/export_test.cpp
-          client-sim/interpolation_test.cpp protocol/golden_test.cpp protocol/stream_test.cpp protocol/versions_test.cpp
+          client-sim/interpolation_test.cpp protocol/golden_test.cpp protocol/maths_test.cpp protocol/stream_test.cpp
+          protocol/versions_test.cpp
           server/games/movers_test.cpp server/host/sessions_test.cpp
           server/replication/convergence_test.cpp server/replication/entities_test.cpp server/replication/grid_test.cpp
           server/storage/replay_test.cpp server/storage/restore_test.cpp
