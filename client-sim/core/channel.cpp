@@ -12,6 +12,9 @@ using namespace std::chrono_literals;
 constexpr auto bunch_time = 4ms;
 /// Long enough for a server to find that the path is narrow, and change to small packets.
 constexpr auto welcome_timeout = 10s;
+/// For this long after a loss, the stream's repeats get packets of their own. Otherwise they only ride in others.
+constexpr auto loss_memory = 60s;
+constexpr auto repeat_interval = 15ms;
 
 }  // namespace
 
@@ -32,6 +35,7 @@ std::optional<unsigned> Channel::receive(const wire::ServerPacket& packet, Time 
   if (!place) return std::nullopt;
   if (window.count() == 1) stream_progress = arrival;
   if (*place == 0) {
+    if (window.last_gap() != 0) lossy_until_ = arrival + loss_memory;
     // Were only the first of a bunch acknowledged, the server would take its wait for a queue in the network.
     const bool is_next_in_bunch = packet.tick() != newest_tick_ && arrival - newest_arrival_ < bunch_time;
     hurried_ = hurried_ || (is_next_in_bunch && unacknowledged_ == 0);
@@ -50,8 +54,15 @@ std::optional<unsigned> Channel::receive(const wire::ServerPacket& packet, Time 
 }
 
 bool Channel::has_news(Time now) const {
-  return hurried_ || outgoing.has_segment() ||
+  const bool repeat_is_due =
+      version >= 2 && now < lossy_until_ && outgoing.could_repeat() && now - last_sent_ >= repeat_interval;
+  return hurried_ || outgoing.has_segment() || repeat_is_due ||
          now - last_sent_ >= (unacknowledged_ != 0 ? protocol::ack_interval : protocol::keep_alive_interval);
+}
+
+void Channel::resend_after(Duration timeout, Time now) {
+  outgoing.rewind_if_stalled(now, timeout);
+  if (outgoing.stalled()) lossy_until_ = now + loss_memory;
 }
 
 std::size_t Channel::send_join(flatbuffers::FlatBufferBuilder& builder, Time now) {
@@ -81,6 +92,7 @@ std::size_t Channel::send(flatbuffers::FlatBufferBuilder& builder, bool wants_ch
   const auto delay = static_cast<std::uint16_t>(std::clamp(to_milliseconds(now - newest_arrival_), 0.0, 65535.0));
   // A stream that had to back off may be on a path that loses large packets, and small ones cost little.
   if (outgoing.backed_off()) segment_bytes_ = protocol::StreamSender::probe_bytes;
+  if (version >= 2) outgoing.allow_repeat();
   std::size_t total = 0;
   do {
     builder.Clear();

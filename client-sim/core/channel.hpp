@@ -27,6 +27,8 @@ class Channel {
 
   [[nodiscard]] bool ack_is_urgent() const { return unacknowledged_ >= protocol::max_packets_between_acks; }
   [[nodiscard]] bool has_news(Time now) const;
+  /// Makes the stream go back if the server has not answered for this long.
+  void resend_after(Duration timeout, Time now);
   /// Makes the next update send a packet.
   void hurry() { hurried_ = true; }
   /// Sends `join`, in parts if it is too long for a packet. Returns how many bytes that was.
@@ -63,6 +65,8 @@ class Channel {
   std::uint32_t unacknowledged_ = 0, newest_tick_ = 0;
   bool hurried_ = false, open_ = false;
   Time last_heard_, newest_arrival_, last_sent_, join_sent_;
+  /// Until then the path counts as one that loses packets.
+  Time lossy_until_;
 };
 
 }  // namespace tickflock::client

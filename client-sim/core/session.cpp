@@ -129,7 +129,7 @@ void Session::update(Time now) {
     traffic_.bytes_sent += channel->ask(builder_, decoder_.take_missing(), checker_.wanted(), now);
   }
   const Duration tick = from_seconds(1.0 / std::max(1U, welcome.tick_rate));
-  channel->outgoing.rewind_if_stalled(now, (traffic_.round_trip * 5 / 4) + 30ms + tick);
+  channel->resend_after((traffic_.round_trip * 5 / 4) + 30ms + tick, now);
   if (channel->has_news(now)) send_packets(*channel, now);
 }
 

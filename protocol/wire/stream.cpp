@@ -58,15 +58,28 @@ bool StreamSender::has_segment() const {
   return probe_due_ || cursor_ < std::min(end(), acknowledged_ + stream_window_bytes);
 }
 
-StreamSender::Segment StreamSender::next_segment(std::size_t max_bytes, Time now) {
-  if (!has_segment()) return {};
+std::pair<std::uint64_t, std::uint64_t> StreamSender::take_due(std::size_t max_bytes, Time now) {
+  if (!has_segment()) return {cursor_, cursor_};
   const bool is_probe = std::exchange(probe_due_, false);
   const std::uint64_t start = is_probe ? first_to_resend() : cursor_;
   const std::uint64_t stop = is_probe ? std::min(highest_sent_, start + std::min(max_bytes, probe_bytes))
                                       : std::min({end(), acknowledged_ + stream_window_bytes, start + max_bytes});
-  TICKFLOCK_ASSERT(base_ <= start && start <= stop && stop <= end());
   if (start <= received_) progress_ = now;  // the wait for an answer begins
   if (!is_probe) cursor_ = stop;
+  return {start, stop};
+}
+
+StreamSender::Segment StreamSender::next_segment(std::size_t max_bytes, Time now) {
+  const bool repeats = std::exchange(repeat_allowed_, false) && could_repeat();
+  auto [start, stop] = take_due(max_bytes, now);
+  if (repeats) {
+    const std::uint64_t longest = std::min<std::uint64_t>({max_bytes, max_repeating_bytes, stop - received_});
+    start = std::min(start, stop - longest);
+    --repeats_left_;
+  }
+  if (start == stop) return {};
+  TICKFLOCK_ASSERT(base_ <= start && start < stop && stop <= end());
+  if (stop > highest_sent_) repeats_left_ = max_repeats;
   highest_sent_ = std::max(highest_sent_, stop);
   return {start,
           Bytes(buffer_).subspan(static_cast<std::size_t>(start - base_), static_cast<std::size_t>(stop - start))};

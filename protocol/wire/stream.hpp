@@ -33,6 +33,13 @@ class StreamSender {
   /// often, since the receiver is paused or the path is dead. The first progress ends that.
   void rewind_if_stalled(Time now, Duration timeout);
 
+  /// Lets the next segment begin with the newest bytes that the receiver has not confirmed, so that losing the packet
+  /// which first had them delays nothing. It has no effect once they have been repeated a few times.
+  void allow_repeat() { repeat_allowed_ = true; }
+  [[nodiscard]] bool is_repeating() const { return repeat_allowed_; }
+  /// Whether that would send anything again.
+  [[nodiscard]] bool could_repeat() const { return repeats_left_ != 0 && cursor_ > received_ && !backed_off(); }
+
   /// A sender that waits for this before each push() holds at most a window and one message.
   [[nodiscard]] bool has_room() const { return queued_bytes() < stream_window_bytes; }
   [[nodiscard]] bool has_segment() const;
@@ -43,10 +50,18 @@ class StreamSender {
   [[nodiscard]] std::uint64_t end() const { return base_ + buffer_.size(); }
   [[nodiscard]] std::size_t queued_bytes() const { return end() - acknowledged_; }
 
+  /// It has had to go back, and the receiver has got no further since.
+  [[nodiscard]] bool stalled() const { return stalls_ != 0; }
   [[nodiscard]] bool backed_off() const { return stalls_ > quick_retries; }
 
  private:
   static constexpr unsigned quick_retries = 3;
+  static constexpr unsigned max_repeats = 3;
+  /// A segment is not made longer than this by what it repeats, so a busy stream repeats nothing.
+  static constexpr std::size_t max_repeating_bytes = probe_bytes;
+
+  /// Its first offset, and the one past its last.
+  std::pair<std::uint64_t, std::uint64_t> take_due(std::size_t max_bytes, Time now);
 
   /// If the receiver has it all, the last byte is sent again, to draw the acknowledgement that may have been lost.
   [[nodiscard]] std::uint64_t first_to_resend() const {
@@ -59,8 +74,8 @@ class StreamSender {
   /// The next byte to send.
   std::uint64_t cursor_ = 0;
   Time progress_;
-  unsigned stalls_ = 0;
-  bool probe_due_ = false;
+  unsigned stalls_ = 0, repeats_left_ = 0;
+  bool probe_due_ = false, repeat_allowed_ = false;
 };
 
 class StreamReceiver {

@@ -23,6 +23,8 @@ constexpr std::uint16_t max_parts = std::numeric_limits<std::uint16_t>::max() - 
 constexpr std::size_t max_padding_bytes = 96;
 constexpr std::size_t max_symbols_per_message = 256;
 constexpr std::size_t max_missing_per_tick = 4 * protocol::max_missing_per_packet;
+/// Above this, the stream's repeats get packets of their own. Otherwise they only ride in others.
+constexpr double noticeable_loss = 0.001;
 constexpr auto probe_interval = 100ms;
 constexpr auto round_trip_interval = 2s;
 
@@ -109,8 +111,11 @@ void Peer::answer_missing(Tick tick) {
 }
 
 bool Peer::has_news() const {
-  return !interest_.complete() || outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0;
+  return !interest_.complete() || outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0 ||
+         (repeats_stream() && budget_.loss() > noticeable_loss);
 }
+
+bool Peer::repeats_stream() const { return version_ >= 2 && outgoing_.could_repeat() && behind_ == 0; }
 
 void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<ChecksumReport>& checksum, Time now) {
   if (last_command != last_command_) {
@@ -133,6 +138,7 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
     throttled_ = false;
     if (has_news() || checksum || now - last_sent_ >= protocol::keep_alive_interval) send_tick(tick, checksum, now);
   }
+  behind_ = throttled_ ? static_cast<std::uint8_t>(std::min(behind_ + 1, 255)) : 0;
   if (throttled_ && !stalled) {
     budget_.note_shortage();
     ++traffic_.throttled_ticks;
@@ -141,7 +147,7 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
 }
 
 bool Peer::needs_extras() const {
-  return outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0 ||
+  return outgoing_.has_segment() || outgoing_.is_repeating() || stream_ack_due_ || last_command_sequence_ != 0 ||
          outgoing_.acknowledged() < needs_stream_;
 }
 
@@ -150,7 +156,8 @@ Peer::Contents Peer::fill_packet(Tick tick, std::span<std::uint8_t> buffer, Time
   const std::size_t room = path_.packet_bytes() - overhead;
   // Events and state take turns, so that neither starves the other.
   const bool client_can_read_state = outgoing_.acknowledged() >= needs_stream_;
-  const bool is_states_turn = stream_had_turn_ && interest_.has_more() && client_can_read_state;
+  const bool is_states_turn =
+      stream_had_turn_ && interest_.has_more() && client_can_read_state && !outgoing_.is_repeating();
   Contents contents{.tick = tick};
   if (!is_states_turn) contents.segment = outgoing_.next_segment(room, now);
   stream_had_turn_ = !contents.segment.bytes.empty();
@@ -166,6 +173,7 @@ void Peer::send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, T
   std::array<std::uint8_t, max_packet_bytes> buffer;
   std::uint16_t parts = 1;
 
+  if (repeats_stream()) outgoing_.allow_repeat();
   // Every packet but the last.
   Contents packet = fill_packet(tick, buffer, now);
   for (; has_more() && budget_.has_credit(packet.size()) && parts < max_parts; ++parts) {

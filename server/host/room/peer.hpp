@@ -84,6 +84,7 @@ class Peer {
   void push_new_symbols();
   void answer_missing(Tick tick);
   [[nodiscard]] bool has_news() const;
+  [[nodiscard]] bool repeats_stream() const;
   /// Takes as much of the stream and the state as one packet holds. The state is written to `buffer`.
   Contents fill_packet(Tick tick, std::span<std::uint8_t> buffer, Time now);
   void send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, Time now);
@@ -110,6 +111,8 @@ class Peer {
   std::uint64_t last_command_ = 0;
   /// The first packet to carry the present last_command_; 0 once the client has it.
   std::uint64_t last_command_sequence_ = 0;
+  /// For how many ticks in a row the budget has held something back.
+  std::uint8_t behind_ = 0;
   bool stream_ack_due_ = false, wants_checksum_ = false, throttled_ = true, stream_had_turn_ = false;
 };
 
