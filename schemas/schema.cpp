@@ -13,6 +13,7 @@ namespace {
 using detail::Coding;
 using detail::max_entity_bytes;
 using detail::max_fields;
+using detail::max_input_fields;
 using detail::max_replicated_components;
 using detail::max_replicated_fields;
 
@@ -59,6 +60,7 @@ Field read_field(const wire::FieldInfo& info) {
   field.symbol = info.symbol();
   field.entity = info.entity();
   field.max_bytes = info.max_bytes();
+  field.press = info.press();
   if (info.values() != nullptr) {
     for (const wire::EnumValue* value : *info.values())
       field.values.emplace_back(name_of(*value->name()), value->value());
@@ -89,6 +91,14 @@ bool follows(const Field& before, const Field& field) {
          field.type != Scalar::text;
 }
 
+std::string check_real_time(const Type& type) {
+  if (type.predict && !type.replicated()) return type.name + " is predicted, so it must be replicated";
+  const auto text = std::ranges::find(type.fields, Scalar::text, &Field::type);
+  if (text == type.fields.end() || (!type.predict && type.role != Role::input)) return {};
+  return type.name + "." + text->name + " is a string, which is too large to send in every tick; use " +
+         (type.predict ? "a component that is not predicted" : "a command");
+}
+
 std::string read_type(const wire::TypeInfo& info, Type& type) {
   type.name = name_of(*info.name());
   type.role = static_cast<Role>(info.role());
@@ -96,8 +106,9 @@ std::string read_type(const wire::TypeInfo& info, Type& type) {
   type.restriction = static_cast<Audience>(info.restriction());
   type.position = info.position();
   type.owner = info.owner();
+  type.predict = info.predict();
   type.layout.protocol = info.protocol();
-  if (type.role > Role::event || type.audience > Audience::server || type.restriction > Audience::server) {
+  if (type.role > Role::input || type.audience > Audience::server || type.restriction > Audience::server) {
     return type.name + " is of a kind that this version does not know";
   }
   if (info.fields()->size() > max_fields) return type.name + " has more than " + std::to_string(max_fields) + " fields";
@@ -119,7 +130,7 @@ std::string read_type(const wire::TypeInfo& info, Type& type) {
   if (type.owner && (type.fields.empty() || type.fields[0].type != Scalar::u32)) {
     return type.name + " is the owner, so it must begin with a uint for the player";
   }
-  return {};
+  return check_real_time(type);
 }
 
 }  // namespace
@@ -144,6 +155,7 @@ std::optional<Schema> detail::parse_schema(Bytes bytes, std::string& error) {
     if (error.empty()) error = read_type(*info, schema.types_.emplace_back());
   }
   if (error.empty()) error = schema.number_components();
+  if (error.empty()) error = schema.number_inputs();
   if (!error.empty()) return std::nullopt;
   return schema;
 }
@@ -163,6 +175,7 @@ std::string Schema::number_components() {
       return type.name + " passes the limit of " + std::to_string(max_replicated_components) +
              " replicated components or " + std::to_string(max_replicated_fields) + " replicated fields";
     }
+    if (type.predict) layout_.predicted |= std::uint64_t{1} << type.layout.component;
     for (const Field& field : type.fields) {
       entity_bits += field.layout.max_bits + (field.type == Scalar::text ? field.max_bytes * 8 : 0);
       if (entity_bits + max_replicated_components > max_entity_bytes * 8) {
@@ -170,6 +183,19 @@ std::string Schema::number_components() {
                " bytes; lower max_bytes, or send long texts as events";
       }
     }
+  }
+  return {};
+}
+
+std::string Schema::number_inputs() {
+  for (std::size_t index = 0; index < types_.size(); ++index) {
+    Type& type = types_[index];
+    if (type.role != Role::input) continue;
+    type.layout.first_word = layout_.input_word_count;
+    layout_.inputs.push_back(index);
+    layout_.input_word_count += type.fields.size();
+    if (layout_.input_word_count > max_input_fields)
+      return type.name + " passes the limit of " + std::to_string(max_input_fields) + " fields in a game's inputs";
   }
   return {};
 }

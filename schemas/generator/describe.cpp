@@ -93,10 +93,12 @@ class Flattener {
     const std::string where = type_.name + "." + leaf.name;
     check_name(where, field.name()->str(), " unique cleanup ");
     forbid(where, field,
-           {"component", "command", "event", "replicate", "position", "owner", "restrict", "unique", "cleanup"},
+           {"component", "command", "event", "input", "replicate", "position", "owner", "restrict", "unique", "cleanup",
+            "predict"},
            "belongs on the table, not on a field");
-    forbid_values(where, field, {"symbol", "entity"});
-    if (outermost && type_.role != wire::Role::Component)
+    forbid_values(where, field, {"symbol", "entity", "press"});
+    if (outermost && type_.role != wire::Role::Input) forbid(where, field, {"press"}, "applies only in an (input)");
+    if (outermost && (type_.role == wire::Role::Command || type_.role == wire::Role::Event))
       forbid(where, field, {"steps", "angle", "symbol"},
              "does not apply to a command or an event, which is sent exactly");
     (outermost ? leaf.slot : leaf.offset) += field.offset();
@@ -125,7 +127,7 @@ class Flattener {
     const reflection::Object& nested = object_of(source_, field);
     if (!nested.is_struct())
       throw SchemaError(where, "a table cannot be nested; make " + short_name(nested) + " a struct");
-    forbid(where, field, {"symbol", "max_bytes", "entity"}, "does not apply to a struct");
+    forbid(where, field, {"symbol", "max_bytes", "entity", "press"}, "does not apply to a struct");
     if (outermost) {
       leaf.slot_bytes = static_cast<std::uint16_t>(nested.bytesize());
       leaf.slot_alignment = static_cast<std::uint8_t>(nested.minalign());
@@ -147,6 +149,7 @@ class Flattener {
     if (leaf.type != UInt64) forbid(where, field, {"entity"}, "applies only to a ulong");
     leaf.symbol = attribute(field, "symbol").has_value();
     leaf.entity = attribute(field, "entity").has_value();
+    leaf.press = attribute(field, "press").has_value();
     if (leaf.type == Text) {
       leaf.max_bytes =
           static_cast<std::uint16_t>(number(where, field, "max_bytes", 1, max_text_bytes).value_or(default_max_bytes));
@@ -176,7 +179,9 @@ wire::Role role_of(const std::string& name, const reflection::Object& table) {
   if (attribute(table, "component")) roles.push_back(wire::Role::Component);
   if (attribute(table, "command")) roles.push_back(wire::Role::Command);
   if (attribute(table, "event")) roles.push_back(wire::Role::Event);
-  if (roles.size() != 1) throw SchemaError(name, "a table needs exactly one of (component), (command) and (event)");
+  if (attribute(table, "input")) roles.push_back(wire::Role::Input);
+  if (roles.size() != 1)
+    throw SchemaError(name, "a table needs exactly one of (component), (command), (event) and (input)");
   return roles.front();
 }
 
@@ -198,6 +203,7 @@ void read_component_attributes(const reflection::Object& table, wire::TypeInfoT&
            "cannot go with (cleanup), which ends it before anything is sent; use an event");
   type.position = attribute(table, "position").has_value();
   type.owner = attribute(table, "owner").has_value();
+  type.predict = attribute(table, "predict").has_value();
 }
 
 std::unique_ptr<wire::TypeInfoT> describe_table(const reflection::Schema& source, const reflection::Object& table) {
@@ -205,15 +211,17 @@ std::unique_ptr<wire::TypeInfoT> describe_table(const reflection::Schema& source
   type->name = short_name(table);
   type->role = role_of(type->name, table);
   type->audience = wire::Audience::Server;
-  forbid_values(type->name, table, {"component", "command", "event", "position", "owner", "unique"});
-  forbid(type->name, table, {"steps", "angle", "symbol", "max_bytes", "entity"},
+  forbid_values(type->name, table,
+                {"component", "command", "event", "input", "position", "owner", "unique", "predict"});
+  forbid(type->name, table, {"steps", "angle", "symbol", "max_bytes", "entity", "press"},
          "belongs on a field, not on the table");
   if (type->role == wire::Role::Component) {
     read_component_attributes(table, *type);
   } else {
-    forbid(type->name, table, {"replicate", "position", "owner", "restrict", "unique", "cleanup"},
+    forbid(type->name, table, {"replicate", "position", "owner", "restrict", "unique", "cleanup", "predict"},
            "applies only to a (component)");
   }
+  if (type->role == wire::Role::Input) type->protocol = 2;
   Flattener flattener(source, *type);
   for (const reflection::Field* field : fields_of(table)) flattener.add(*field, {});
   return type;
@@ -229,6 +237,16 @@ void check_ownership(const wire::GameSchemaT& game) {
     if (owner == nullptr && (type->audience == wire::Audience::Owner || type->restriction == wire::Audience::Owner)) {
       throw SchemaError(type->name, "it depends on an entity's owner, but no component is marked (owner)");
     }
+    if (type->predict && (owner == nullptr || owner->audience == wire::Audience::Server))
+      throw SchemaError(type->name, "its owner predicts it, so a component must be marked (owner) and (replicate)");
+  }
+}
+
+void check_prediction(const wire::GameSchemaT& game) {
+  const auto is_input = [](const auto& type) { return type->role == wire::Role::Input; };
+  for (const auto& type : game.types) {
+    if (type->predict && std::ranges::none_of(game.types, is_input))
+      throw SchemaError(type->name, "it is predicted from its owner's input, but no table is marked (input)");
   }
 }
 
@@ -255,17 +273,18 @@ Schema describe(const reflection::Schema& source) {
   for (const reflection::Object* object : *source.objects()) {
     check_definition(*object);
     if (object->is_struct()) {
-      forbid(short_name(*object), *object, {"component", "command", "event"},
+      forbid(short_name(*object), *object, {"component", "command", "event", "input"},
              "needs a table, which can grow; change struct to table");
       forbid(short_name(*object), *object,
              {"replicate", "position", "owner", "restrict", "unique", "cleanup", "steps", "angle", "symbol",
-              "max_bytes", "entity"},
+              "max_bytes", "entity", "predict", "press"},
              "does nothing on a struct; put it on the table or the field that holds the struct");
     } else {
       game.types.push_back(describe_table(source, *object));
     }
   }
   check_ownership(game);
+  check_prediction(game);
 
   flatbuffers::FlatBufferBuilder builder;
   builder.Finish(wire::GameSchema::Pack(builder, &game));

@@ -125,7 +125,8 @@ class HeaderWriter {
          << "using Game = GameWith<>;\n"
          << "using Input = ::tickflock::ecs::Context<\"Input\", ::tickflock::Sender, ::tickflock::PlayerJoined, "
             "::tickflock::PlayerLeft"
-         << names(Role::command) << ">;\n\n"
+         << names(Role::command) << names(Role::input)
+         << (schema_.layout().inputs.empty() ? "" : ", ::tickflock::detail::Seen") << ">;\n\n"
          << "/// Names this game to the engine.\nstruct Types {\n"
          << "  using Game = ::" << namespace_ << "::Game;\n  using Input = ::" << namespace_ << "::Input;\n"
          << "  static const ::tickflock::Schema& schema() {\n    static constexpr std::uint8_t bytes[] = {";
@@ -137,7 +138,7 @@ class HeaderWriter {
   }
 
   void write_reflection(std::size_t index) {
-    static constexpr std::array roles{"component", "command", "event"};
+    static constexpr std::array roles{"component", "command", "event", "input"};
     static constexpr std::array audiences{"all", "owner", "server"};
     const Type& type = schema_.types()[index];
     out_ << std::boolalpha << "\ntemplate <>\nstruct tickflock::detail::Reflect<::" << namespace_ << "::" << type.name
@@ -148,7 +149,7 @@ class HeaderWriter {
          << "  static constexpr Audience restriction = Audience::"
          << audiences.at(static_cast<std::size_t>(type.restriction)) << ";\n"
          << "  static constexpr bool replicated = " << type.replicated() << ", position = " << type.position
-         << ", owner = " << type.owner << ";\n"
+         << ", owner = " << type.owner << ", predict = " << type.predict << ";\n"
          << "  template <class Self, class Visit>\n"
          << "  static void fields([[maybe_unused]] Self& self, [[maybe_unused]] Visit&& visit) {\n";
     for (std::size_t at = 0; at < type.fields.size(); ++at) {

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from programs import ROOT, run
 
+OWNER = "table O (component, replicate, owner) { player: uint; }"
 MISTAKES = {
     "table Bag (component) { items: [int]; }": "Bag.items: vectors, arrays and unions are not supported",
     "table Lost { x: int; }": "Lost: a table needs exactly one of",
@@ -23,6 +24,13 @@ MISTAKES = {
     'table A (component, replicate, cleanup: "entity") {}': "A: (replicate) cannot go with (cleanup)",
     "enum E : byte { co_await } table A (component) {}": "E.co_await: the name co_await is reserved",
     "struct P { e: int (entity); } table A (event) { p: P; }": "A.p.e: (entity) applies only to a ulong",
+    "table A (input) { s: string; }": "A.s is a string, which is too large to send in every tick; use a command",
+    "table A (command) { go: bool (press); }": "A.go: (press) applies only in an (input)",
+    "table A (input, predict) {}": "A: (predict) applies only to a (component)",
+    "table A (input) { %s }" % " ".join(f"f{n}: bool;" for n in range(33)): "A passes the limit of 32 fields",
+    "table A (component, replicate, predict) {} table I (input) {}": "A: its owner predicts it, so a component must",
+    f"table A (component, replicate, predict) {{}} {OWNER}": "A: it is predicted from its owner's input, but no",
+    f"table A (component, predict) {{}} table I (input) {{}} {OWNER}": "A is predicted, so it must be replicated",
 }
 
 

@@ -12,7 +12,7 @@ struct Sender {
   PlayerId player = 0;
   /// Its place in the room's order of arrival. Batches of Input entities come in this order.
   std::uint64_t arrival = 0;
-  /// The player's own number for the command; 0 for a join or a leave.
+  /// The player's own number for the command; 0 for a join, a leave or an input.
   std::uint64_t command = 0;
 };
 
@@ -23,5 +23,14 @@ struct PlayerJoined {
 
 /// The player left, or their time to resume ran out.
 struct PlayerLeft {};
+
+namespace detail {
+
+/// Beside an input: the moment of the world that its player was looking at. A History reads it.
+struct Seen {
+  double tick = 0;
+};
+
+}  // namespace detail
 
 }  // namespace tickflock

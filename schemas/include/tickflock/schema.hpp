@@ -12,7 +12,7 @@
 namespace tickflock {
 
 enum class Scalar : std::uint8_t { boolean, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64, text };
-enum class Role : std::uint8_t { component, command, event };
+enum class Role : std::uint8_t { component, command, event, input };
 enum class Audience : std::uint8_t { all, owner, server };
 
 class Schema;
@@ -33,6 +33,7 @@ struct FieldLayout {
 
 struct TypeLayout {
   /// If it is replicated: its number among the replicated components, and its first field's among all of theirs.
+  /// For an input, its first field's among those of all inputs.
   std::size_t component = 0, first_word = 0;
   /// The oldest version of the protocol whose clients can read it.
   std::uint16_t protocol = 1;
@@ -44,6 +45,11 @@ struct SchemaLayout {
   /// Where the replicated components are among the types.
   std::vector<std::size_t> components;
   std::size_t word_count = 0;
+  /// A bit for each of those that is predicted.
+  std::uint64_t predicted = 0;
+  /// Where the inputs are among the types.
+  std::vector<std::size_t> inputs;
+  std::size_t input_word_count = 0;
 };
 
 inline constexpr std::size_t max_types = 1024;
@@ -53,6 +59,8 @@ inline constexpr std::size_t max_replicated_fields = 256;
 /// An entity with every replicated component, each at its largest, has to fit one packet.
 inline constexpr std::size_t max_entity_bytes = 1000;
 inline constexpr std::size_t max_components_per_command = 16;
+/// In all of a game's inputs together.
+inline constexpr std::size_t max_input_fields = 32;
 
 /// Reads a GameSchema from any source. On failure sets `error`.
 std::optional<Schema> parse_schema(Bytes bytes, std::string& error);
@@ -71,9 +79,10 @@ struct Field {
   /// An enum's names and values.
   std::vector<std::pair<std::string, std::int64_t>> values;
   detail::FieldLayout layout;
+  bool press = false;
 };
 
-/// A component, command or event.
+/// A component, command, event or input.
 struct Type {
   std::string name;
   Role role = Role::component;
@@ -83,6 +92,7 @@ struct Type {
   bool owner = false;
   std::vector<Field> fields;
   detail::TypeLayout layout;
+  bool predict = false;
 
   [[nodiscard]] bool replicated() const { return role == Role::component && audience != Audience::server; }
 };
@@ -103,6 +113,7 @@ class Schema {
  private:
   friend std::optional<Schema> detail::parse_schema(Bytes bytes, std::string& error);
   std::string number_components();
+  std::string number_inputs();
 
   std::string name_;
   std::vector<Type> types_;
