@@ -19,7 +19,7 @@ std::string bind_fields(const Type& own, detail::Binding& binding) {
         return "its " + name + " has no " + value.first + ", or gives it another number";
     }
     // Commands and events travel as the game's own tables.
-    if (own.role != Role::component &&
+    if ((own.role == Role::command || own.role == Role::event) &&
         (found->layout.slot != field.layout.slot || found->layout.offset != field.layout.offset ||
          found->layout.slot_bytes != field.layout.slot_bytes)) {
       return "its " + name + " has moved; add fields only at the end of a table";

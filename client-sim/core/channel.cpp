@@ -88,7 +88,7 @@ std::size_t Channel::send_join(flatbuffers::FlatBufferBuilder& builder, Time now
   return total;
 }
 
-std::size_t Channel::send(flatbuffers::FlatBufferBuilder& builder, bool wants_checksum, Time now) {
+std::size_t Channel::send(flatbuffers::FlatBufferBuilder& builder, bool wants_checksum, Inputs inputs, Time now) {
   const auto delay = static_cast<std::uint16_t>(std::clamp(to_milliseconds(now - newest_arrival_), 0.0, 65535.0));
   // A stream that had to back off may be on a path that loses large packets, and small ones cost little.
   if (outgoing.backed_off()) segment_bytes_ = protocol::StreamSender::probe_bytes;
@@ -96,11 +96,16 @@ std::size_t Channel::send(flatbuffers::FlatBufferBuilder& builder, bool wants_ch
   std::size_t total = 0;
   do {
     builder.Clear();
-    const auto segment = outgoing.next_segment(segment_bytes_, now);
+    const auto [sampled, newest] = std::exchange(inputs, {});
+    const std::size_t room =
+        protocol::max_packet_bytes - header_bytes - (sampled.empty() ? 0 : sampled.size() + input_header_bytes);
+    const auto segment = outgoing.next_segment(std::min(segment_bytes_, room), now);
+    const auto stream = protocol::put(builder, segment.bytes);
+    const auto input_bytes = protocol::put(builder, sampled);
     const Bytes bytes = protocol::finish(
         builder, wire::CreateClientPacket(builder, static_cast<std::uint32_t>(window.newest()), window.applied(),
-                                          window.count(), delay, incoming.consumed(), segment.offset,
-                                          protocol::put(builder, segment.bytes), wants_checksum));
+                                          window.count(), delay, incoming.consumed(), segment.offset, stream,
+                                          wants_checksum, 0, 0, 0, input_bytes, static_cast<std::uint32_t>(newest)));
     connection->send(bytes, now);
     total += bytes.size();
   } while (outgoing.has_segment());

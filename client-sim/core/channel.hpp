@@ -16,6 +16,11 @@ namespace tickflock::client {
 /// One connection, with all that starts afresh on the next: its packets, acknowledgements and streams.
 class Channel {
  public:
+  struct Inputs {
+    Bytes bytes;
+    Tick newest = 0;
+  };
+
   Channel(std::unique_ptr<Connection> dialled, Time now) : connection(std::move(dialled)), last_heard_(now) {}
 
   void note_open(Time now);
@@ -33,8 +38,8 @@ class Channel {
   void hurry() { hurried_ = true; }
   /// Sends `join`, in parts if it is too long for a packet. Returns how many bytes that was.
   std::size_t send_join(flatbuffers::FlatBufferBuilder& builder, Time now);
-  /// Sends the acknowledgements, and whatever of the stream is due. Returns how many bytes that was.
-  std::size_t send(flatbuffers::FlatBufferBuilder& builder, bool wants_checksum, Time now);
+  /// Sends the acknowledgements, any inputs, and whatever of the stream is due. Returns how many bytes that was.
+  std::size_t send(flatbuffers::FlatBufferBuilder& builder, bool wants_checksum, Inputs inputs, Time now);
   /// Asks whether these entities are gone, if there are any. Returns how many bytes that was.
   std::size_t ask(flatbuffers::FlatBufferBuilder& builder, const std::vector<std::uint64_t>& missing,
                   bool wants_checksum, Time now) const;
@@ -60,6 +65,8 @@ class Channel {
  private:
   /// What FlatBuffers can add around the stream's bytes.
   static constexpr std::size_t header_bytes = 96;
+  /// And around the inputs.
+  static constexpr std::size_t input_header_bytes = 32;
 
   std::size_t segment_bytes_ = protocol::max_packet_bytes - header_bytes;
   std::uint32_t unacknowledged_ = 0, newest_tick_ = 0;

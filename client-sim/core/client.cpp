@@ -47,6 +47,17 @@ std::uint64_t Client::send_tables(std::vector<Table> tables) {
   return session_->commands.push(std::move(tables), nullptr);
 }
 
+void Client::set_input_values(const Type& type, std::span<const detail::Value> values) {
+  require_own(session_->options.schema, type, "set");
+  if (welcome().player == 0) return;
+  const detail::Binding& binding = session_->data.bindings[session_->options.schema->index_of(type)];
+  const std::vector<Field>& fields = binding.type->fields;
+  std::array<detail::Value, detail::max_input_fields> theirs;
+  for (std::size_t at = 0; at < fields.size(); ++at) theirs[at] = {fields[at].layout.default_bits};
+  for (std::size_t at = 0; at < values.size(); ++at) theirs[binding.fields[at]] = values[at];
+  throw_if_any<std::invalid_argument>(session_->inputs.set(*binding.type, theirs));
+}
+
 std::vector<std::uint8_t> Client::export_session() const { return session_->exported(); }
 Client::State Client::state() const { return session_->state; }
 const Goodbye& Client::goodbye() const { return session_->goodbye; }

@@ -57,6 +57,7 @@ struct ReplicaData {
     clock.observe(next, lost, arrival);
     if (whole) exact_at = clock.quiet_until();
     tick = next;
+    tick_arrival = arrival;
     whole = false;
   }
 
@@ -81,6 +82,8 @@ struct ReplicaData {
   std::unordered_map<ecs::EntityId, std::uint32_t> indices;
 
   Tick tick = 0;
+  /// Of the first packet that had that tick.
+  Time tick_arrival;
   bool whole = false;
   /// The newest tick before `tick` at which it is known to have been exact.
   Tick exact_at = 0;

@@ -20,6 +20,11 @@ class ServerClock {
   /// In ticks and their fractions. It speeds up or slows down by at most a tenth, unless it is far off.
   std::optional<double> tick_to_draw(Time now);
 
+  /// What that last gave.
+  [[nodiscard]] std::optional<double> last_drawn() const {
+    return offset_ ? std::optional(ticks_since_start(drawn_) - *offset_) : std::nullopt;
+  }
+
   /// Nothing changed between the previous packet and this tick, as far as can be told.
   [[nodiscard]] Tick quiet_until() const { return quiet_until_; }
 

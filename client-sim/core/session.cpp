@@ -105,6 +105,8 @@ Client::Stats Session::stats() const {
   all.commands_sent = commands.last_queued();
   all.last_applied = commands.last_applied();
   all.commands_lost = commands.lost();
+  all.inputs_due = inputs.due();
+  all.inputs_missed = inputs.missed();
   return all;
 }
 
@@ -130,7 +132,8 @@ void Session::update(Time now) {
   }
   const Duration tick = from_seconds(1.0 / std::max(1U, welcome.tick_rate));
   channel->resend_after((traffic_.round_trip * 5 / 4) + 30ms + tick, now);
-  if (channel->has_news(now)) send_packets(*channel, now);
+  const bool has_new_input = channel->welcomed() && inputs.sample(now, traffic_.round_trip);
+  if (has_new_input || channel->has_news(now)) send_packets(*channel, now, has_new_input);
 }
 
 void Session::keep_connected(Time now) {
@@ -206,8 +209,9 @@ void Session::fill_stream(Channel& channel, Time now) {
   }
 }
 
-void Session::send_packets(Channel& channel, Time now) {
-  traffic_.bytes_sent += channel.send(builder_, checker_.wanted(), now);
+void Session::send_packets(Channel& channel, Time now, bool with_inputs) {
+  const Channel::Inputs sampled = with_inputs ? Channel::Inputs{inputs.write(), inputs.newest()} : Channel::Inputs();
+  traffic_.bytes_sent += channel.send(builder_, checker_.wanted(), sampled, now);
 }
 
 // ---- Receiving
@@ -240,6 +244,7 @@ void Session::receive(Bytes bytes, Time arrival) {
   }
   if (failure_ || !channel.welcomed()) return;
   read_state(channel, *packet, *place, arrival);
+  if (packet->input_report() != nullptr) inputs.take_report(*packet->input_report(), arrival);
   confirm_commands(packet->last_command(), arrival);
   if (const auto result = failure_ ? std::nullopt : checker_.compare(ticket_.last_notice)) {
     channel.hurry();
@@ -306,6 +311,8 @@ void Session::read_welcome(Channel& channel, const wire::Welcome& message, Time 
              message.last_notice(), ticket_.attempt, data.schema};
   dialer_.start_afresh();
   decoder_.restart(message.tick(), welcome.tick_rate, channel.version >= 2);
+  data.tick_arrival = arrival;
+  inputs.restart();
   checker_.begin_connection();
   commands.restart(message.last_command());
   welcomed.emit();

@@ -7,6 +7,7 @@
 #include "client-sim/core/command_queue.hpp"
 #include "client-sim/core/decoder.hpp"
 #include "client-sim/core/dialer.hpp"
+#include "client-sim/core/input_sampler.hpp"
 #include "client-sim/core/ticket.hpp"
 
 namespace tickflock::client {
@@ -50,6 +51,7 @@ class Session {
   std::size_t max_message_bytes = 0;
   detail::ReplicaData data;
   CommandQueue commands;
+  InputSampler inputs{data};
 
   ecs::detail::Signal<> welcomed;
   ecs::detail::Signal<State> state_changed;
@@ -69,7 +71,7 @@ class Session {
   void hang_up(const Goodbye& why, Time now);
   [[nodiscard]] Bytes write_join();
   void fill_stream(Channel& channel, Time now);
-  void send_packets(Channel& channel, Time now);
+  void send_packets(Channel& channel, Time now, bool with_inputs = false);
 
   void receive(Bytes bytes, Time arrival);
   void read_messages(Channel& channel, Time arrival);

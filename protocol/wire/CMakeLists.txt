@@ -1,1 +1,1 @@
-tickflock_library(wire SOURCES simulated_link.cpp stream.cpp table.cpp text_pool.cpp PUBLIC tickflock_schema)
+tickflock_library(wire SOURCES inputs.cpp simulated_link.cpp stream.cpp table.cpp text_pool.cpp PUBLIC tickflock_schema)

@@ -22,6 +22,18 @@ double real_of(const Field& field, const Value& value) {
                                    : std::bit_cast<double>(value.bits);
 }
 
+Word word_of(const Field& field, const Value& value) {
+  if (field.type == Scalar::f32) return to_word(field, static_cast<float>(real_of(field, value)));
+  if (field.type == Scalar::f64) return to_word(field, real_of(field, value));
+  if (field.type == Scalar::boolean) return (value.bits & 0xFFU) != 0 ? 1 : 0;
+  return field.type == Scalar::i8 ? static_cast<std::uint8_t>(value.bits) : integer_of(field, value);
+}
+
+Value value_of(const Field& field, Word word) {
+  if (field.type == Scalar::f32) return to_value(from_word<float>(field, word));
+  return field.type == Scalar::f64 ? to_value(from_word<double>(field, word)) : to_value(word);
+}
+
 std::vector<std::uint8_t> write_table(const Type& type, std::span<const Value> values) {
   flatbuffers::FlatBufferBuilder builder(128);
   std::vector<flatbuffers::Offset<flatbuffers::String>> texts(type.fields.size());
@@ -79,22 +91,26 @@ Value read_field(const Field& field, Bytes table) {
   return value;
 }
 
+std::string check_value(const Type& type, const Field& field, const Value& value) {
+  const auto problem = [&](const std::string& what) { return type.name + "." + field.name + " " + what; };
+  if (field.type == Scalar::text) {
+    if (value.text.size() > field.max_bytes)
+      return problem("is longer than " + std::to_string(field.max_bytes) + " bytes");
+    if (!is_utf8(value.text)) return problem("is not UTF-8");
+  } else if (field.type == Scalar::f32 || field.type == Scalar::f64) {
+    if (!std::isfinite(real_of(field, value))) return problem("is not a finite number");
+  } else if (!field.values.empty()) {
+    const std::int64_t number = integer_of(field, value);
+    if (std::ranges::none_of(field.values, [&](const auto& known) { return known.second == number; })) {
+      return problem("has no value " + std::to_string(number));
+    }
+  }
+  return {};
+}
+
 std::string check_values(const Type& type, Bytes table) {
   for (const Field& field : type.fields) {
-    const Value value = read_field(field, table);
-    const auto problem = [&](const std::string& what) { return type.name + "." + field.name + " " + what; };
-    if (field.type == Scalar::text) {
-      if (value.text.size() > field.max_bytes)
-        return problem("is longer than " + std::to_string(field.max_bytes) + " bytes");
-      if (!is_utf8(value.text)) return problem("is not UTF-8");
-    } else if (field.type == Scalar::f32 || field.type == Scalar::f64) {
-      if (!std::isfinite(real_of(field, value))) return problem("is not a finite number");
-    } else if (!field.values.empty()) {
-      const std::int64_t number = integer_of(field, value);
-      if (std::ranges::none_of(field.values, [&](const auto& known) { return known.second == number; })) {
-        return problem("has no value " + std::to_string(number));
-      }
-    }
+    if (std::string problem = check_value(type, field, read_field(field, table)); !problem.empty()) return problem;
   }
   return {};
 }

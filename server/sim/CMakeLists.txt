@@ -1,1 +1,1 @@
-tickflock_library(sim SOURCES simulation.cpp PUBLIC tickflock_ecs tickflock_wire)
+tickflock_library(sim SOURCES sampled_input.cpp simulation.cpp PUBLIC tickflock_ecs tickflock_wire)

@@ -117,6 +117,8 @@ Flags yielding_flags(Config& config) {
   flags.section("Limits");
   flags.seconds("--http-idle-seconds", config.gate.http_idle_time, 0.1, 86400,
                 "Between two requests on one connection");
+  flags.seconds("--max-rewind-seconds", config.room.max_rewind, 0, 10,
+                "How far into the past a player's aim is judged");
   flags.number("--max-clients-per-address", config.max_clients_per_address, 0, million, "Players; 0 is no limit");
   flags.number("--max-rooms-per-address", config.max_rooms_per_address, 0, million,
                "Rooms that it has opened; 0 is no limit");

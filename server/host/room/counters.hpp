@@ -98,6 +98,20 @@ struct Counters {
   std::array<std::atomic<std::uint64_t>, refusal_names.size()> refusals{};
 };
 
+/// The inputs of one room, or one connection.
+struct InputCounts {
+  void operator+=(const InputCounts& other) {
+    due += other.due;
+    missed += other.missed;
+    ticks_waited += other.ticks_waited;
+  }
+
+  /// One is due in each tick from each client that sends them. It is missed if the tick runs without it.
+  std::uint64_t due = 0, missed = 0;
+  /// By all that were in time, between their arrival and their tick.
+  double ticks_waited = 0;
+};
+
 /// What passed through one room, or one connection.
 struct Traffic {
   std::uint64_t bytes_sent = 0, packets_sent = 0, bytes_received = 0, packets_received = 0;

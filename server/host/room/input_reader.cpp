@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "server/host/room/projection.hpp"
+#include "server/sim/sampled_input.hpp"
 
 namespace tickflock::host {
 namespace {
@@ -22,6 +23,17 @@ void InputReader::add_joined(const Session& session) {
 }
 
 void InputReader::add_left(PlayerId player) { inputs_.add(Kind::left, {player, ++last_arrival, 0}); }
+
+void InputReader::add_sampled(Tick tick, Time now) {
+  if (schema_.layout().inputs.empty()) return;
+  const protocol::Input idle{tick, static_cast<double>(tick - 1), protocol::idle_words(schema_)};
+  roster_.for_each([&](const Session& session) {
+    InputBuffer* buffer = session.peer ? session.peer->inputs() : nullptr;
+    const protocol::Input input =
+        buffer != nullptr ? buffer->take(tick, now, session.peer->budget().round_trip(), input_counts_) : idle;
+    sim::queue_input(schema_, {session.player, ++last_arrival, 0}, input, inputs_);
+  });
+}
 
 bool InputReader::may_read(const Session& session) const {
   // Refusals that pile up hold back the commands that cause them.

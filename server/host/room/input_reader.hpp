@@ -8,7 +8,7 @@
 namespace tickflock::host {
 
 /// Reads what clients send on their streams. It checks each command, and queues commands, joins and leaves for the game
-/// in their order of arrival.
+/// in their order of arrival. After those it queues each player's input, if the game has any.
 class InputReader {
  public:
   InputReader(const Schema& schema, const RoomSettings& settings, Counters& counters, Roster& roster,
@@ -24,11 +24,15 @@ class InputReader {
   void add_left(PlayerId player);
   /// As many as the session's rate allows in this tick. It must have a connection.
   void read_messages(Session& session);
+  /// Queues one input for every session, also for those that have sent none.
+  void add_sampled(Tick tick, Time now);
 
   /// Refused ones too.
   [[nodiscard]] std::uint64_t commands() const { return commands_; }
 
-  /// The number of the newest input.
+  [[nodiscard]] const InputCounts& input_counts() const { return input_counts_; }
+
+  /// The number of the newest Input entity.
   std::uint64_t last_arrival = 0;
 
  private:
@@ -45,6 +49,7 @@ class InputReader {
   Notifier& notifier_;
   detail::InputQueue& inputs_;
   std::uint64_t commands_ = 0;
+  InputCounts input_counts_;
 };
 
 }  // namespace tickflock::host

@@ -15,6 +15,8 @@ using protocol::max_packet_bytes;
 constexpr std::size_t header_bytes = 52;
 constexpr std::size_t extras_bytes = 80;
 constexpr std::size_t checksum_bytes = 80;
+/// And for a report on inputs, with the table around a slice of predicted state.
+constexpr std::size_t real_time_bytes = 64;
 static_assert(replication::Encoder::max_block_bytes + protocol::max_handle_bytes <=
               max_packet_bytes - header_bytes - extras_bytes);
 
@@ -43,17 +45,20 @@ Peer::Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player
       last_heard_(now),
       round_trip_told_(now - round_trip_interval) {}
 
-bool Peer::receive() {
+std::string Peer::receive(Tick next, Time now) {
   while (const auto packet = transport_->receive()) {
     for (Traffic* traffic : {&traffic_, &shared_.traffic}) {
       traffic->bytes_received += packet->bytes.size();
       ++traffic->packets_received;
     }
     const auto* root = protocol::verified<wire::ClientPacket>(packet->bytes);
-    if (root == nullptr) return false;
+    if (root == nullptr) return "a packet was not a valid ClientPacket";
     read(*root, packet->arrival);
+    if (root->inputs() == nullptr || version_ < 2 || shared_.schema.layout().inputs.empty()) continue;
+    if (!inputs_) inputs_ = std::make_unique<InputBuffer>(shared_.schema, shared_.settings);
+    if (std::string problem = inputs_->receive(*root, packet->arrival, next, now); !problem.empty()) return problem;
   }
-  return true;
+  return {};
 }
 
 void Peer::read(const wire::ClientPacket& packet, Time arrival) {
@@ -112,7 +117,7 @@ void Peer::answer_missing(Tick tick) {
 
 bool Peer::has_news() const {
   return !interest_.complete() || outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0 ||
-         (repeats_stream() && budget_.loss() > noticeable_loss);
+         input_report_due_ || (repeats_stream() && budget_.loss() > noticeable_loss);
 }
 
 bool Peer::repeats_stream() const { return version_ >= 2 && outgoing_.could_repeat() && behind_ == 0; }
@@ -123,6 +128,7 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
     last_command_sequence_ = next_sequence_;
   }
   stream_ack_due_ = stream_ack_due_ || incoming_.consumed() != stream_ack_told_;
+  input_report_due_ = inputs_ != nullptr;
   push_new_symbols();
   if (!missing_.empty()) answer_missing(tick);
   outgoing_.rewind_if_stalled(now, (budget_.round_trip() * 5 / 4) + 80ms);
@@ -131,8 +137,8 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
   const bool stalled = budget_.stalled(now);
   if (stalled || !budget_.has_credit()) {
     throttled_ = true;
-    if (now - last_sent_ >= (stalled ? probe_interval : protocol::keep_alive_interval))
-      send_packet({.tick = tick}, now);
+    const bool is_due = now - last_sent_ >= (stalled ? probe_interval : protocol::keep_alive_interval);
+    if (is_due || (input_report_due_ && !stalled)) send_packet({.tick = tick}, now);
   } else {
     interest_.begin_tick(throttled_);
     throttled_ = false;
@@ -146,14 +152,18 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
   }
 }
 
+std::size_t Peer::overhead(bool with_extras) const {
+  return header_bytes + (with_extras ? extras_bytes : 0) + (input_report_due_ ? real_time_bytes : 0);
+}
+
 bool Peer::needs_extras() const {
-  return outgoing_.has_segment() || outgoing_.is_repeating() || stream_ack_due_ || last_command_sequence_ != 0 ||
-         outgoing_.acknowledged() < needs_stream_;
+  return input_report_due_ || outgoing_.has_segment() || outgoing_.is_repeating() || stream_ack_due_ ||
+         last_command_sequence_ != 0 || outgoing_.acknowledged() < needs_stream_;
 }
 
 Peer::Contents Peer::fill_packet(Tick tick, std::span<std::uint8_t> buffer, Time now) {
-  const std::size_t overhead = header_bytes + (needs_extras() ? extras_bytes : 0);
-  const std::size_t room = path_.packet_bytes() - overhead;
+  const std::size_t taken = overhead(needs_extras());
+  const std::size_t room = path_.packet_bytes() - taken;
   // Events and state take turns, so that neither starves the other.
   const bool client_can_read_state = outgoing_.acknowledged() >= needs_stream_;
   const bool is_states_turn =
@@ -164,7 +174,7 @@ Peer::Contents Peer::fill_packet(Tick tick, std::span<std::uint8_t> buffer, Time
   contents.state = buffer.first(interest_.write(buffer.first(room - contents.size()), next_sequence_));
   // On a narrow path, a block that fits no small packet still goes whole.
   if (contents.size() == 0 && interest_.has_more())
-    contents.state = buffer.first(interest_.write(buffer.first(max_packet_bytes - overhead), next_sequence_, 1));
+    contents.state = buffer.first(interest_.write(buffer.first(max_packet_bytes - taken), next_sequence_, 1));
   return contents;
 }
 
@@ -184,9 +194,7 @@ void Peer::send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, T
 
   // A checksum is of a whole tick, and gets a packet of its own if the last one is too full.
   if (checksum && checksum->view == interest_.view() && interest_.complete()) {
-    const auto fits = [&] {
-      return packet.size() + checksum_bytes + extras_bytes + header_bytes <= path_.packet_bytes();
-    };
+    const auto fits = [&] { return packet.size() + checksum_bytes + overhead(true) <= path_.packet_bytes(); };
     if (!fits() && !throttled_) {
       send_packet(std::exchange(packet, {.tick = tick}), now);
       ++parts;
@@ -212,7 +220,7 @@ void Peer::send_packet(const Contents& contents, Time now) {
     checksum =
         wire::CreateChecksum(builder, &view, own.value.sum, own.value.entities, own.last_notice, interest_.updates());
   }
-  const bool has_room = builder.GetSize() + header_bytes + extras_bytes <= max_packet_bytes;
+  const bool has_room = builder.GetSize() + overhead(true) <= max_packet_bytes;
 
   // Widest first, so that nothing needs padding.
   wire::ServerPacketBuilder packet(builder);
@@ -220,6 +228,10 @@ void Peer::send_packet(const Contents& contents, Time now) {
   if (outgoing_.acknowledged() < needs_stream_) packet.add_needs_stream(needs_stream_);
   const bool acknowledges_stream = std::exchange(stream_ack_due_, false);
   if (acknowledges_stream) packet.add_stream_ack(stream_ack_told_ = incoming_.consumed());
+  if (std::exchange(input_report_due_, false)) {
+    const wire::InputReport report = inputs_->report();
+    packet.add_input_report(&report);
+  }
   packet.add_stream_offset(contents.segment.offset);
   packet.add_sequence(static_cast<std::uint32_t>(next_sequence_++));
   packet.add_tick(static_cast<std::uint32_t>(contents.tick));

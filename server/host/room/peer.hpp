@@ -8,6 +8,7 @@
 #include "protocol/wire/messages.hpp"
 #include "protocol/wire/stream.hpp"
 #include "server/host/room/counters.hpp"
+#include "server/host/room/input_buffer.hpp"
 #include "server/host/room/path_check.hpp"
 #include "server/host/room/transport.hpp"
 #include "server/replication/budget.hpp"
@@ -27,6 +28,7 @@ class Peer {
  public:
   /// What a room's peers share.
   struct Shared {
+    const Schema& schema;
     const RoomSettings& settings;
     replication::Replicator& replicator;
     std::uint64_t first_sequence;
@@ -49,8 +51,8 @@ class Peer {
     interest_.stop_following();
   }
 
-  /// Takes in what has arrived. False if a packet was not a valid one.
-  [[nodiscard]] bool receive();
+  /// Takes in what has arrived, before the tick `next`. Returns what was wrong with a packet, or nothing.
+  [[nodiscard]] std::string receive(Tick next, Time now);
   [[nodiscard]] bool lost(Time now) const;
 
   /// Queues a message that the client must have read before it can read any later state.
@@ -63,6 +65,8 @@ class Peer {
   [[nodiscard]] protocol::StreamSender& outgoing() { return outgoing_; }
   [[nodiscard]] protocol::StreamReceiver& incoming() { return incoming_; }
   [[nodiscard]] replication::Interest& interest() { return interest_; }
+  /// Null until the client sends an input.
+  [[nodiscard]] InputBuffer* inputs() const { return inputs_.get(); }
   [[nodiscard]] Transport& transport() const { return *transport_; }
   [[nodiscard]] const replication::Budget& budget() const { return budget_; }
   [[nodiscard]] const PathCheck& path() const { return path_; }
@@ -90,6 +94,8 @@ class Peer {
   void send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, Time now);
   void send_packet(const Contents& contents, Time now);
   [[nodiscard]] bool needs_extras() const;
+  /// The most that the next packet has besides its state and stream.
+  [[nodiscard]] std::size_t overhead(bool with_extras) const;
 
   Shared& shared_;
   std::unique_ptr<Transport> transport_;
@@ -99,6 +105,7 @@ class Peer {
   protocol::StreamReceiver incoming_;
   Traffic traffic_;
   PathCheck path_;
+  std::unique_ptr<InputBuffer> inputs_;
   /// The entities that the client has asked about since the last tick.
   std::vector<std::uint64_t> missing_;
 
@@ -114,6 +121,7 @@ class Peer {
   /// For how many ticks in a row the budget has held something back.
   std::uint8_t behind_ = 0;
   bool stream_ack_due_ = false, wants_checksum_ = false, throttled_ = true, stream_had_turn_ = false;
+  bool input_report_due_ = false;
 };
 
 }  // namespace tickflock::host

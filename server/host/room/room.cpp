@@ -13,7 +13,7 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
       epoch_(start.epoch),
       replicator_(*game.schema, {settings.world_size, settings.cell_size, settings.tick_rate,
                                  static_cast<std::uint32_t>(start.first_count)}),
-      shared_{settings_, replicator_, start.first_count + 1},
+      shared_{*game.schema, settings_, replicator_, start.first_count + 1},
       roster_(start.name, settings_, counters),
       notifier_(*game.schema, roster_, settings_, counters),
       simulation_(game, start.name, settings, replicator_.log(), notifier_, start.first_count,
@@ -84,7 +84,7 @@ void Room::tick(Time now, bool paused) {
   roster_.for_each([&](Session& session) { receive(session, now, paused); });
   roster_.remove_ended(now, [this](PlayerId player) { reader_.add_left(player); });
   roster_.free_departed();
-  if (!paused) simulate();
+  if (!paused) simulate(now);
   checksums_.scan(roster_, simulation_.world(), now);
   roster_.for_each([&](Session& session) { send(session, now); });
   for (const auto& observer : observers_) observer->ticked(*this, now);
@@ -92,8 +92,8 @@ void Room::tick(Time now, bool paused) {
 
 void Room::receive(Session& session, Time now, bool paused) {
   if (Peer* peer = session.peer.get()) {
-    if (!peer->receive())
-      roster_.end(session, Refusal::bad_message, {Reason::bad_message, "a packet was not a valid ClientPacket"});
+    if (std::string problem = peer->receive(current_tick() + 1, now); !problem.empty())
+      roster_.end(session, Refusal::bad_message, {Reason::bad_message, std::move(problem)});
     if (peer->interest().exhausted())
       roster_.end(session, Refusal::queued_bytes, {Reason::too_slow, "the client left too many chunks unacknowledged"});
     if (peer->path().blocked()) {
@@ -107,7 +107,8 @@ void Room::receive(Session& session, Time now, bool paused) {
   roster_.check_connection(session, now);
 }
 
-void Room::simulate() {
+void Room::simulate(Time now) {
+  reader_.add_sampled(current_tick() + 1, now);
   for (const auto& observer : observers_) observer->stepping(simulation_);
   simulation_.step();
   const Field* clipped = replicator_.log().clipped_field();

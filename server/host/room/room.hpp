@@ -66,13 +66,14 @@ class Room {
   [[nodiscard]] std::size_t departed() const { return roster_.departed(); }
   [[nodiscard]] const Traffic& traffic() const { return shared_.traffic; }
   [[nodiscard]] std::uint64_t commands() const { return reader_.commands(); }
+  [[nodiscard]] const InputCounts& input_counts() const { return reader_.input_counts(); }
 
  private:
   void restore(const RoomState& state);
   void connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
   void send_welcome(Session& session);
   void receive(Session& session, Time now, bool paused);
-  void simulate();
+  void simulate(Time now);
   void send(Session& session, Time now) const;
 
   RoomSettings settings_;

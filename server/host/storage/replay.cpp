@@ -20,6 +20,9 @@ class Replay {
         result_(result) {
     require(settings_.tick_rate != 0 && settings_.world_size >= 1 && settings_.world_size <= 1e6F,
             "its tick rate or world size is impossible");
+    require(head.max_rewind_seconds() >= 0 && head.max_rewind_seconds() <= 60,
+            "its --max-rewind-seconds is impossible");
+    settings_.max_rewind = from_seconds(head.max_rewind_seconds());
   }
 
   void play(const stored::Entry& entry) {

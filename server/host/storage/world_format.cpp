@@ -1,5 +1,6 @@
 #include "server/host/storage/world_format.hpp"
 
+#include <cmath>
 #include <cstring>
 #include <tickflock/detail/table.hpp>
 #include <tickflock/ecs/detail/core.hpp>
@@ -15,7 +16,8 @@ using Column = detail::WorldImage::Column;
 constexpr std::size_t table_overhead_bytes = 64;
 
 static_assert(static_cast<int>(InputQueue::Kind::joined) == static_cast<int>(stored::InputKind::Joined) &&
-              static_cast<int>(InputQueue::Kind::left) == static_cast<int>(stored::InputKind::Left));
+              static_cast<int>(InputQueue::Kind::left) == static_cast<int>(stored::InputKind::Left) &&
+              static_cast<int>(InputQueue::Kind::sampled) == static_cast<int>(stored::InputKind::Sampled));
 
 template <class T>
 std::vector<T> copy(const flatbuffers::Vector<T>* from) {
@@ -163,7 +165,7 @@ flatbuffers::Offset<StoredInputs> write_inputs(Builder& builder, const InputQueu
           stored::CreatePart(builder, static_cast<std::uint16_t>(part.type), put_bytes(builder, inputs.bytes(part))));
     }
     all.push_back(stored::CreateInputDirect(builder, static_cast<stored::InputKind>(entry.kind), entry.sender.player,
-                                            entry.sender.arrival, entry.sender.command, &parts));
+                                            entry.sender.arrival, entry.sender.command, &parts, entry.seen));
   }
   return builder.CreateVector(all);
 }
@@ -172,14 +174,17 @@ void read_inputs(const StoredInputs* inputs, const Translation& translation, Inp
   if (inputs == nullptr) return;
   for (const stored::Input* input : *inputs) {
     require(input->kind() <= stored::InputKind::MAX, "an input is of no known kind");
-    queue.add(static_cast<InputQueue::Kind>(input->kind()), {input->player(), input->arrival(), input->command()});
+    require(std::isfinite(input->seen()), "an input saw an impossible tick");
+    queue.add(static_cast<InputQueue::Kind>(input->kind()), {input->player(), input->arrival(), input->command()},
+              input->seen());
+    const Role role = input->kind() == stored::InputKind::Sampled ? Role::input : Role::command;
     for (const stored::Part* part : *input->parts()) {
       const Bytes bytes = protocol::bytes_of(part->bytes());
       if (input->kind() == stored::InputKind::Joined) {
         queue.add_part(0, bytes);
         continue;
       }
-      const Type& stored = translation.stored_type(part->type(), Role::command);
+      const Type& stored = translation.stored_type(part->type(), role);
       const Type* own = translation.place(stored);
       if (own == nullptr) continue;
       const Buffer table = Translation::table(stored, *own, bytes);

@@ -66,6 +66,8 @@ class Client {
     Duration round_trip{};
     /// Applied, and then undone because the server was killed before it had saved them.
     std::uint64_t commands_lost = 0;
+    /// The ticks in which the server expected an input from this client, and those that it ran without one.
+    std::uint64_t inputs_due = 0, inputs_missed = 0;
   };
 
   /// The replica compared with a checksum that the server took of its ECS.
@@ -95,6 +97,15 @@ class Client {
     static_assert(sizeof...(Cs) <= detail::max_components_per_command, "a command has at most 16 components");
     return send_tables(
         {{&detail::type_of<Cs>(), detail::write_table(detail::type_of<Cs>(), detail::values_of(components))}...});
+  }
+
+  /// What the player is doing now. Call it in every frame: update() samples it once for each of the server's ticks.
+  /// A press waits for the next sample, and is then over. Before the first welcome this does nothing.
+  /// Throws std::invalid_argument for a float that is not finite, or an enum with no such value.
+  template <class C>
+  void set_input(const C& input) {
+    static_assert(detail::Reflect<C>::role == Role::input, "only a table marked (input) can be set");
+    set_input_values(detail::type_of<C>(), detail::values_of(input));
   }
 
   /// Throws std::invalid_argument unless it is finite and ordered.
@@ -140,6 +151,7 @@ class Client {
   using Table = std::pair<const Type*, std::vector<std::uint8_t>>;
 
   std::uint64_t send_tables(std::vector<Table> tables);
+  void set_input_values(const Type& type, std::span<const detail::Value> values);
   ecs::Subscription on_table(const Type& type, std::function<void(Bytes)> handler);
 
   std::unique_ptr<client::Session> session_;

@@ -27,6 +27,8 @@ struct RoomSettings {
   std::size_t max_message_bytes = 4096;
   std::size_t max_queued_bytes = std::size_t{512} * 1024;
   double max_bytes_per_second = 4.0 * 1024 * 1024;
+  /// How far into the past a History is read for a player, at most.
+  Duration max_rewind = std::chrono::milliseconds(400);
 };
 
 }  // namespace tickflock

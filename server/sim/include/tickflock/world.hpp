@@ -24,7 +24,7 @@ class World {
   }
 
   Game game;
-  /// Holds this tick's commands, joins and leaves. Each entity has a Sender.
+  /// Holds this tick's commands, inputs, joins and leaves. Each entity has a Sender.
   Input input;
   /// The root of the Feature tree. Add the game's features to it.
   ecs::Feature systems{"Systems"};

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tickflock/detail/quantise.hpp>
 #include <tickflock/detail/utf8.hpp>
 #include <tickflock/schema.hpp>
 #include <type_traits>
@@ -46,6 +47,10 @@ std::int64_t integer_of(const Field& field, const Value& value);
 /// The value of a float or double field.
 double real_of(const Field& field, const Value& value);
 
+/// Between the exact value of any field but a text, and its word.
+Word word_of(const Field& field, const Value& value);
+Value value_of(const Field& field, Word word);
+
 /// A buffer whose root is the table `type`, from a value for each field.
 std::vector<std::uint8_t> write_table(const Type& type, std::span<const Value> values);
 
@@ -55,5 +60,7 @@ Value read_field(const Field& field, Bytes table);
 
 /// Why a game must not be handed this verified table; empty if it may be.
 std::string check_values(const Type& type, Bytes table);
+/// The same for one field.
+std::string check_value(const Type& type, const Field& field, const Value& value);
 
 }  // namespace tickflock::detail

@@ -12,9 +12,9 @@ namespace tickflock::detail {
 /// What a room received for its next tick, in order of arrival. It reuses its memory.
 class InputQueue {
  public:
-  enum class Kind : std::uint8_t { command, joined, left };
+  enum class Kind : std::uint8_t { command, joined, left, sampled };
 
-  /// A command's component as a verified table, or the account of a player who joined.
+  /// A command's or an input's component as a verified table, or the account of a player who joined.
   struct Part {
     std::size_t type, offset, size;
   };
@@ -22,9 +22,13 @@ class InputQueue {
     Kind kind;
     Sender sender;
     std::size_t first_part, part_count;
+    /// For a sampled input: the tick that its player was looking at.
+    double seen;
   };
 
-  void add(Kind kind, const Sender& sender) { entries_.push_back({kind, sender, parts_.size(), 0}); }
+  void add(Kind kind, const Sender& sender, double seen = 0) {
+    entries_.push_back({kind, sender, parts_.size(), 0, seen});
+  }
 
   /// To the last entry.
   void add_part(std::size_t type, Bytes bytes) {

@@ -7,7 +7,7 @@
 
 namespace tickflock::detail {
 
-/// Makes an Input entity for each command, join and leave, and destroys them in cleanup.
+/// Makes an Input entity for each command, input, join and leave, and destroys them in cleanup.
 template <class Input>
 class InputSystem final : public ecs::System {
  public:
@@ -17,6 +17,9 @@ class InputSystem final : public ecs::System {
     for (const InputQueue::Entry& entry : queue_.entries()) {
       const auto entity = input_.create(entry.sender);
       if (entry.kind == InputQueue::Kind::left) entity.add(PlayerLeft{});
+      if constexpr (Input::template knows<Seen>) {
+        if (entry.kind == InputQueue::Kind::sampled) entity.add(Seen{entry.seen});
+      }
       for (const InputQueue::Part& part : queue_.parts(entry)) {
         const Bytes bytes = queue_.bytes(part);
         if (entry.kind == InputQueue::Kind::joined) {
