@@ -43,6 +43,8 @@ export type ClientInfo = { player: number; account: string; commands: number } &
       loss: number;
       bytes_sent: number;
       bytes_received: number;
+      /** Once it has sent any. */
+      inputs?: { due: number; missed: number; buffer_ticks: number };
     }
 );
 

@@ -5,6 +5,7 @@ import { fillTable, row } from "./table";
 
 const pageSize = 50;
 const headings = ["Player", "Ping", "Loss", "Sending", "Sent", "Received", "Commands", "Address"];
+const inputHeadings = ["Inputs missed", "Input buffer"];
 
 /** One page of a room's clients. */
 export class Clients {
@@ -26,10 +27,11 @@ export class Clients {
     if (this.closed.aborted) return;
     if (offset >= total) this.offset = 0;
     const at = performance.now();
+    const hasInputs = clients.some((client) => client.connected && client.inputs);
     fillTable(
       "clients",
-      headings,
-      clients.map((client) => this.rowOf(client, at)),
+      hasInputs ? [...headings, ...inputHeadings] : headings,
+      clients.map((client) => this.rowOf(client, at, hasInputs ? inputCells(client) : [])),
     );
     this.before = { at, clients };
     const range = `${count(offset + 1)} to ${count(offset + clients.length)} of ${count(total)}`;
@@ -38,10 +40,10 @@ export class Clients {
     part("next-clients").hidden = offset + pageSize >= total;
   }
 
-  private rowOf(client: ClientInfo, at: number): HTMLElement {
+  private rowOf(client: ClientInfo, at: number, inputs: string[]): HTMLElement {
     const name = client.account ? `${client.player} ${client.account}` : String(client.player);
     if (!client.connected)
-      return row("dim", name, "–", "–", "–", "–", "–", count(client.commands), "waiting to resume");
+      return row("dim", name, "–", "–", "–", "–", "–", count(client.commands), "waiting to resume", ...inputs);
     const earlier = this.before.clients.find(({ player }) => player === client.player);
     const sent = earlier?.connected ? client.bytes_sent - earlier.bytes_sent : -1;
     return row(
@@ -54,6 +56,13 @@ export class Clients {
       bytes(client.bytes_received),
       count(client.commands),
       client.address,
+      ...inputs,
     );
   }
+}
+
+function inputCells(client: ClientInfo): string[] {
+  if (!client.connected || !client.inputs) return inputHeadings.map(() => "–");
+  const { due, missed, buffer_ticks } = client.inputs;
+  return [`${count(missed)} (${((missed * 100) / Math.max(due, 1)).toFixed(1)}%)`, `${buffer_ticks.toFixed(1)} ticks`];
 }

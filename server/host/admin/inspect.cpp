@@ -163,6 +163,11 @@ Json clients_json(const host::Room& room, const HttpRequest& request) {
     client["budget_bytes_per_second"] = std::round(session.peer->budget().bytes_per_second());
     client["bytes_sent"] = session.peer->traffic().bytes_sent;
     client["bytes_received"] = session.peer->traffic().bytes_received;
+    if (const host::InputBuffer* inputs = session.peer->inputs()) {
+      client["inputs"] = {{"due", inputs->counts().due},
+                          {"missed", inputs->counts().missed},
+                          {"buffer_ticks", rounded(inputs->depth())}};
+    }
   }
   return {{"total", room.sessions().size()}, {"offset", offset}, {"clients", std::move(page)}};
 }

@@ -93,6 +93,11 @@ std::string metrics_text(const host::Rooms& rooms, const host::Counters& counter
             sum(&host::RoomStatus::sessions));
   out.gauge("tickflock_entities", "Entities in Game contexts.", sum(&host::RoomStatus::entities));
   out.counter("tickflock_commands_total", "Commands applied or refused.", totals.commands);
+  out.counter("tickflock_inputs_total", "Inputs due: one in each tick from each client that sends them.",
+              totals.inputs.due);
+  out.counter("tickflock_inputs_missed_total", "Those that had not come when their tick ran.", totals.inputs.missed);
+  out.histogram("tickflock_input_buffer_ticks",
+                "How long each client's inputs wait for their tick, sampled once a second.", totals.input_buffer_ticks);
 
   out.counter("tickflock_sent_bytes_total", "Bytes sent, above DTLS or WebSocket.", totals.traffic.bytes_sent);
   out.counter("tickflock_sent_packets_total", "Packets sent.", totals.traffic.packets_sent);

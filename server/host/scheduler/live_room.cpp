@@ -156,6 +156,7 @@ void LiveRoom::publish(Time start, bool ticked) {
   status_.paused = paused_;
   totals_.traffic = room_->traffic();
   totals_.commands = room_->commands();
+  totals_.inputs = room_->input_counts();
   if (end >= next_sample_) {
     next_sample_ = end + 1s;
     sample();
@@ -183,6 +184,7 @@ void LiveRoom::sample() {
     if (!session.peer) continue;
     totals_.round_trip_seconds.observe(to_seconds(session.peer->budget().round_trip()));
     totals_.loss.observe(session.peer->budget().loss());
+    if (const InputBuffer* inputs = session.peer->inputs()) totals_.input_buffer_ticks.observe(inputs->depth());
   }
   for (auto& [system, seconds] : totals_.system_seconds) seconds = 0;
   add_system_times(room_->simulation().world().systems(), totals_.system_seconds);
