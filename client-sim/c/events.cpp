@@ -64,7 +64,7 @@ tickflock_status tickflock_listen(tickflock_client* client, uint32_t kinds, tick
     on(TICKFLOCK_ON_REFUSAL, session.refused,
        [&own](std::uint64_t command, std::string_view why) { tell_of_refusal(own, command, why); });
     on(TICKFLOCK_ON_EVENT, session.event_received,
-       [&own](const Type& type, Bytes table) { tell_of_event(own, type, table); });
+       [&own](const client::Notice& event) { tell_of_event(own, *event.type, event.bytes); });
     on(TICKFLOCK_ON_ADD, session.data.added,
        [&own](Replica::Entity entity) { tell_of_entity(own, TICKFLOCK_ON_ADD, entity); });
     on(TICKFLOCK_ON_CHANGE, session.data.changed, [&own](Replica::Entity entity, Replica::Changes changes) {

@@ -96,16 +96,17 @@ std::size_t Channel::send(flatbuffers::FlatBufferBuilder& builder, bool wants_ch
   std::size_t total = 0;
   do {
     builder.Clear();
-    const auto [sampled, newest] = std::exchange(inputs, {});
+    const auto [sampled, newest, predicts] = std::exchange(inputs, {});
     const std::size_t room =
         protocol::max_packet_bytes - header_bytes - (sampled.empty() ? 0 : sampled.size() + input_header_bytes);
     const auto segment = outgoing.next_segment(std::min(segment_bytes_, room), now);
     const auto stream = protocol::put(builder, segment.bytes);
     const auto input_bytes = protocol::put(builder, sampled);
-    const Bytes bytes = protocol::finish(
-        builder, wire::CreateClientPacket(builder, static_cast<std::uint32_t>(window.newest()), window.applied(),
-                                          window.count(), delay, incoming.consumed(), segment.offset, stream,
-                                          wants_checksum, 0, 0, 0, input_bytes, static_cast<std::uint32_t>(newest)));
+    const Bytes bytes =
+        protocol::finish(builder, wire::CreateClientPacket(builder, static_cast<std::uint32_t>(window.newest()),
+                                                           window.applied(), window.count(), delay, incoming.consumed(),
+                                                           segment.offset, stream, wants_checksum, 0, 0, 0, input_bytes,
+                                                           static_cast<std::uint32_t>(newest), predicts));
     connection->send(bytes, now);
     total += bytes.size();
   } while (outgoing.has_segment());

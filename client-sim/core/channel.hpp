@@ -19,6 +19,7 @@ class Channel {
   struct Inputs {
     Bytes bytes;
     Tick newest = 0;
+    bool predicts = false;
   };
 
   Channel(std::unique_ptr<Connection> dialled, Time now) : connection(std::move(dialled)), last_heard_(now) {}

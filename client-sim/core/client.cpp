@@ -72,8 +72,8 @@ ecs::Subscription Client::on_table(const Type& type, std::function<void(Bytes)> 
   require_own(session_->options.schema, type, "listen to");
   return session_->event_received.subscribe([&bindings = session_->data.bindings,
                                              own = session_->options.schema->index_of(type),
-                                             handler = std::move(handler)](const Type& sent, Bytes table) {
-    if (bindings[own].type == &sent) handler(table);
+                                             handler = std::move(handler)](const client::Notice& event) {
+    if (bindings[own].type == event.type) handler(event.bytes);
   });
 }
 

@@ -62,6 +62,7 @@ void Decoder::clear() {
   data_.rows.clear();
   data_.words.clear();
   spare_rows_.clear();
+  data_.cleared.emit();
   forget_connection();
   data_.tick = 0;
 }
@@ -132,7 +133,8 @@ bool Decoder::read_whole(BitReader& in, const Field& field, Word& word) {
 
 bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
   const Schema& schema = *data_.schema;
-  const ecs::EntityId id{in.get_varying()};
+  std::uint8_t jumps = 0;
+  const ecs::EntityId id{protocol::get_id(in, jumps)};
   const std::uint64_t present = in.get_wide(static_cast<unsigned>(schema.layout().components.size()));
   std::array<Word, detail::max_replicated_fields> words;
   std::fill_n(words.begin(), schema.layout().word_count, 0);
@@ -145,7 +147,7 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
   const auto known = data_.indices.find(id);
   const bool is_new = known == data_.indices.end();
   if (!good || in.failed() || (is_new && data_.indices.size() >= ecs::max_entities)) {
-    release_texts(present, words.data());
+    data_.release_texts(present, words.data());
     return reject("too many entities");
   }
 
@@ -159,9 +161,10 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
     if (!std::equal(first, first + type.fields.size(), words.data() + type.layout.first_word))
       changed |= std::uint64_t{1} << number;
   });
-  release_texts(row.present, stored);
+  data_.release_texts(row.present, stored);
   std::copy_n(words.begin(), schema.layout().word_count, stored);
   row.present = present;
+  row.jumps = jumps;
   row.seat = place_of(handle, seat);
   chunks_[handle]->occupied |= protocol::seat_bit(seat);
   chunks_[handle]->rows[seat] = index;
@@ -227,6 +230,8 @@ bool Decoder::apply_changes(BitReader& in, std::uint32_t handle, Seats staying) 
 }
 
 void Decoder::announce(std::uint32_t index, std::uint64_t components) {
+  if (data_.is_throttled) [[unlikely]]
+    data_.clock.note_age(data_.tick - std::max(data_.rows[index].tick, data_.still_until()));
   data_.rows[index].tick = data_.tick;
   ++data_.updates;
   if (!data_.changed.empty()) data_.emit_change(index, components);
@@ -281,20 +286,10 @@ void Decoder::remove_row(std::uint32_t index) {
   TICKFLOCK_ASSERT(data_.rows[index].id);
   data_.removed.emit({data_, index});
   ReplicaData::Row& row = data_.rows[index];
-  release_texts(row.present, data_.words_of(index));
+  data_.release_texts(row.present, data_.words_of(index));
   data_.indices.erase(row.id);
   row = {};
   spare_rows_.push_back(index);
-}
-
-void Decoder::release_texts(std::uint64_t components, Word* words) {
-  for_each_bit(components, [&](std::uint32_t number) {
-    const Type& type = detail::component_of(*data_.schema, number);
-    for (std::size_t at = 0; at < type.fields.size(); ++at) {
-      if (type.fields[at].type == Scalar::text)
-        data_.texts.release(std::exchange(words[type.layout.first_word + at], 0));
-    }
-  });
 }
 
 }  // namespace tickflock::client

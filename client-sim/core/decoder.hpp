@@ -58,7 +58,6 @@ class Decoder {
   void unseat(std::uint32_t index);
   std::uint32_t add_row(ecs::EntityId id);
   void remove_row(std::uint32_t index);
-  void release_texts(std::uint64_t components, detail::Word* words);
   void announce(std::uint32_t index, std::uint64_t components);
 
   detail::ReplicaData& data_;

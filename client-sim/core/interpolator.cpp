@@ -10,7 +10,7 @@ std::vector<client::Tracks::Column> smooth_fields(const Schema& schema) {
   std::vector<client::Tracks::Column> columns;
   for (const Type& type : schema.types()) {
     for (const Field& field : type.fields) {
-      if (type.replicated() && (field.steps != 0 || field.angle_bits != 0)) columns.push_back({&type, &field});
+      if (type.replicated() && detail::is_smooth(field)) columns.push_back({&type, &field});
     }
   }
   return columns;

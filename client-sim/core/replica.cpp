@@ -76,6 +76,18 @@ ecs::Subscription Replica::on_remove(std::function<void(Entity)> handler) const 
   return data_.removed.subscribe(std::move(handler));
 }
 
+void detail::ReplicaData::retain_texts(std::uint64_t components, const Word* of) {
+  for_each_field(*schema, components, [&](const Field& field, std::size_t at) {
+    if (field.type == Scalar::text) texts.retain(of[at]);
+  });
+}
+
+void detail::ReplicaData::release_texts(std::uint64_t components, Word* of) {
+  for_each_field(*schema, components, [&](const Field& field, std::size_t at) {
+    if (field.type == Scalar::text) texts.release(std::exchange(of[at], 0));
+  });
+}
+
 detail::Checksum detail::ReplicaData::checksum(const Rect& view) const {
   Checksum result;
   const Type* position = schema->position();

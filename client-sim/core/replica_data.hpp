@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "client-sim/core/server_clock.hpp"
+#include "protocol/wire/bits.hpp"
 #include "protocol/wire/text_pool.hpp"
 
 namespace tickflock::detail {
@@ -27,6 +28,15 @@ inline double number_of(const Field& field, Word value) {
   }
 }
 
+/// Calls `visit(field, its place among an entity's words)` for every field of these replicated components.
+template <class Visit>
+void for_each_field(const Schema& schema, std::uint64_t components, Visit visit) {
+  protocol::for_each_bit(components, [&](std::uint32_t number) {
+    const Type& type = component_of(schema, number);
+    for (std::size_t at = 0; at < type.fields.size(); ++at) visit(type.fields[at], type.layout.first_word + at);
+  });
+}
+
 /// What a Replica shows. The Decoder writes it.
 struct ReplicaData {
   static constexpr std::uint32_t no_seat = ~0U;
@@ -38,6 +48,8 @@ struct ReplicaData {
     Tick tick = 0;
     /// Its chunk's handle * 64 + its seat. With none, it has left one chunk and may yet turn up in another.
     std::uint32_t seat = no_seat;
+    /// How often it has teleported, modulo 8.
+    std::uint8_t jumps = 0;
     Tick unseated_at = 0;
     /// While it has no seat: when to ask the server about it, or to give it up.
     Tick due_at = 0;
@@ -52,14 +64,24 @@ struct ReplicaData {
     return type.replicated() && ((rows[index].present >> type.layout.component) & 1U) != 0;
   }
 
-  /// The first packet of a newer tick has arrived, after `lost` packets that did not.
-  void begin_tick(Tick next, std::uint64_t lost, Time arrival) {
+  /// The first packet of a newer tick has arrived, after `lost` packets that did not. The server has been holding
+  /// state back for `behind` ticks.
+  void begin_tick(Tick next, std::uint64_t lost, Tick behind, Time arrival) {
     clock.observe(next, lost, arrival);
-    if (whole) exact_at = clock.quiet_until();
+    if (whole) exact_at = next - 1 - std::min(std::max(lost, behind), next - 1 - tick);
+    is_throttled = behind != 0;
     tick = next;
     tick_arrival = arrival;
     whole = false;
   }
+
+  /// The server sends nothing for an entity at rest. So when one changes, its old values lasted for as long as the
+  /// replica was exact, and the change is spread only over the time since. That is taken for a second at most.
+  [[nodiscard]] Tick still_until() const { return std::max(exact_at, tick - std::min<Tick>(tick, tick_rate)); }
+
+  /// Whoever keeps a copy of an entity's words calls these, so that the texts of these components last as long.
+  void retain_texts(std::uint64_t components, const Word* of);
+  void release_texts(std::uint64_t components, Word* of);
 
   /// Of the entities in a rectangle, to compare with the server's.
   [[nodiscard]] Checksum checksum(const Rect& view) const;
@@ -84,7 +106,7 @@ struct ReplicaData {
   Tick tick = 0;
   /// Of the first packet that had that tick.
   Time tick_arrival;
-  bool whole = false;
+  bool whole = false, is_throttled = false;
   /// The newest tick before `tick` at which it is known to have been exact.
   Tick exact_at = 0;
   unsigned tick_rate = 1;
@@ -93,6 +115,8 @@ struct ReplicaData {
 
   /// A connection has begun, perhaps with another schema.
   ecs::detail::Signal<> restarted;
+  /// Every entity has been removed, because the next ones are of another world.
+  ecs::detail::Signal<> cleared;
   ecs::detail::Signal<Replica::Entity> added, removed;
   ecs::detail::Signal<Replica::Entity, Replica::Changes> changed;
 };

@@ -9,7 +9,7 @@ namespace tickflock::client {
 namespace {
 
 constexpr Tick max_bridged_ticks = 3;
-constexpr double share_in_time = 0.95;
+constexpr double share_in_time = 0.98;
 constexpr double spare_seconds = 0.004;
 constexpr double max_drift = 0.1;
 /// Beyond this the server paused or skipped, or the client slept, and the past says nothing.
@@ -20,11 +20,22 @@ constexpr double jump_seconds = 0.5;
 void ServerClock::observe(Tick tick, std::uint64_t lost, Time arrival) {
   if (tick <= newest_) return;
   if (!start_) start_ = arrival;
-  quiet_until_ = tick - 1 - std::min({lost, tick - newest_ - 1, max_bridged_ticks});
+  // One long gap is an accident, and not worth a longer delay. Two in a row are how this link is.
+  const std::uint64_t gap = std::min(lost, tick - newest_ - 1);
+  const std::uint64_t bridged = std::min(gap, std::max(max_bridged_ticks, std::exchange(last_gap_, gap)));
   newest_ = tick;
-  const double offset = ticks_since_start(arrival) - static_cast<double>(quiet_until_);
-  if (count_ != 0 && std::abs(offset - offsets_[(count_ - 1) % window]) > jump_seconds * tick_rate_) count_ = 0;
-  offsets_[count_++ % window] = offset;
+  const double offset = ticks_since_start(arrival) - static_cast<double>(tick);
+  if (std::abs(offset - std::exchange(arrival_offset_, offset)) > jump_seconds * tick_rate_) count_ = 0;
+  offsets_[count_++ % window] = offset + 1 + std::min(static_cast<double>(bridged), jump_seconds * tick_rate_);
+  age_sum_ = age_count_ = 0;
+}
+
+// Each entity is then sent only every few ticks, and must be drawn that much later to have a next value to move to.
+void ServerClock::note_age(Tick age) {
+  if (count_ == 0) return;
+  age_sum_ += age;
+  offsets_[(count_ - 1) % window] =
+      arrival_offset_ + (static_cast<double>(age_sum_) / static_cast<double>(++age_count_));
 }
 
 std::optional<double> ServerClock::tick_to_draw(Time now) {

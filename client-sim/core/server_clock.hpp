@@ -12,11 +12,12 @@ namespace tickflock::client {
 class ServerClock {
  public:
   /// `tick` is the welcome's.
-  explicit ServerClock(unsigned tick_rate = 1, Tick tick = 0)
-      : tick_rate_(tick_rate), newest_(tick), quiet_until_(tick) {}
+  explicit ServerClock(unsigned tick_rate = 1, Tick tick = 0) : tick_rate_(tick_rate), newest_(tick) {}
 
   /// The first packet of `tick` arrived, after `lost` packets that did not.
   void observe(Tick tick, std::uint64_t lost, Time arrival);
+  /// On a throttled link: that tick has changed an entity whose values were this many ticks old.
+  void note_age(Tick age);
   /// In ticks and their fractions. It speeds up or slows down by at most a tenth, unless it is far off.
   std::optional<double> tick_to_draw(Time now);
 
@@ -25,9 +26,6 @@ class ServerClock {
     return offset_ ? std::optional(ticks_since_start(drawn_) - *offset_) : std::nullopt;
   }
 
-  /// Nothing changed between the previous packet and this tick, as far as can be told.
-  [[nodiscard]] Tick quiet_until() const { return quiet_until_; }
-
  private:
   static constexpr std::size_t window = 96;
 
@@ -35,7 +33,12 @@ class ServerClock {
 
   double tick_rate_;
   std::optional<Time> start_;
-  Tick newest_, quiet_until_;
+  Tick newest_;
+  std::uint64_t last_gap_ = 0;
+  /// The client's clock less the server's, in ticks, when the newest tick arrived.
+  double arrival_offset_ = 0;
+  /// Of the ages noted in that tick.
+  std::uint64_t age_sum_ = 0, age_count_ = 0;
   /// The client's clock less the server's, in ticks, at which each recent packet would have come just in time.
   std::array<double, window> offsets_{};
   std::size_t count_ = 0;

@@ -81,10 +81,12 @@ void Session::leave() {
 }
 
 void Session::stop_reading() {
+  notices_.clear();
   if (state != State::closed) fail(Reason::left, "you closed the connection");
 }
 
 void Session::close() {
+  notices_.clear();
   if (state != State::closed) hang_up({Reason::left, "you closed the connection"}, {});
 }
 
@@ -122,18 +124,24 @@ void Session::fail(Reason reason, std::string text) {
 
 void Session::update(Time now) {
   if (state == State::closed) return;
+  hand_on_ready_notices(now);
   keep_connected(now);
-  Channel* channel = dialer_.channel();
-  if (channel == nullptr || !channel->heard()) return;
-  if (channel->welcomed()) fill_stream(*channel, now);
-  if (channel->welcomed() && now >= channel->next_question) {
-    channel->next_question = now + question_interval;
-    traffic_.bytes_sent += channel->ask(builder_, decoder_.take_missing(), checker_.wanted(), now);
+  if (Channel* channel = dialer_.channel(); channel != nullptr && channel->heard()) send_what_is_due(*channel, now);
+  updated.emit(now);
+}
+
+void Session::send_what_is_due(Channel& channel, Time now) {
+  if (channel.welcomed()) fill_stream(channel, now);
+  if (channel.welcomed() && now >= channel.next_question) {
+    channel.next_question = now + question_interval;
+    std::vector<std::uint64_t> missing = decoder_.take_missing();
+    notices_.add_missing(missing, now);
+    traffic_.bytes_sent += channel.ask(builder_, missing, checker_.wanted(), now);
   }
   const Duration tick = from_seconds(1.0 / std::max(1U, welcome.tick_rate));
-  channel->resend_after((traffic_.round_trip * 5 / 4) + 30ms + tick, now);
-  const bool has_new_input = channel->welcomed() && inputs.sample(now, traffic_.round_trip);
-  if (has_new_input || channel->has_news(now)) send_packets(*channel, now, has_new_input);
+  channel.resend_after((traffic_.round_trip * 5 / 4) + 30ms + tick, now);
+  const bool has_new_input = channel.welcomed() && inputs.sample(now, traffic_.round_trip);
+  if (has_new_input || channel.has_news(now)) send_packets(channel, now, has_new_input);
 }
 
 void Session::keep_connected(Time now) {
@@ -173,6 +181,7 @@ void Session::hang_up(const Goodbye& why, Time now) {
   goodbye = dialer_.hang_up(why, has_joined() ? options.resume_timeout : options.join_timeout, has_joined(), now);
   if (state == State::leaving && goodbye.reason == Reason::session_gone) goodbye = {Reason::left, "you left"};
   if (!goodbye.resumable) {
+    hand_on_all_notices();
     set_state(State::closed);
   } else if (state == State::playing) {
     set_state(State::resuming);
@@ -210,7 +219,8 @@ void Session::fill_stream(Channel& channel, Time now) {
 }
 
 void Session::send_packets(Channel& channel, Time now, bool with_inputs) {
-  const Channel::Inputs sampled = with_inputs ? Channel::Inputs{inputs.write(), inputs.newest()} : Channel::Inputs();
+  const Channel::Inputs sampled =
+      with_inputs ? Channel::Inputs{inputs.write(), inputs.newest(), predicts} : Channel::Inputs();
   traffic_.bytes_sent += channel.send(builder_, checker_.wanted(), sampled, now);
 }
 
@@ -263,6 +273,7 @@ void Session::read_messages(Channel& channel, Time arrival) {
     if (message == nullptr || welcome_is_due != (message->welcome() != nullptr))
       return fail(Reason::bad_message, "the server sent a message that is damaged or out of place");
     read_message(channel, *message, arrival);
+    hand_on_ready_notices(arrival);
   }
 }
 
@@ -276,13 +287,18 @@ void Session::read_message(Channel& channel, const wire::ServerMessage& message,
     }
   } else if (const wire::Refusal* refusal = message.refusal()) {
     ++ticket_.last_notice;
-    refused.emit(commands.own_number(refusal->command()), protocol::text_of(refusal->reason()));
+    const std::string_view reason = protocol::text_of(refusal->reason());
+    notices_.push({.bytes = {reason.begin(), reason.end()}, .command = commands.own_number(refusal->command())},
+                  arrival);
   } else if (message.event() != nullptr) {
     ++ticket_.last_notice;
-    read_event(*message.event());
+    read_event(message, arrival);
   } else if (const wire::Gone* gone = message.gone()) {
-    for (flatbuffers::uoffset_t at = 0; at < gone->ids()->size(); ++at)
-      decoder_.remove_gone({protocol::unaligned_item(*gone->ids(), at)}, gone->tick());
+    for (flatbuffers::uoffset_t at = 0; at < gone->ids()->size(); ++at) {
+      const ecs::EntityId id{protocol::unaligned_item(*gone->ids(), at)};
+      decoder_.remove_gone(id, gone->tick());
+      notices_.note_gone(id, gone->tick());
+    }
     channel.next_question = {};  // there may be many more, as after a move of the view
   }
 }
@@ -328,13 +344,15 @@ std::string Session::adopt_schema(Bytes bytes) {
   std::vector<detail::Binding> bindings;
   if (options.schema != nullptr) problem = client::bind(*options.schema, *schema, bindings);
   if (!problem.empty()) return problem;
+  hand_on_all_notices();
   decoder_.clear();
   data.schema = std::move(schema);
   data.bindings = std::move(bindings);
   return {};
 }
 
-void Session::read_event(const wire::Record& event) {
+void Session::read_event(const wire::ServerMessage& message, Time arrival) {
+  const wire::Record& event = *message.event();
   const std::vector<Type>& types = data.schema->types();
   if (event.type() >= types.size() || types[event.type()].role != Role::event)
     return fail(Reason::bad_message, "the server sent an event that is not in its schema");
@@ -342,7 +360,22 @@ void Session::read_event(const wire::Record& event) {
   const Bytes table = protocol::bytes_of(event.bytes());
   if (!detail::verify_table(type, table))
     return fail(Reason::bad_message, "the server sent a damaged " + protocol::printable(type.name));
-  event_received.emit(type, table);
+  // A client that keeps no replica has nothing to wait for.
+  notices_.push({&type, {table.begin(), table.end()}, options.decode ? message.tick() : 0, message.cause()}, arrival);
+}
+
+void Session::hand_on(const Notice& notice) {
+  if (notice.type != nullptr) return event_received.emit(notice);
+  const std::string reason(notice.bytes.begin(), notice.bytes.end());
+  refused.emit(notice.command, reason);
+}
+
+void Session::hand_on_ready_notices(Time now) {
+  while (const std::optional<Notice> notice = notices_.take_ready(now)) hand_on(*notice);
+}
+
+void Session::hand_on_all_notices() {
+  while (const std::optional<Notice> notice = notices_.take()) hand_on(*notice);
 }
 
 // State from before the newest tick is passed over, so the replica's time only ever moves forwards.
@@ -350,7 +383,7 @@ void Session::read_state(Channel& channel, const wire::ServerPacket& packet, uns
   const Tick tick = protocol::expand(packet.tick(), data.tick);
   if (tick < data.tick || packet.needs_stream() > channel.incoming.consumed()) return;
   if (tick > data.tick) {
-    data.begin_tick(tick, channel.window.last_gap(), arrival);
+    data.begin_tick(tick, channel.window.last_gap(), packet.behind(), arrival);
     channel.window.begin_tick();
     checker_.begin_tick();
   }
@@ -359,6 +392,9 @@ void Session::read_state(Channel& channel, const wire::ServerPacket& packet, uns
   channel.window.mark_applied(place, packet.parts());
   data.whole = channel.window.tick_is_whole();
   if (packet.checksum() != nullptr) checker_.take(*packet.checksum());
+  if (packet.predicted() != nullptr) slice_received.emit(tick, *packet.predicted());
+  // Between the two, an event's handler finds both what its tick made and what it destroyed.
+  hand_on_ready_notices(arrival);
   decoder_.remove_departed();
 }
 

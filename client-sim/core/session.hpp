@@ -8,6 +8,7 @@
 #include "client-sim/core/decoder.hpp"
 #include "client-sim/core/dialer.hpp"
 #include "client-sim/core/input_sampler.hpp"
+#include "client-sim/core/notice_queue.hpp"
 #include "client-sim/core/ticket.hpp"
 
 namespace tickflock::client {
@@ -52,14 +53,19 @@ class Session {
   detail::ReplicaData data;
   CommandQueue commands;
   InputSampler inputs{data};
+  /// Asks the server for this player's predicted state.
+  bool predicts = false;
 
   ecs::detail::Signal<> welcomed;
   ecs::detail::Signal<State> state_changed;
   /// The reason is as the server sent it.
   ecs::detail::Signal<std::uint64_t, std::string_view> refused;
   ecs::detail::Signal<std::uint64_t, Duration> applied;
-  /// With a type of the server's schema, and a table that is verified.
-  ecs::detail::Signal<const Type&, Bytes> event_received;
+  ecs::detail::Signal<const Notice&> event_received;
+  /// Of this player's predicted state at a tick.
+  ecs::detail::Signal<Tick, const wire::PredictedSlice&> slice_received;
+  /// At the end of each update().
+  ecs::detail::Signal<Time> updated;
   ecs::detail::Signal<const Client::Check&> checked;
 
  private:
@@ -68,6 +74,7 @@ class Session {
   void fail(Reason reason, std::string text);
 
   void keep_connected(Time now);
+  void send_what_is_due(Channel& channel, Time now);
   void hang_up(const Goodbye& why, Time now);
   [[nodiscard]] Bytes write_join();
   void fill_stream(Channel& channel, Time now);
@@ -78,13 +85,17 @@ class Session {
   void read_message(Channel& channel, const wire::ServerMessage& message, Time arrival);
   void read_welcome(Channel& channel, const wire::Welcome& message, Time arrival);
   [[nodiscard]] std::string adopt_schema(Bytes bytes);
-  void read_event(const wire::Record& event);
+  void read_event(const wire::ServerMessage& message, Time arrival);
+  void hand_on(const Notice& notice);
+  void hand_on_ready_notices(Time now);
+  void hand_on_all_notices();
   void read_state(Channel& channel, const wire::ServerPacket& packet, unsigned place, Time arrival);
   void confirm_commands(std::uint64_t last, Time arrival);
 
   Dialer dialer_;
   Decoder decoder_{data};
   Checker checker_{data};
+  NoticeQueue notices_{data};
   flatbuffers::FlatBufferBuilder builder_{256};
   Ticket ticket_;
   std::uint64_t holder_;

@@ -7,20 +7,6 @@
 #include "protocol/base/assert.hpp"
 
 namespace tickflock::client {
-namespace {
-
-/// When the server cannot send everything in each tick, a change is spread over at most this long.
-constexpr Tick max_bridged_seconds = 1;
-
-double blend(const Field& field, double from, double to, double share) {
-  const double step = to - from;
-  if (!std::isfinite(step)) return from;
-  if (field.angle_bits == 0) return from + (step * share);
-  const double degrees = from + ((step - (360 * std::nearbyint(step / 360))) * share);  // the short way round
-  return degrees - (360 * std::floor(degrees / 360));
-}
-
-}  // namespace
 
 Tracks::Tracks(detail::ReplicaData& data, ChooseColumns choose)
     : data_(data),
@@ -62,13 +48,12 @@ void Tracks::extend(std::uint32_t index) {
   if (std::exchange(ring.cut, false)) ring.count = 0;
   if (ring.count != 0 && newest_tick(index) == now) --ring.count;
 
-  // The server sends nothing for an entity at rest. So the old values lasted for as long as the replica was exact, and
-  // the change must not be spread over that time.
-  const Tick longest_ago = data_.tick - std::min<Tick>(data_.tick, max_bridged_seconds * data_.tick_rate);
-  const auto still_until = static_cast<double>(std::max(data_.exact_at, longest_ago));
-  if (ring.count != 0 && newest_tick(index) < still_until && still_until < now) {
+  // The old values get a second sample, at the moment until which they lasted. Before a jump that is its own tick.
+  const bool has_jumped = std::exchange(ring.jumps, data_.rows[index].jumps) != data_.rows[index].jumps;
+  const auto still_until = static_cast<double>(data_.still_until());
+  if (ring.count != 0 && (has_jumped || (newest_tick(index) < still_until && still_until < now))) {
     std::copy_n(sample(index, ring.count - 1), 1 + columns_.size(), sample(index, ring.count));
-    *sample(index, ring.count++) = still_until;
+    *sample(index, ring.count++) = has_jumped ? now : still_until;
   }
 
   double* next = sample(index, ring.count++);
@@ -105,7 +90,7 @@ void Tracks::read(std::uint32_t index, double tick, std::size_t first, std::span
   const double* to = is_between ? sample(index, before + 1) : from;
   const double share = is_between ? (tick - *from) / (*to - *from) : 0;
   for (std::size_t at = 0; at < values.size(); ++at)
-    values[at] = blend(*columns_[first + at].field, from[1 + first + at], to[1 + first + at], share);
+    values[at] = detail::blend(*columns_[first + at].field, from[1 + first + at], to[1 + first + at], share);
 }
 
 }  // namespace tickflock::client

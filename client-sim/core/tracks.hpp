@@ -44,6 +44,7 @@ class Tracks {
     /// How many samples it has had; 0 while its entity is gone.
     std::uint64_t count = 0;
     std::uint64_t components = 0;
+    std::uint8_t jumps = 0;
     /// The next sample replaces all before it.
     bool cut = false;
   };

@@ -92,6 +92,26 @@ inline Word get_word(BitReader& in, const detail::FieldLayout& layout) {
   return layout.coding == Coding::signed_varying ? unzigzag(value) : static_cast<Word>(value);
 }
 
+/// Each entity counts its teleports, modulo 8. A client that sees the count change knows not to interpolate, whichever
+/// packets it has lost.
+inline constexpr unsigned jump_bits = 3;
+inline constexpr unsigned max_jumps = (1U << jump_bits) - 1;
+
+/// A block gives that count as the number of needless zeros at the top of an id. So it costs nothing until an entity
+/// teleports, and a client of version 1, which reads the same blocks, passes over it.
+inline void put_id(BitWriter& out, std::uint64_t id, unsigned jumps) {
+  const unsigned length = static_cast<unsigned>(std::bit_width(id)) + jumps;
+  out.put(length, 6);
+  out.put_wide(id, length);
+}
+
+inline std::uint64_t get_id(BitReader& in, std::uint8_t& jumps) {
+  const auto length = static_cast<unsigned>(in.get(6));
+  const std::uint64_t id = in.get_wide(length == 63 ? 64 : length);
+  jumps = static_cast<std::uint8_t>((length - static_cast<unsigned>(std::bit_width(id))) & max_jumps);
+  return id;
+}
+
 inline constexpr std::size_t max_handle_bytes = 4;
 
 inline std::uint8_t* put_handle(std::uint8_t* out, std::uint32_t handle, std::int64_t previous) {

@@ -24,6 +24,9 @@ class Budget {
   /// The sender had more than the credit allowed. Only then may the rate grow.
   void note_shortage() { short_ = true; }
 
+  /// For what is sent outside the budget.
+  void grant(std::size_t bytes) { credit_ += static_cast<double>(bytes); }
+
   /// Packets are numbered in the order sent.
   void sent(std::size_t bytes, bool needs_answer, Time now);
   /// `received` counts all that have arrived; `delay` is how long the client held this acknowledgement back.

@@ -112,6 +112,14 @@ void ChangeLog::set_restriction(ecs::EntityId id, Audience audience) {
   unsettle(row);
 }
 
+void ChangeLog::jump(ecs::EntityId id) {
+  Row& row = row_of(id);
+  if (row.jumped) return;
+  row.jumps = (row.jumps + 1U) & protocol::max_jumps;
+  row.jumped = row.reshaped = true;
+  unsettle(row);
+}
+
 Word ChangeLog::acquire(const Field& field, std::string_view text) {
   if (text.size() > field.max_bytes) clipped_field_ = &field;
   return rows.texts.acquire(detail::clip(text, field.max_bytes));

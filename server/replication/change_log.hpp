@@ -22,6 +22,7 @@ class ChangeLog final : public detail::ChangeSink {
   void set_owner(ecs::EntityId id, PlayerId owner) override;
   void set_restriction(ecs::EntityId id, Audience audience) override;
   Word acquire(const Field& field, std::string_view text) override;
+  void jump(ecs::EntityId id) override;
   void settle() override { end_tick_(); }
 
   /// Gives the chunk a new version, unless it has had one in this tick.

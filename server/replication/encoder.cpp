@@ -89,7 +89,7 @@ void Encoder::write_placed(BitWriter& out, const Chunk& chunk, Seats placed, Sea
     const Word* words = rows_.words_of(chunk.slots[seat]);
     const std::uint64_t shown =
         (own & protocol::seat_bit(seat)) != 0 ? row.present : row.present & rows_.public_components;
-    out.put_varying(row.id.value);
+    protocol::put_id(out, row.id.value, row.jumps);
     out.put_wide(shown, static_cast<unsigned>(schema_.layout().components.size()));
     for_each_bit(shown, [&](std::uint32_t number) {
       const Type& type = detail::component_of(schema_, number);

@@ -12,11 +12,14 @@ Replicator::Replicator(const Schema& schema, const Settings& settings)
       log_(schema, history_depth_, [this] { end_tick(); }),
       grid_(schema, settings.world_size, settings.cell_size),
       seating_(schema, log_, grid_, settings.first_version),
-      encoder_(schema, log_.rows, history_depth_) {}
+      encoder_(schema, log_.rows, history_depth_) {
+  if (schema.layout().predicted != 0) predicted_ = std::make_unique<PredictedIndex>(schema, log_.rows);
+}
 
 void Replicator::end_tick() {
   encoder_.begin_tick(++round_);
   for (const std::uint32_t slot : log_.unsettled_slots) seating_.settle(slot);
+  if (predicted_) predicted_->update(log_.unsettled_slots, round_);
   log_.unsettled_slots.clear();
 
   std::vector<Chunk*>& changed = log_.changed_chunks;

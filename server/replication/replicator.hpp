@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "server/replication/encoder.hpp"
+#include "server/replication/predicted_index.hpp"
 #include "server/replication/seating.hpp"
 
 namespace tickflock::replication {
@@ -24,6 +26,8 @@ class Replicator {
   [[nodiscard]] Grid& grid() { return grid_; }
   [[nodiscard]] Encoder& encoder() { return encoder_; }
   [[nodiscard]] const protocol::TextPool& texts() const { return log_.rows.texts; }
+  /// Null unless the game predicts something.
+  [[nodiscard]] PredictedIndex* predicted() const { return predicted_.get(); }
   /// How many ticks it has ended.
   [[nodiscard]] Tick round() const { return round_; }
 
@@ -36,6 +40,7 @@ class Replicator {
   Grid grid_;
   Seating seating_;
   Encoder encoder_;
+  std::unique_ptr<PredictedIndex> predicted_;
   Tick round_ = 0;
 };
 

@@ -24,6 +24,9 @@ struct Row {
   bool unsettled : 1 = false;
   /// Its owner or its set of components changed, so it has to be sent whole.
   bool reshaped : 1 = false;
+  /// How often it has teleported, and whether this tick is counted in that.
+  std::uint8_t jumps : protocol::jump_bits = 0;
+  bool jumped : 1 = false;
 };
 
 /// The quantised copy of the replicated state, by ECS slot. A text's word is its place in `texts`.

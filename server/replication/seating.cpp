@@ -33,7 +33,8 @@ void Seating::settle(std::uint32_t slot) {
   Row& row = rows_.rows[slot];
   const Word* words = rows_.words_of(slot);
   const bool reshaped = row.reshaped;
-  row.unsettled = row.reshaped = false;
+  row.unsettled = row.reshaped = row.jumped = false;
+  if (row.present == 0) row.jumps = 0;
   Cell* cell = cell_for(row, words);
   const std::uint16_t bits = cell == nullptr ? 0 : measure(row, words, cell->owner == 0);
   Chunk* chunk = row.chunk;
@@ -79,7 +80,8 @@ std::uint16_t Seating::measure(const Row& row, const Word* words, bool is_public
       if (!field.symbol || !has_symbol()) bits += texts.text(word).size() * 8;
     }
   });
-  return static_cast<std::uint16_t>(bits);
+  // The largest entity leaves no room for its jumps, but a block has a few bytes to spare.
+  return static_cast<std::uint16_t>(std::min<std::size_t>(bits + row.jumps, chunk_bits));
 }
 
 void Seating::vacate(Row& row) {

@@ -24,11 +24,13 @@ Simulation::Simulation(const detail::GameDefinition& game, const std::string& ro
     world_->load(saved->world);
   }
   world_->replication().execute();
+  stage_.began.emit();
 }
 
 void Simulation::announce_restore() const {
   for (const auto& handler : std::vector(stage_.restored_handlers)) handler();
   world_->replication().execute();
+  stage_.began.emit();
 }
 
 void Simulation::capture(State& state) const {
@@ -43,6 +45,7 @@ void Simulation::step() {
   world_->systems().execute();
   world_->systems().cleanup();
   world_->replication().execute();
+  stage_.stepped.emit();
   stage_.inputs.clear();
 }
 

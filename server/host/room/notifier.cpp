@@ -37,11 +37,22 @@ void Notifier::refuse_for_entity_limit(const Sender& sender) {
 }
 
 void Notifier::send_event(std::optional<PlayerId> player, std::size_t type, Bytes table) {
-  builder_.Clear();
-  const Bytes message =
-      protocol::finish(builder_, wire::CreateServerMessage(builder_, 0, protocol::put_record(builder_, type, table)));
+  send(player, 0, type, table);
+}
+void Notifier::send_effect(PlayerId cause, std::size_t type, Bytes table) { send(std::nullopt, cause, type, table); }
+
+void Notifier::send(std::optional<PlayerId> player, PlayerId cause, std::size_t type, Bytes table) {
+  const auto write = [&](flatbuffers::FlatBufferBuilder& builder, Tick tick, PlayerId by) {
+    builder.Clear();
+    const auto event = protocol::put_record(builder, type, table);
+    return protocol::finish(builder, wire::CreateServerMessage(builder, 0, event, 0, 0, 0, tick, by));
+  };
+  const Bytes message = write(builder_, tick_, cause);
+  Bytes old_message;
   const auto send_to = [&](Session& session) {
-    if (can_read(session.version, schema_.types()[type])) notify(session, message);
+    if (!can_read(session.version, schema_.types()[type])) return;
+    if (session.version == 1 && old_message.empty()) old_message = write(old_builder_, 0, 0);
+    notify(session, session.version == 1 ? old_message : message);
   };
   if (!player) {
     for (auto& [id, session] : roster_.sessions()) send_to(session);

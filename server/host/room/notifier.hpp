@@ -13,11 +13,16 @@ class Notifier final : public detail::Outbox {
       : schema_(schema), roster_(roster), settings_(settings), counters_(counters) {}
 
   void send_event(std::optional<PlayerId> player, std::size_t type, Bytes table) override;
+  void send_effect(PlayerId cause, std::size_t type, Bytes table) override;
   void refuse(const Sender& sender, std::string_view reason) override;
   void refuse_for_entity_limit(const Sender& sender) override;
   void send_refusal(const Sender& sender, Refusal refusal, std::string_view reason);
 
+  /// The tick that the next events belong to.
+  void set_tick(Tick tick) { tick_ = tick; }
+
  private:
+  void send(std::optional<PlayerId> player, PlayerId cause, std::size_t type, Bytes table);
   void notify(Session& session, Bytes message);
 
   const Schema& schema_;
@@ -25,6 +30,9 @@ class Notifier final : public detail::Outbox {
   const RoomSettings& settings_;
   Counters& counters_;
   flatbuffers::FlatBufferBuilder builder_;
+  /// For the same event as version 1 has it.
+  flatbuffers::FlatBufferBuilder old_builder_;
+  Tick tick_ = 0;
 };
 
 }  // namespace tickflock::host

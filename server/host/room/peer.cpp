@@ -40,6 +40,7 @@ Peer::Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player
       budget_(shared.settings.max_bytes_per_second, shared.first_sequence, now),
       incoming_(shared.settings.max_message_bytes),
       path_(shared.first_sequence),
+      player_(player),
       version_(version),
       next_sequence_(shared.first_sequence),
       last_heard_(now),
@@ -55,6 +56,7 @@ std::string Peer::receive(Tick next, Time now) {
     if (root == nullptr) return "a packet was not a valid ClientPacket";
     read(*root, packet->arrival);
     if (root->inputs() == nullptr || version_ < 2 || shared_.schema.layout().inputs.empty()) continue;
+    predicts_ = root->predicts();
     if (!inputs_) inputs_ = std::make_unique<InputBuffer>(shared_.schema, shared_.settings);
     if (std::string problem = inputs_->receive(*root, packet->arrival, next, now); !problem.empty()) return problem;
   }
@@ -115,6 +117,13 @@ void Peer::answer_missing(Tick tick) {
   missing_.clear();
 }
 
+void Peer::prepare_real_time() {
+  input_report_due_ = true;
+  replication::PredictedIndex* index = shared_.replicator.predicted();
+  predicted_ = predicts_ && index != nullptr ? index->write(player_, shared_.replicator.round()) : Bytes();
+  predicted_taken_ = 0;
+}
+
 bool Peer::has_news() const {
   return !interest_.complete() || outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0 ||
          input_report_due_ || (repeats_stream() && budget_.loss() > noticeable_loss);
@@ -128,7 +137,7 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
     last_command_sequence_ = next_sequence_;
   }
   stream_ack_due_ = stream_ack_due_ || incoming_.consumed() != stream_ack_told_;
-  input_report_due_ = inputs_ != nullptr;
+  if (inputs_) prepare_real_time();
   push_new_symbols();
   if (!missing_.empty()) answer_missing(tick);
   outgoing_.rewind_if_stalled(now, (budget_.round_trip() * 5 / 4) + 80ms);
@@ -137,8 +146,9 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
   const bool stalled = budget_.stalled(now);
   if (stalled || !budget_.has_credit()) {
     throttled_ = true;
-    const bool is_due = now - last_sent_ >= (stalled ? probe_interval : protocol::keep_alive_interval);
-    if (is_due || (input_report_due_ && !stalled)) send_packet({.tick = tick}, now);
+    if (input_report_due_ && !stalled) send_without_state(tick, now);
+    if (now - last_sent_ >= (stalled ? probe_interval : protocol::keep_alive_interval))
+      send_packet({.tick = tick}, now);
   } else {
     interest_.begin_tick(throttled_);
     throttled_ = false;
@@ -152,24 +162,40 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
   }
 }
 
-std::size_t Peer::overhead(bool with_extras) const {
-  return header_bytes + (with_extras ? extras_bytes : 0) + (input_report_due_ ? real_time_bytes : 0);
+std::size_t Peer::overhead(bool with_extras, bool is_real_time) {
+  return header_bytes + (with_extras ? extras_bytes : 0) + (is_real_time ? real_time_bytes : 0);
 }
 
 bool Peer::needs_extras() const {
-  return input_report_due_ || outgoing_.has_segment() || outgoing_.is_repeating() || stream_ack_due_ ||
-         last_command_sequence_ != 0 || outgoing_.acknowledged() < needs_stream_;
+  return input_report_due_ || has_predicted() || tells_behind() || outgoing_.has_segment() ||
+         outgoing_.is_repeating() || stream_ack_due_ || last_command_sequence_ != 0 ||
+         outgoing_.acknowledged() < needs_stream_;
+}
+
+Peer::Contents Peer::begin_packet(Tick tick) {
+  const std::size_t size = std::min(predicted_.size() - predicted_taken_, path_.packet_bytes() - overhead(true, true));
+  const std::size_t offset = std::exchange(predicted_taken_, predicted_taken_ + size);
+  return {.tick = tick, .predicted = predicted_.subspan(offset, size), .predicted_offset = offset};
+}
+
+// A client needs these to keep time and to check its prediction, however little of the rest it can be sent.
+void Peer::send_without_state(Tick tick, Time now) {
+  do {
+    budget_.grant(overhead(false, true));
+    send_packet(begin_packet(tick), now);
+  } while (has_predicted());
 }
 
 Peer::Contents Peer::fill_packet(Tick tick, std::span<std::uint8_t> buffer, Time now) {
-  const std::size_t taken = overhead(needs_extras());
+  const std::size_t taken = overhead(needs_extras(), input_report_due_ || has_predicted());
   const std::size_t room = path_.packet_bytes() - taken;
   // Events and state take turns, so that neither starves the other.
   const bool client_can_read_state = outgoing_.acknowledged() >= needs_stream_;
   const bool is_states_turn =
       stream_had_turn_ && interest_.has_more() && client_can_read_state && !outgoing_.is_repeating();
-  Contents contents{.tick = tick};
-  if (!is_states_turn) contents.segment = outgoing_.next_segment(room, now);
+  Contents contents = begin_packet(tick);
+  if (contents.size() == room) return contents;
+  if (!is_states_turn) contents.segment = outgoing_.next_segment(room - contents.size(), now);
   stream_had_turn_ = !contents.segment.bytes.empty();
   contents.state = buffer.first(interest_.write(buffer.first(room - contents.size()), next_sequence_));
   // On a narrow path, a block that fits no small packet still goes whole.
@@ -186,7 +212,9 @@ void Peer::send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, T
   if (repeats_stream()) outgoing_.allow_repeat();
   // Every packet but the last.
   Contents packet = fill_packet(tick, buffer, now);
-  for (; has_more() && budget_.has_credit(packet.size()) && parts < max_parts; ++parts) {
+  for (; has_predicted() ||
+         (has_more() && budget_.has_credit(packet.size() - packet.predicted.size()) && parts < max_parts);
+       ++parts) {
     send_packet(packet, now);
     packet = fill_packet(tick, buffer, now);
   }
@@ -194,7 +222,9 @@ void Peer::send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, T
 
   // A checksum is of a whole tick, and gets a packet of its own if the last one is too full.
   if (checksum && checksum->view == interest_.view() && interest_.complete()) {
-    const auto fits = [&] { return packet.size() + checksum_bytes + overhead(true) <= path_.packet_bytes(); };
+    const auto fits = [&] {
+      return packet.size() + checksum_bytes + overhead(true, inputs_ != nullptr) <= path_.packet_bytes();
+    };
     if (!fits() && !throttled_) {
       send_packet(std::exchange(packet, {.tick = tick}), now);
       ++parts;
@@ -220,7 +250,14 @@ void Peer::send_packet(const Contents& contents, Time now) {
     checksum =
         wire::CreateChecksum(builder, &view, own.value.sum, own.value.entities, own.last_notice, interest_.updates());
   }
-  const bool has_room = builder.GetSize() + overhead(true) <= max_packet_bytes;
+  flatbuffers::Offset<wire::PredictedSlice> predicted;
+  if (!contents.predicted.empty()) {
+    predicted = wire::CreatePredictedSlice(builder, static_cast<std::uint16_t>(predicted_.size()),
+                                           static_cast<std::uint16_t>(contents.predicted_offset),
+                                           protocol::put(builder, contents.predicted));
+    budget_.grant(contents.predicted.size());
+  }
+  const bool has_room = builder.GetSize() + overhead(true, input_report_due_) <= max_packet_bytes;
 
   // Widest first, so that nothing needs padding.
   wire::ServerPacketBuilder packet(builder);
@@ -238,12 +275,14 @@ void Peer::send_packet(const Contents& contents, Time now) {
   packet.add_state(state);
   packet.add_stream(stream);
   packet.add_checksum(checksum);
+  packet.add_predicted(predicted);
   packet.add_parts(contents.parts);
   if (acknowledges_stream && version_ >= 2) packet.add_stream_held(static_cast<std::uint16_t>(incoming_.held()));
   if (has_room && newest_ack_ != 0 && now - round_trip_told_ >= round_trip_interval) {
     packet.add_round_trip(static_cast<std::uint16_t>(to_milliseconds(budget_.round_trip()) + 1.5));
     round_trip_told_ = now;
   }
+  if (tells_behind()) packet.add_behind(behind_);
   Bytes bytes = protocol::finish(builder, packet.Finish());
 
   if (!contents.ends_tick && bytes.size() + max_padding_bytes >= max_packet_bytes &&
@@ -255,7 +294,7 @@ void Peer::send_packet(const Contents& contents, Time now) {
   TICKFLOCK_ASSERT(bytes.size() <= max_packet_bytes);
   transport_->send(bytes);
   path_.sent(next_sequence_ - 1, bytes.size());
-  budget_.sent(bytes.size(), !contents.state.empty() || !contents.segment.bytes.empty(), now);
+  budget_.sent(bytes.size(), contents.size() != 0, now);
   last_sent_ = now;
   for (Traffic* traffic : {&traffic_, &shared_.traffic}) {
     traffic->bytes_sent += bytes.size();

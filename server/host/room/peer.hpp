@@ -80,22 +80,31 @@ class Peer {
     std::uint16_t parts = 0;
     const ChecksumReport* checksum = nullptr;
     bool ends_tick = false;
+    /// A slice of the predicted state, and where in that it begins.
+    Bytes predicted;
+    std::size_t predicted_offset = 0;
 
-    [[nodiscard]] std::size_t size() const { return state.size() + segment.bytes.size(); }
+    [[nodiscard]] std::size_t size() const { return state.size() + segment.bytes.size() + predicted.size(); }
   };
 
   void read(const wire::ClientPacket& packet, Time arrival);
   void push_new_symbols();
   void answer_missing(Tick tick);
+  void prepare_real_time();
+  [[nodiscard]] bool has_predicted() const { return predicted_taken_ < predicted_.size(); }
   [[nodiscard]] bool has_news() const;
   [[nodiscard]] bool repeats_stream() const;
+  /// A packet with the next slice of the predicted state, if any is left.
+  Contents begin_packet(Tick tick);
   /// Takes as much of the stream and the state as one packet holds. The state is written to `buffer`.
   Contents fill_packet(Tick tick, std::span<std::uint8_t> buffer, Time now);
   void send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, Time now);
+  void send_without_state(Tick tick, Time now);
   void send_packet(const Contents& contents, Time now);
   [[nodiscard]] bool needs_extras() const;
-  /// The most that the next packet has besides its state and stream.
-  [[nodiscard]] std::size_t overhead(bool with_extras) const;
+  [[nodiscard]] bool tells_behind() const { return behind_ != 0 && version_ >= 2; }
+  /// The most that a packet has besides the bytes of its Contents.
+  [[nodiscard]] static std::size_t overhead(bool with_extras, bool is_real_time);
 
   Shared& shared_;
   std::unique_ptr<Transport> transport_;
@@ -106,9 +115,13 @@ class Peer {
   Traffic traffic_;
   PathCheck path_;
   std::unique_ptr<InputBuffer> inputs_;
+  /// This tick's, and how much of it has gone into packets.
+  Bytes predicted_;
+  std::size_t predicted_taken_ = 0;
   /// The entities that the client has asked about since the last tick.
   std::vector<std::uint64_t> missing_;
 
+  PlayerId player_;
   /// Of the protocol.
   std::uint16_t version_;
   std::uint64_t next_sequence_, newest_ack_ = 0;
@@ -121,7 +134,7 @@ class Peer {
   /// For how many ticks in a row the budget has held something back.
   std::uint8_t behind_ = 0;
   bool stream_ack_due_ = false, wants_checksum_ = false, throttled_ = true, stream_had_turn_ = false;
-  bool input_report_due_ = false;
+  bool input_report_due_ = false, predicts_ = false;
 };
 
 }  // namespace tickflock::host

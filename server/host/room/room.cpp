@@ -19,6 +19,7 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
       simulation_(game, start.name, settings, replicator_.log(), notifier_, start.first_count,
                   start.saved != nullptr ? &start.saved->simulation : nullptr),
       reader_(*game.schema, settings_, counters, roster_, notifier_, simulation_.stage().inputs) {
+  notifier_.set_tick(current_tick() + 1);
   if (start.saved != nullptr) restore(*start.saved);
 }
 
@@ -111,10 +112,16 @@ void Room::simulate(Time now) {
   reader_.add_sampled(current_tick() + 1, now);
   for (const auto& observer : observers_) observer->stepping(simulation_);
   simulation_.step();
+  notifier_.set_tick(current_tick() + 1);
   const Field* clipped = replicator_.log().clipped_field();
   if (clipped != nullptr && !std::exchange(warned_of_clipping_, true)) {
     spdlog::warn("room {}: the field {} was cut to {} bytes for clients; raise its max_bytes", name(), clipped->name,
                  clipped->max_bytes);
+  }
+  const replication::PredictedIndex* predicted = replicator_.predicted();
+  if (predicted != nullptr && predicted->overflowed() != 0 && !std::exchange(warned_of_overflow_, true)) {
+    spdlog::warn("room {}: player {} owns more than {} bytes of predicted components, so their client does not predict",
+                 name(), predicted->overflowed(), protocol::max_predicted_bytes);
   }
 }
 

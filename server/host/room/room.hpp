@@ -89,7 +89,7 @@ class Room {
   ChecksumScanner checksums_;
 
   std::vector<std::unique_ptr<Observer>> observers_;
-  bool warned_of_clipping_ = false;
+  bool warned_of_clipping_ = false, warned_of_overflow_ = false;
 };
 
 }  // namespace tickflock::host

@@ -38,8 +38,8 @@ Buffer read_notice(Bytes bytes, const Translation& translation) {
   Builder builder;
   if (const Type* own = translation.place(stored)) {
     const Buffer table = Translation::table(stored, *own, protocol::bytes_of(message.event()->bytes()));
-    builder.Finish(
-        wire::CreateServerMessage(builder, 0, protocol::put_record(builder, translation.own().index_of(*own), table)));
+    const auto event = protocol::put_record(builder, translation.own().index_of(*own), table);
+    builder.Finish(wire::CreateServerMessage(builder, 0, event, 0, 0, 0, message.tick(), message.cause()));
   } else {
     // Notices are counted, so something has to take its place.
     builder.Finish(wire::CreateServerMessage(

@@ -43,12 +43,26 @@ class World {
   /// Reliably and in order, also across a resume. Does nothing if the player has left.
   template <class Event>
   void send(PlayerId player, const Event& event) {
-    send_to(player, event);
+    stage_.outbox.send_event(player, detail::Reflect<Event>::index, table_of(event));
   }
 
   template <class Event>
   void broadcast(const Event& event) {
-    send_to(std::nullopt, event);
+    stage_.outbox.send_event(std::nullopt, detail::Reflect<Event>::index, table_of(event));
+  }
+
+  /// broadcast() for a shared system, about something that this player did. Their own client shows it as soon as it
+  /// predicts it, and then not again: neither when it rolls back, nor when the server's arrives.
+  template <class Event>
+  void effect(PlayerId cause, const Event& event) {
+    stage_.outbox.send_effect(cause, detail::Reflect<Event>::index, table_of(event));
+  }
+
+  /// This tick's change to the entity is a jump. Clients do not interpolate it, and a History does not read across it.
+  void teleport(typename Game::Entity entity) {
+    if (!entity.alive()) return;
+    stage_.changes.jump(entity.id());
+    stage_.teleported.emit(entity.id());
   }
 
   /// Tells a command's sender why it had no effect.
@@ -68,11 +82,12 @@ class World {
   void on_restored(std::function<void()> handler) { stage_.restored_handlers.push_back(std::move(handler)); }
 
  private:
+  friend detail::StageAccess;
+
   template <class Event>
-  void send_to(std::optional<PlayerId> player, const Event& event) {
+  static std::vector<std::uint8_t> table_of(const Event& event) {
     static_assert(detail::Reflect<Event>::role == Role::event, "only a table marked (event) can be sent");
-    stage_.outbox.send_event(player, detail::Reflect<Event>::index,
-                             detail::write_table(detail::type_of<Event>(), detail::values_of(event)));
+    return detail::write_table(detail::type_of<Event>(), detail::values_of(event));
   }
 
   detail::Stage& stage_;

@@ -61,6 +61,27 @@ T from_word(const Field& field, Word word) {
   }
 }
 
+/// Whether a client draws it moving between ticks.
+inline bool is_smooth(const Field& field) { return field.steps != 0 || field.angle_bits != 0; }
+
+/// How far it is from one of a field's values to another. An angle goes the short way round.
+inline double distance(const Field& field, double from, double to) {
+  const double step = to - from;
+  return field.angle_bits == 0 ? step : step - (360 * std::nearbyint(step / 360));
+}
+
+/// A field's value, moved on by this much.
+inline double moved(const Field& field, double value, double step) {
+  const double sum = value + step;
+  return field.angle_bits == 0 ? sum : sum - (360 * std::floor(sum / 360));
+}
+
+/// The value that is this share of the way from one to another.
+inline double blend(const Field& field, double from, double to, double share) {
+  const double step = distance(field, from, to);
+  return std::isfinite(step) ? moved(field, from, step * share) : from;
+}
+
 /// The hash of one component of one entity. A checksum is the sum of these.
 class ComponentHash {
  public:

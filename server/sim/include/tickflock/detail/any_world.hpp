@@ -28,6 +28,8 @@ class Outbox {
 
   /// To one player, or to all.
   virtual void send_event(std::optional<PlayerId> player, std::size_t type, Bytes table) = 0;
+  /// To all.
+  virtual void send_effect(PlayerId cause, std::size_t type, Bytes table) = 0;
   virtual void refuse(const Sender& sender, std::string_view reason) = 0;
   virtual void refuse_for_entity_limit(const Sender& sender) = 0;
 };
@@ -42,6 +44,17 @@ struct Stage {
   ChangeSink& changes;
   Outbox& outbox;
   std::vector<std::function<void()>> restored_handlers;
+  /// The world is ready for its first tick; it has run one.
+  ecs::detail::Signal<> began, stepped;
+  ecs::detail::Signal<ecs::EntityId> teleported;
+};
+
+/// For the engine's classes that a game makes from its World.
+struct StageAccess {
+  template <class World>
+  static Stage& of(World& world) {
+    return world.stage_;
+  }
 };
 
 struct ContextInfo {

@@ -21,6 +21,8 @@ class ChangeSink {
   virtual void unset(ecs::EntityId id, const Type& type) = 0;
   virtual void set_owner(ecs::EntityId id, PlayerId owner) = 0;
   virtual void set_restriction(ecs::EntityId id, Audience audience) = 0;
+  /// This tick's changes to the entity are not to be interpolated.
+  virtual void jump(ecs::EntityId id) = 0;
   /// Ends the tick: spawns, removals and moves between cells take effect.
   virtual void settle() = 0;
 };

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 #include <tickflock/detail/change_sink.hpp>
+#include <tickflock/detail/rounding.hpp>
 #include <tickflock/detail/visibility.hpp>
 #include <tickflock/ecs/feature.hpp>
 #include <tickflock/ecs/reactive_system.hpp>
@@ -15,17 +16,34 @@ template <class Game, class C>
 class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
  public:
   ReplicateSystem(Game& game, ChangeSink& changes)
-      : ecs::ReactiveSystem<Game>(game, ecs::added_or_removed<C>()), changes_(changes), type_(type_of<C>()) {
+      : ecs::ReactiveSystem<Game>(game, ecs::added_or_removed<C>()),
+        game_(game),
+        changes_(changes),
+        type_(type_of<C>()) {
     ecs::detail::Access::exempt_from_leak_report(this->collector());
   }
 
  private:
   void execute(typename Game::Batch batch) override {
     for (const auto entity : batch) {
+      if constexpr (Reflect<C>::predict && !ecs::Flag<C>) round(entity);
       if constexpr (Reflect<C>::replicated) report(entity.id(), entity.template try_get<C>());
       if constexpr (Reflect<C>::owner) changes_.set_owner(entity.id(), owner_of<Game>(entity));
       if constexpr (Reflect<C>::restriction != Audience::all)
         changes_.set_restriction(entity.id(), restriction_of<Game>(entity));
+    }
+  }
+
+  // A client can only roll back to the values that it is sent, so the next tick must start from those on both ends.
+  // This is no change of the game's, and reactive systems are not woken for it. An index or a handler has to hear.
+  void round(typename Game::Entity entity) {
+    if (!entity.template has<C>()) return;
+    ecs::detail::Pool& pool = ecs::detail::Access::pool<C>(game_);
+    const C value = rounded(entity.template get<C>());
+    if (pool.observed && value != entity.template get<C>()) {
+      entity.replace(value);
+    } else {
+      pool.values.at<C>(entity.id().slot()) = value;
     }
   }
 
@@ -45,6 +63,7 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
     changes_.set(id, type_, words.data());
   }
 
+  Game& game_;
   ChangeSink& changes_;
   const Type& type_;
 };

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <optional>
+#include <tickflock/detail/rounding.hpp>
+#include <tickflock/world.hpp>
+#include <vector>
+
+namespace tickflock {
+
+/// The recent past of one component, so that a shot can be judged by what its player saw. It changes nothing.
+///
+/// Make it a member of the system that reads it. It costs only for the entities whose C changes.
+template <class C>
+class History {
+  using Types = typename detail::Reflect<C>::Types;
+  using Game = typename Types::Game;
+  static_assert(detail::Reflect<C>::replicated, "players see only replicated components");
+
+ public:
+  explicit History(World<Types>& world)
+      : game_(world.game),
+        stage_(detail::StageAccess::of(world)),
+        changed_(world.game, ecs::added_or_removed<C>()),
+        kept_ticks_(2 + static_cast<Tick>(to_seconds(stage_.settings.max_rewind) * world.tick_rate())),
+        subscriptions_{stage_.began.subscribe([this] { start_afresh(); }),
+                       stage_.stepped.subscribe([this] { record_changes(); }),
+                       stage_.teleported.subscribe([this](ecs::EntityId id) { forget_past(id); })} {
+    ecs::detail::Access::exempt_from_leak_report(changed_);
+  }
+  History(const History&) = delete;
+  History& operator=(const History&) = delete;
+
+  /// The entity's C as the sender of this input was drawing it; nothing if it had none then, or is gone now.
+  ///
+  /// That moment is at most --max-rewind-seconds ago, and never before the entity's last teleport. An Input entity
+  /// that is a command gives the present value.
+  [[nodiscard]] std::optional<C> seen_by(typename Types::Input::Entity input, typename Game::Entity entity) const {
+    if (!entity.alive()) return std::nullopt;
+    const detail::Seen* seen = input.template try_get<detail::Seen>();
+    const Track* track = find(entity.id());
+    if (seen == nullptr || (track != nullptr && track->has_just_jumped)) return present(entity);
+    if (track == nullptr) return std::nullopt;
+
+    const double moment = std::clamp(seen->tick, static_cast<double>(track->since), static_cast<double>(stage_.tick));
+    const auto tick = static_cast<Tick>(moment);
+    const std::optional<C>& from = track->at(tick);
+    const std::optional<C>& to = track->at(tick + 1);
+    return from && to ? detail::blended(*from, *to, moment - static_cast<double>(tick)) : from;
+  }
+
+ private:
+  struct Change {
+    Tick tick;
+    std::optional<C> value;
+  };
+  struct Track {
+    ecs::EntityId id;
+    /// Oldest first. The first one also stands for all earlier ticks.
+    std::vector<Change> changes;
+    /// The tick of its last teleport.
+    Tick since = 0;
+    bool has_just_jumped = false;
+
+    [[nodiscard]] const std::optional<C>& at(Tick tick) const {
+      const auto later = std::ranges::upper_bound(changes, tick, {}, &Change::tick);
+      return (later == changes.begin() ? later : later - 1)->value;
+    }
+  };
+
+  static std::optional<C> present(typename Game::Entity entity) {
+    return entity.template has<C>() ? std::optional(detail::rounded(entity.template get<C>())) : std::nullopt;
+  }
+
+  [[nodiscard]] const Track* find(ecs::EntityId id) const {
+    return id.slot() < tracks_.size() && tracks_[id.slot()].id == id ? &tracks_[id.slot()] : nullptr;
+  }
+
+  Track& track_of(ecs::EntityId id) {
+    if (id.slot() >= tracks_.size()) tracks_.resize(id.slot() + 1);
+    Track& track = tracks_[id.slot()];
+    if (track.id != id) track = {id, {{0, std::nullopt}}};
+    return track;
+  }
+
+  // The past is not saved. So in a room that has just opened, things have always been as they are.
+  void start_afresh() {
+    changed_.clear();
+    tracks_.clear();
+    jumped_.clear();
+    for (const auto entity : game_.template group<C>()) track_of(entity.id()).changes = {{0, present(entity)}};
+  }
+
+  void forget_past(ecs::EntityId id) {
+    if (find(id) != nullptr && !std::exchange(tracks_[id.slot()].has_just_jumped, true)) jumped_.push_back(id);
+  }
+
+  void record_changes() {
+    const Tick now = stage_.tick;
+    changed_.drain([&](typename Game::Batch batch) {
+      for (const auto entity : batch) {
+        std::vector<Change>& changes = track_of(entity.id()).changes;
+        while (changes.size() > 1 && changes[1].tick + kept_ticks_ <= now) changes.erase(changes.begin());
+        changes.push_back({now, present(entity)});
+      }
+    });
+    for (const ecs::EntityId id : jumped_) {
+      if (find(id) == nullptr) continue;
+      tracks_[id.slot()].since = now;
+      tracks_[id.slot()].has_just_jumped = false;
+    }
+    jumped_.clear();
+  }
+
+  Game& game_;
+  detail::Stage& stage_;
+  ecs::Collector<Game> changed_;
+  Tick kept_ticks_;
+  /// By slot.
+  std::vector<Track> tracks_;
+  std::vector<ecs::EntityId> jumped_;
+  std::array<ecs::Subscription, 3> subscriptions_;
+};
+
+}  // namespace tickflock
