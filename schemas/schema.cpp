@@ -167,6 +167,7 @@ std::string Schema::number_components() {
     if (!type.replicated()) continue;
     if (type.position && position_) return type.name + " and " + types_[*position_].name + " are both the position";
     if (type.position) position_ = index;
+    if (type.owner) owner_ = index;
     type.layout.component = layout_.components.size();
     type.layout.first_word = layout_.word_count;
     layout_.components.push_back(index);

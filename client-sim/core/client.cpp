@@ -2,6 +2,7 @@
 #include <stdexcept>
 
 #include "client-sim/core/session.hpp"
+#include "client-sim/core/typed_events.hpp"
 #include "protocol/base/text.hpp"
 
 namespace tickflock {
@@ -10,11 +11,6 @@ namespace {
 template <class Error>
 void throw_if_any(const std::string& problem) {
   if (!problem.empty()) throw Error(problem);
-}
-
-void require_own(const Schema* own, const Type& type, const std::string& action) {
-  if (own == nullptr || own->find(type.name) != &type)
-    throw std::logic_error("cannot " + action + " " + type.name + ": set ClientOptions::schema to its game's");
 }
 
 }  // namespace
@@ -41,14 +37,14 @@ void Client::check() {
 }
 
 std::uint64_t Client::send_tables(std::vector<Table> tables) {
-  for (const Table& table : tables) require_own(session_->options.schema, *table.first, "send");
+  for (const Table& table : tables) client::require_own(session_->options.schema, *table.first, "send");
   if (state() == State::leaving || state() == State::closed) throw std::logic_error(session_->why_not_send());
   throw_if_any<std::length_error>(session_->why_not_send());
   return session_->commands.push(std::move(tables), nullptr);
 }
 
 void Client::set_input_values(const Type& type, std::span<const detail::Value> values) {
-  require_own(session_->options.schema, type, "set");
+  client::require_own(session_->options.schema, type, "set");
   if (welcome().player == 0) return;
   const detail::Binding& binding = session_->data.bindings[session_->options.schema->index_of(type)];
   const std::vector<Field>& fields = binding.type->fields;
@@ -69,12 +65,7 @@ Client::Stats Client::stats() const { return session_->stats(); }
 std::size_t Client::pending_commands() const { return session_->commands.size(); }
 
 ecs::Subscription Client::on_table(const Type& type, std::function<void(Bytes)> handler) {
-  require_own(session_->options.schema, type, "listen to");
-  return session_->event_received.subscribe([&bindings = session_->data.bindings,
-                                             own = session_->options.schema->index_of(type),
-                                             handler = std::move(handler)](const client::Notice& event) {
-    if (bindings[own].type == event.type) handler(event.bytes);
-  });
+  return client::listen_to(type, session_->data, session_->event_received, std::move(handler));
 }
 
 ecs::Subscription Client::on_refusal(std::function<void(std::uint64_t, std::string_view)> handler) {

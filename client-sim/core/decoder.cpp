@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "protocol/base/assert.hpp"
-
 namespace tickflock::client {
 namespace {
 
@@ -57,11 +55,9 @@ void Decoder::restart(Tick tick, unsigned tick_rate, bool can_ask) {
 
 void Decoder::clear() {
   for (std::uint32_t index = 0; index < data_.rows.size(); ++index) {
-    if (data_.rows[index].id) remove_row(index);
+    if (data_.rows[index].id) data_.remove_row(index);
   }
-  data_.rows.clear();
-  data_.words.clear();
-  spare_rows_.clear();
+  data_.forget_rows();
   data_.cleared.emit();
   forget_connection();
   data_.tick = 0;
@@ -151,7 +147,7 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
     return reject("too many entities");
   }
 
-  const std::uint32_t index = is_new ? add_row(id) : known->second;
+  const std::uint32_t index = is_new ? data_.add_row(id) : known->second;
   ReplicaData::Row& row = data_.rows[index];
   Word* stored = data_.words_of(index);
   std::uint64_t changed = row.present ^ present;
@@ -243,7 +239,7 @@ void Decoder::remove_departed() {
     if (!row.id || row.seat != ReplicaData::no_seat) return true;
     const bool is_given_up = !can_ask_ && data_.tick >= row.due_at;
     if (!data_.whole && !is_given_up) return false;
-    remove_row(index);
+    data_.remove_row(index);
     return true;
   });
 }
@@ -266,30 +262,7 @@ void Decoder::remove_gone(ecs::EntityId id, Tick tick) {
   if (known == data_.indices.end()) return;
   // It may have come back, and even departed again, while the answer was on its way.
   const ReplicaData::Row& row = data_.rows[known->second];
-  if (row.seat == ReplicaData::no_seat && row.unseated_at <= tick) remove_row(known->second);
-}
-
-std::uint32_t Decoder::add_row(ecs::EntityId id) {
-  if (spare_rows_.empty()) {
-    spare_rows_.push_back(static_cast<std::uint32_t>(data_.rows.size()));
-    data_.rows.emplace_back();
-    data_.words.resize(data_.rows.size() * data_.schema->layout().word_count);
-  }
-  const std::uint32_t index = spare_rows_.back();
-  spare_rows_.pop_back();
-  data_.rows[index].id = id;
-  data_.indices.emplace(id, index);
-  return index;
-}
-
-void Decoder::remove_row(std::uint32_t index) {
-  TICKFLOCK_ASSERT(data_.rows[index].id);
-  data_.removed.emit({data_, index});
-  ReplicaData::Row& row = data_.rows[index];
-  data_.release_texts(row.present, data_.words_of(index));
-  data_.indices.erase(row.id);
-  row = {};
-  spare_rows_.push_back(index);
+  if (row.seat == ReplicaData::no_seat && row.unseated_at <= tick) data_.remove_row(known->second);
 }
 
 }  // namespace tickflock::client

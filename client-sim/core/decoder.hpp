@@ -56,14 +56,12 @@ class Decoder {
   bool read_whole(protocol::BitReader& in, const Field& field, detail::Word& word);
   void vacate(std::uint32_t handle, std::uint32_t seat);
   void unseat(std::uint32_t index);
-  std::uint32_t add_row(ecs::EntityId id);
-  void remove_row(std::uint32_t index);
   void announce(std::uint32_t index, std::uint64_t components);
 
   detail::ReplicaData& data_;
   /// By pointer, so that a high handle costs little.
   std::vector<std::unique_ptr<Chunk>> chunks_;
-  std::vector<std::uint32_t> spare_rows_, departed_;
+  std::vector<std::uint32_t> departed_;
   std::vector<detail::Word> symbols_;
   std::string text_;
   bool can_ask_ = false;

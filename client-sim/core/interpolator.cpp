@@ -49,7 +49,7 @@ double Interpolator::number(Replica::Entity entity, const Type& type, std::size_
   const double value = entity.number(type, field);
   const auto columns = tracks_->columns();
   const auto column = std::ranges::find(columns, &type.fields[field], &client::Tracks::Column::field);
-  if (column == columns.end() || !tracks_->follows(entity.index())) return value;
+  if (data_.is_drawn || column == columns.end() || !tracks_->follows(entity.index())) return value;
   double smooth = 0;
   tracks_->read(entity.index(), tick_, static_cast<std::size_t>(column - columns.begin()), {&smooth, 1});
   // In a change's handler, the track may not have heard of a new component yet.

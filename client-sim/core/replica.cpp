@@ -2,6 +2,7 @@
 #include <stdexcept>
 
 #include "client-sim/core/replica_data.hpp"
+#include "protocol/base/assert.hpp"
 #include "protocol/wire/block.hpp"
 
 namespace tickflock {
@@ -34,11 +35,15 @@ detail::Word Replica::Entity::word(const Type& type, std::size_t field) const {
   return data_->words_of(index_)[type.layout.first_word + field];
 }
 
+double Replica::Entity::real(const Type& type, std::size_t field) const {
+  return data_->number(type.fields[field], word(type, field));
+}
+
 double Replica::Entity::number(const Type& type, std::size_t field) const {
   require(type);
   const Field& info = type.fields.at(field);
   if (info.type == Scalar::text) throw std::logic_error(type.name + "." + info.name + " is a string; use text()");
-  return detail::number_of(info, word(type, field));
+  return real(type, field);
 }
 
 std::string_view Replica::Entity::text(const Type& type, std::size_t field) const {
@@ -53,9 +58,9 @@ Tick Replica::tick() const { return data_.tick; }
 bool Replica::whole() const { return data_.whole; }
 
 std::optional<Replica::Entity> Replica::find(ecs::EntityId id) const {
-  const auto found = data_.indices.find(id);
-  if (found == data_.indices.end()) return std::nullopt;
-  return Entity(data_, found->second);
+  const std::optional<std::uint32_t> index = data_.find(id);
+  if (!index) return std::nullopt;
+  return Entity(data_, *index);
 }
 
 std::vector<Replica::Entity> Replica::entities() const {
@@ -74,6 +79,49 @@ ecs::Subscription Replica::on_change(std::function<void(Entity, Changes)> handle
 }
 ecs::Subscription Replica::on_remove(std::function<void(Entity)> handler) const {
   return data_.removed.subscribe(std::move(handler));
+}
+
+std::uint32_t detail::ReplicaData::add_row(ecs::EntityId id) {
+  if (spare_rows.empty()) {
+    spare_rows.push_back(static_cast<std::uint32_t>(rows.size()));
+    rows.emplace_back();
+    words.resize(rows.size() * schema->layout().word_count);
+  }
+  const std::uint32_t index = spare_rows.back();
+  spare_rows.pop_back();
+  rows[index].id = id;
+  indices.emplace(id, index);
+  return index;
+}
+
+void detail::ReplicaData::remove_row(std::uint32_t index) {
+  TICKFLOCK_ASSERT(rows[index].id);
+  removed.emit({*this, index});
+  Row& row = rows[index];
+  release_texts(row.present, words_of(index));
+  indices.erase(row.id);
+  row = {};
+  spare_rows.push_back(index);
+}
+
+void detail::ReplicaData::forget_rows() {
+  TICKFLOCK_ASSERT(indices.empty());
+  rows.clear();
+  words.clear();
+  spare_rows.clear();
+}
+
+std::optional<std::uint32_t> detail::ReplicaData::find(ecs::EntityId id) const {
+  for (const auto* known : {&indices, &aliases}) {
+    if (const auto found = known->find(id); found != known->end()) return found->second;
+  }
+  return std::nullopt;
+}
+
+PlayerId detail::ReplicaData::predicted_by(std::uint32_t index) const {
+  const Type* owner = schema->owner();
+  if ((rows[index].present & schema->layout().predicted) == 0 || owner == nullptr || !has(index, *owner)) return 0;
+  return static_cast<PlayerId>(words_of(index)[owner->layout.first_word]);
 }
 
 void detail::ReplicaData::retain_texts(std::uint64_t components, const Word* of) {

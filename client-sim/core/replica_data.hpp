@@ -37,7 +37,7 @@ void for_each_field(const Schema& schema, std::uint64_t components, Visit visit)
   });
 }
 
-/// What a Replica shows. The Decoder writes it.
+/// What a Replica shows. The Decoder writes the client's, and a Canvas writes a scene's.
 struct ReplicaData {
   static constexpr std::uint32_t no_seat = ~0U;
 
@@ -63,6 +63,20 @@ struct ReplicaData {
   [[nodiscard]] bool has(std::uint32_t index, const Type& type) const {
     return type.replicated() && ((rows[index].present >> type.layout.component) & 1U) != 0;
   }
+
+  [[nodiscard]] double number(const Field& field, Word word) const {
+    return is_drawn && is_smooth(field) ? std::bit_cast<double>(word) : number_of(field, word);
+  }
+
+  [[nodiscard]] std::optional<std::uint32_t> find(ecs::EntityId id) const;
+  /// The player whose client may predict it; 0 if there is none.
+  [[nodiscard]] PlayerId predicted_by(std::uint32_t index) const;
+
+  /// With no components.
+  std::uint32_t add_row(ecs::EntityId id);
+  void remove_row(std::uint32_t index);
+  /// Once all have been removed, so that the next can be of another schema.
+  void forget_rows();
 
   /// The first packet of a newer tick has arrived, after `lost` packets that did not. The server has been holding
   /// state back for `behind` ticks.
@@ -102,6 +116,10 @@ struct ReplicaData {
   std::vector<Word> words;
   protocol::TextPool texts;
   std::unordered_map<ecs::EntityId, std::uint32_t> indices;
+  std::vector<std::uint32_t> spare_rows;
+  /// It is a scene's. There a smooth field's word holds the bits of a double, and an entity may have a second id.
+  bool is_drawn = false;
+  std::unordered_map<ecs::EntityId, std::uint32_t> aliases;
 
   Tick tick = 0;
   /// Of the first packet that had that tick.

@@ -220,7 +220,7 @@ void Session::fill_stream(Channel& channel, Time now) {
 
 void Session::send_packets(Channel& channel, Time now, bool with_inputs) {
   const Channel::Inputs sampled =
-      with_inputs ? Channel::Inputs{inputs.write(), inputs.newest(), predicts} : Channel::Inputs();
+      with_inputs ? Channel::Inputs{inputs.write(), inputs.newest(), !slice_received.empty()} : Channel::Inputs();
   traffic_.bytes_sent += channel.send(builder_, checker_.wanted(), sampled, now);
 }
 

@@ -53,8 +53,6 @@ class Session {
   detail::ReplicaData data;
   CommandQueue commands;
   InputSampler inputs{data};
-  /// Asks the server for this player's predicted state.
-  bool predicts = false;
 
   ecs::detail::Signal<> welcomed;
   ecs::detail::Signal<State> state_changed;
@@ -62,7 +60,7 @@ class Session {
   ecs::detail::Signal<std::uint64_t, std::string_view> refused;
   ecs::detail::Signal<std::uint64_t, Duration> applied;
   ecs::detail::Signal<const Notice&> event_received;
-  /// Of this player's predicted state at a tick.
+  /// Of this player's predicted state at a tick. The server is asked for that while anyone listens.
   ecs::detail::Signal<Tick, const wire::PredictedSlice&> slice_received;
   /// At the end of each update().
   ecs::detail::Signal<Time> updated;

@@ -107,6 +107,8 @@ class Schema {
   [[nodiscard]] std::size_t index_of(const Type& type) const { return static_cast<std::size_t>(&type - types_.data()); }
   /// The component that places entities in views, or null.
   [[nodiscard]] const Type* position() const { return position_ ? &types_[*position_] : nullptr; }
+  /// The replicated component that names an entity's owner, or null.
+  [[nodiscard]] const Type* owner() const { return owner_ ? &types_[*owner_] : nullptr; }
 
   [[nodiscard]] const detail::SchemaLayout& layout() const { return layout_; }
 
@@ -117,7 +119,7 @@ class Schema {
 
   std::string name_;
   std::vector<Type> types_;
-  std::optional<std::size_t> position_;
+  std::optional<std::size_t> position_, owner_;
   detail::SchemaLayout layout_;
 };
 

@@ -18,6 +18,10 @@ namespace client {
 class Session;
 }
 
+namespace detail {
+struct SessionAccess;
+}
+
 struct ClientOptions {
   /// `&Types::schema()`, to use a game's generated types. A server that lacks any of them is refused.
   const Schema* schema = nullptr;
@@ -148,6 +152,7 @@ class Client {
   ecs::Subscription on_state(std::function<void(State)> handler);
 
  private:
+  friend struct detail::SessionAccess;
   using Table = std::pair<const Type*, std::vector<std::uint8_t>>;
 
   std::uint64_t send_tables(std::vector<Table> tables);

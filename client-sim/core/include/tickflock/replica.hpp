@@ -26,6 +26,7 @@ struct Binding {
 }  // namespace detail
 
 /// The entities that a client holds. Each has only values that the server had, and never goes back in time.
+/// That of a Scene has the values to draw instead.
 class Replica {
  public:
   class Changes;
@@ -57,6 +58,8 @@ class Replica {
       detail::Reflect<C>::fields(value, [&]<class T>(std::size_t at, T& field) {
         if constexpr (std::is_same_v<T, std::string>) {
           field = text(*bound.type, bound.fields[at]);
+        } else if constexpr (std::is_floating_point_v<T>) {
+          field = static_cast<T>(real(*bound.type, bound.fields[at]));
         } else {
           field = detail::from_word<T>(bound.type->fields[bound.fields[at]], word(*bound.type, bound.fields[at]));
         }
@@ -82,6 +85,7 @@ class Replica {
     [[nodiscard]] bool is_among(const Type& type, std::uint64_t components) const;
     void require(const Type& type) const;
     [[nodiscard]] detail::Word word(const Type& type, std::size_t field) const;
+    [[nodiscard]] double real(const Type& type, std::size_t field) const;
 
     const detail::ReplicaData* data_;
     std::uint32_t index_;
