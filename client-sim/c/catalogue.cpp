@@ -7,7 +7,7 @@
 
 namespace tickflock::c {
 
-static_assert(TICKFLOCK_TEXT == static_cast<int>(Scalar::text) && TICKFLOCK_EVENT == static_cast<int>(Role::event));
+static_assert(TICKFLOCK_TEXT == static_cast<int>(Scalar::text) && TICKFLOCK_INPUT == static_cast<int>(Role::input));
 
 Catalogue::Catalogue(std::shared_ptr<const Schema> from) : schema(std::move(from)) {
   const auto count = [](const auto& list) { return static_cast<std::uint32_t>(list.size()); };

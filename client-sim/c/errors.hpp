@@ -15,6 +15,7 @@ namespace tickflock::c {
 tickflock_status fail(tickflock_status status, std::string_view message) noexcept;
 
 inline tickflock_status bad_argument(std::string_view message) { return fail(TICKFLOCK_BAD_ARGUMENT, message); }
+inline tickflock_status bad_time() { return bad_argument("`now` is not a time from tickflock_now()"); }
 inline tickflock_status no_schema_yet() {
   return fail(TICKFLOCK_WRONG_STATE, "the server's schema has not come yet; wait for the welcome");
 }

@@ -63,14 +63,14 @@ tickflock_status tickflock_listen(tickflock_client* client, uint32_t kinds, tick
        [&own](std::uint64_t command, Duration) { tell(own, {.kind = TICKFLOCK_ON_APPLIED, .command = command}); });
     on(TICKFLOCK_ON_REFUSAL, session.refused,
        [&own](std::uint64_t command, std::string_view why) { tell_of_refusal(own, command, why); });
-    on(TICKFLOCK_ON_EVENT, session.event_received,
+    on(TICKFLOCK_ON_EVENT, own.scene ? own.scene->event_shown : session.event_received,
        [&own](const client::Notice& event) { tell_of_event(own, *event.type, event.bytes); });
-    on(TICKFLOCK_ON_ADD, session.data.added,
+    on(TICKFLOCK_ON_ADD, own.shown->added,
        [&own](Replica::Entity entity) { tell_of_entity(own, TICKFLOCK_ON_ADD, entity); });
-    on(TICKFLOCK_ON_CHANGE, session.data.changed, [&own](Replica::Entity entity, Replica::Changes changes) {
+    on(TICKFLOCK_ON_CHANGE, own.shown->changed, [&own](Replica::Entity entity, Replica::Changes changes) {
       tell_of_entity(own, TICKFLOCK_ON_CHANGE, entity, detail::ReplicaData::bits_of(changes));
     });
-    on(TICKFLOCK_ON_REMOVE, session.data.removed,
+    on(TICKFLOCK_ON_REMOVE, own.shown->removed,
        [&own](Replica::Entity entity) { tell_of_entity(own, TICKFLOCK_ON_REMOVE, entity); });
     return TICKFLOCK_OK;
   });

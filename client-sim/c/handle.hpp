@@ -9,7 +9,7 @@
 
 #include "client-sim/c/catalogue.hpp"
 #include "client-sim/c/errors.hpp"
-#include "client-sim/core/session.hpp"
+#include "client-sim/core/scene/director.hpp"
 #include "client-sim/core/tracks.hpp"
 
 // What the C API's opaque handles are.
@@ -32,6 +32,10 @@ struct tickflock_client {
   tickflock::client::Session session;
   tickflock::c::Catalogue catalogue;
   std::list<tickflock_interpolator> interpolators;
+  /// Null without the option `scene`.
+  std::unique_ptr<tickflock::client::Director> scene;
+  /// What the caller sees as the replica.
+  tickflock::detail::ReplicaData* shown = &session.data;
 
   std::uint32_t kinds = 0;
   tickflock_handler handler = nullptr;
@@ -63,7 +67,7 @@ template <class Body>
 tickflock_status outside_handler(const tickflock_client* client, Body body) noexcept {
   if (client != nullptr && client->handler_depth != 0)
     return fail(TICKFLOCK_WRONG_STATE,
-                "a handler cannot update, close, join anew or destroy; do it once the update has returned");
+                "a handler cannot update, draw, close, join anew or destroy; do it once the update has returned");
   return guard({client}, body);
 }
 

@@ -30,19 +30,19 @@ tickflock_status check_capacity(std::size_t capacity, std::size_t needed) {
 }
 
 tickflock_value value_in_row(const tickflock_client& client, std::uint32_t row, std::uint32_t number) {
-  const detail::ReplicaData& data = client.session.data;
+  const detail::ReplicaData& data = *client.shown;
   const auto& [type, field, place] = client.catalogue.sources[number];
   if (!data.has(row, *type)) return {.field = number, .number = no_number};
   const detail::Word word = data.words_of(row)[type->layout.first_word + place];
   if (field->type == Scalar::text) return text_value(number, data.texts.text(word));
-  if (is_real(*field)) return {.field = number, .present = 1, .number = detail::number_of(*field, word)};
+  if (is_real(*field)) return {.field = number, .present = 1, .number = data.number(*field, word)};
   return integer_value(number, field->type, detail::integer_of(*field, detail::to_value(word)));
 }
 
 /// Sets `out[row]` to `read(row)` for every row.
 template <class Item, class Read>
 tickflock_status read_rows(const tickflock_client& client, Item* out, std::size_t capacity, Read read) {
-  const std::size_t rows = client.session.data.rows.size();
+  const std::size_t rows = client.shown->rows.size();
   if (const tickflock_status status = check_capacity(out != nullptr ? capacity : 0, rows)) return status;
   for (std::uint32_t row = 0; row < rows; ++row) out[row] = read(row);
   return TICKFLOCK_OK;
@@ -67,7 +67,7 @@ std::vector<client::Tracks::Column> columns_named(const Schema& schema, const st
 
 const tickflock_replica* tickflock_get_replica(tickflock_client* client) {
   if (client == nullptr) return nullptr;
-  const detail::ReplicaData& data = client->session.data;
+  const detail::ReplicaData& data = *client->shown;
   client->replica = {data.tick, data.whole ? 1 : 0, static_cast<std::uint32_t>(data.indices.size()),
                      static_cast<std::uint32_t>(data.rows.size())};
   return &client->replica;
@@ -75,13 +75,13 @@ const tickflock_replica* tickflock_get_replica(tickflock_client* client) {
 
 int32_t tickflock_find_row(const tickflock_client* client, uint64_t id) {
   if (client == nullptr) return -1;
-  const auto found = client->session.data.indices.find({id});
-  return found == client->session.data.indices.end() ? -1 : static_cast<std::int32_t>(found->second);
+  const std::optional<std::uint32_t> row = client->shown->find({id});
+  return row ? static_cast<std::int32_t>(*row) : -1;
 }
 
 const tickflock_entity* tickflock_get_entity(tickflock_client* client, uint32_t row) {
-  if (client == nullptr || !is_in_use(client->session.data, row)) return nullptr;
-  const detail::ReplicaData::Row& from = client->session.data.rows[row];
+  if (client == nullptr || !is_in_use(*client->shown, row)) return nullptr;
+  const detail::ReplicaData::Row& from = client->shown->rows[row];
   client->entity = {from.id.value, from.tick, from.present};
   return &client->entity;
 }
@@ -89,7 +89,7 @@ const tickflock_entity* tickflock_get_entity(tickflock_client* client, uint32_t 
 tickflock_status tickflock_get_value(const tickflock_client* client, uint32_t row, uint32_t field,
                                      tickflock_value* value) {
   return guard({client, value}, [&]() -> tickflock_status {
-    if (!is_in_use(client->session.data, row)) return bad_argument("row " + std::to_string(row) + " is not in use");
+    if (!is_in_use(*client->shown, row)) return bad_argument("row " + std::to_string(row) + " is not in use");
     if (const tickflock_status status = check_replicated(client->catalogue, field)) return status;
     *value = value_in_row(*client, row, field);
     return TICKFLOCK_OK;
@@ -98,8 +98,7 @@ tickflock_status tickflock_get_value(const tickflock_client* client, uint32_t ro
 
 tickflock_status tickflock_read_ids(const tickflock_client* client, uint64_t* ids, size_t capacity) {
   return guard({client}, [&] {
-    return read_rows(*client, ids, capacity,
-                     [&](std::uint32_t row) { return client->session.data.rows[row].id.value; });
+    return read_rows(*client, ids, capacity, [&](std::uint32_t row) { return client->shown->rows[row].id.value; });
   });
 }
 
@@ -131,6 +130,8 @@ tickflock_status tickflock_create_interpolator(tickflock_client* client, const c
                                                tickflock_interpolator** interpolator) {
   return guard({client, static_cast<const void*>(fields), static_cast<const void*>(interpolator)},
                [&]() -> tickflock_status {
+                 if (client->scene)
+                   return fail(TICKFLOCK_WRONG_STATE, "a scene is interpolated already; read its values");
                  const std::span names(fields, field_count);
                  if (names.size() > detail::max_replicated_fields || std::ranges::count(names, nullptr) != 0)
                    return bad_argument("an interpolator takes up to 256 names, and none may be NULL");

@@ -40,6 +40,11 @@ tickflock_status c::open(std::function<void()> poll, Endpoint endpoint, const ti
   own.session.assign(options.session, options.session + options.session_size);
   auto made = std::make_unique<tickflock_client>(std::move(poll), std::move(endpoint), std::move(own));
   if (const std::string problem = made->session.start(); !problem.empty()) return bad_argument(problem);
+  if (options.scene != 0) {
+    const detail::Rules* rules = detail::linked_rules;
+    made->scene = std::make_unique<client::Director>(made->session, rules != nullptr ? *rules : detail::Rules());
+    made->shown = &made->scene->drawn();
+  }
   *client = made.release();
   return TICKFLOCK_OK;
 }
@@ -47,7 +52,7 @@ tickflock_status c::open(std::function<void()> poll, Endpoint endpoint, const ti
 tickflock_status tickflock_update(tickflock_client* client, double now) {
   return outside_handler(client, [&]() -> tickflock_status {
     const std::optional<Time> time = time_of(now);
-    if (!time) return bad_argument("`now` is not a time from tickflock_now()");
+    if (!time) return bad_time();
     client->poll();
     client->session.update(*time);
     return TICKFLOCK_OK;
@@ -128,6 +133,7 @@ const tickflock_stats* tickflock_get_stats(tickflock_client* client) {
   const Client::Stats from = client->session.stats();
   client->stats = {from.bytes_sent,    from.bytes_received, from.packets_received,
                    from.updates,       from.commands_sent,  client->session.commands.size(),
-                   from.commands_lost, from.reconnects,     to_seconds(from.round_trip)};
+                   from.commands_lost, from.reconnects,     to_seconds(from.round_trip),
+                   from.inputs_due,    from.inputs_missed,  client->scene ? client->scene->corrections() : 0};
   return &client->stats;
 }

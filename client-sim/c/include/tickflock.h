@@ -55,6 +55,8 @@ typedef struct tickflock_options {
   const char* ca_file;
   int32_t system_authorities;
   int32_t insecure;
+  /* Makes the replica a scene: what to draw now, as tickflock_draw() describes. */
+  int32_t scene;
 } tickflock_options;
 
 enum { TICKFLOCK_JOINING, TICKFLOCK_PLAYING, TICKFLOCK_RESUMING, TICKFLOCK_LEAVING, TICKFLOCK_CLOSED };
@@ -88,6 +90,10 @@ typedef struct tickflock_stats {
   uint64_t commands_sent, commands_pending, commands_lost;
   uint64_t resumes;
   double round_trip_seconds;
+  /* The ticks in which the server expected an input from this client, and those that it ran without one. */
+  uint64_t inputs_due, inputs_missed;
+  /* How often the server has disagreed with a scene's prediction. */
+  uint64_t corrections;
 } tickflock_stats;
 
 /* Seconds on a steady clock. Every `now` below is from this. */
@@ -119,7 +125,7 @@ const tickflock_stats* tickflock_get_stats(tickflock_client* client);
 
 /* ---- The schema, once there has been a welcome */
 
-enum { TICKFLOCK_COMPONENT, TICKFLOCK_COMMAND, TICKFLOCK_EVENT };
+enum { TICKFLOCK_COMPONENT, TICKFLOCK_COMMAND, TICKFLOCK_EVENT, TICKFLOCK_INPUT };
 enum {
   TICKFLOCK_BOOL,
   TICKFLOCK_INT8,
@@ -166,7 +172,7 @@ const tickflock_field* tickflock_get_field(const tickflock_client* client, uint3
 tickflock_status tickflock_find_type(const tickflock_client* client, const char* name, uint32_t* type);
 tickflock_status tickflock_find_field(const tickflock_client* client, const char* name, uint32_t* field);
 
-/* ---- Commands and events */
+/* ---- Commands, inputs and events */
 
 /* One field's value. The library fills in both `number` and `integer` for a bool, an enum or an integer; a ulong's
  * bits are kept as they are. To send a value, zero this and set `field` and one of `number`, `integer` and `text`. */
@@ -185,6 +191,12 @@ typedef struct tickflock_value {
  * `number`, which may be NULL, gets the command's. They count from 1. */
 tickflock_status tickflock_send(tickflock_client* client, const uint32_t* types, size_t type_count,
                                 const tickflock_value* values, size_t value_count, uint64_t* number);
+
+/* What the player is doing now, as one input table. Call it in every frame: tickflock_update() samples it once for each
+ * of the server's ticks. Fields with no value have their defaults. A press waits for the next sample, and is then over.
+ */
+tickflock_status tickflock_set_input(tickflock_client* client, uint32_t type, const tickflock_value* values,
+                                     size_t value_count);
 
 /* What a handler can be told, with the members of tickflock_event that are set for it. */
 enum {
@@ -213,7 +225,7 @@ typedef struct tickflock_event {
   const tickflock_value* values;
 } tickflock_event;
 
-/* It may read, send, set the view and leave. It must return, and must not update, close, join anew or destroy. */
+/* It may read, send, set the view and leave. It must return, and must not update, draw, close, join anew or destroy. */
 typedef void (*tickflock_handler)(void* user, const tickflock_event* event);
 /* Replaces the client's one handler. `kinds` is a sum of the values above. */
 tickflock_status tickflock_listen(tickflock_client* client, uint32_t kinds, tickflock_handler handler, void* user);
@@ -267,6 +279,17 @@ double tickflock_tick_to_draw(tickflock_client* client, double now);
  * must be at least the replica's `rows` times the number of fields. */
 tickflock_status tickflock_interpolate(const tickflock_interpolator* interpolator, double tick, double* numbers,
                                        size_t capacity);
+
+/* ---- A scene, for a client with that option. It needs no interpolator. docs/real-time.md is the guide. */
+
+/* Brings the replica to what should be drawn at `now`. Call it in every frame, after tickflock_update(). The handler is
+ * told of entities and of the game's events from here, when the drawing reaches them. The player's own entities are
+ * predicted, if the library has the game's shared systems inside. */
+tickflock_status tickflock_draw(tickflock_client* client, double now);
+/* It is on at first. While it is off, the player's own entities are drawn like all others. */
+tickflock_status tickflock_set_prediction(tickflock_client* client, int32_t on);
+/* An empty text while it is predicting. */
+const char* tickflock_why_not_predicting(const tickflock_client* client);
 
 #ifdef __cplusplus
 }
