@@ -15,11 +15,11 @@ constexpr std::size_t max_samples = 64;
 /// Of a full set of samples, this many of the latest may be flukes.
 constexpr std::size_t flukes = 2;
 /// If a packet is lost, the next one still brings its input in time.
-constexpr double spare_ticks = 1;
-constexpr double spare_seconds = 0.004;
+constexpr double margin_ticks = 1;
+constexpr double margin_seconds = 0.004;
 
-constexpr double max_drift = 0.05;
-/// A lead that is this much too long is shed faster, since at max_drift that would take over a second.
+constexpr double usual_drift = 0.05;
+/// A lead that is this much too long is shed faster, since at usual_drift that would take over a second.
 constexpr double far_ahead_seconds = 0.04;
 constexpr double far_ahead_drift = 0.15;
 constexpr double jump_back_seconds = 0.5;
@@ -34,12 +34,12 @@ double InputClock::read(Time now) {
   const double elapsed = to_seconds(std::max(now, read_at_) - read_at_) * tick_rate_;
   read_at_ = std::max(now, read_at_);
   const double excess = lead_ - wanted_lead_;
-  const bool inputs_are_late = -excess > spare_ticks + (spare_seconds * tick_rate_);
+  const bool inputs_are_late = -excess > margin_ticks + (margin_seconds * tick_rate_);
   if (inputs_are_late || excess > jump_back_seconds * tick_rate_) {
     lead_ = wanted_lead_;
   } else {
-    const double slowing = excess > far_ahead_seconds * tick_rate_ ? far_ahead_drift : max_drift;
-    lead_ = std::clamp(wanted_lead_, lead_ - (elapsed * slowing), lead_ + (elapsed * max_drift));
+    const double slowing = excess > far_ahead_seconds * tick_rate_ ? far_ahead_drift : usual_drift;
+    lead_ = std::clamp(wanted_lead_, lead_ - (elapsed * slowing), lead_ + (elapsed * usual_drift));
   }
   return reading();
 }
@@ -54,7 +54,7 @@ void InputClock::observe(double needed_lead, Time now) {
   samples_.push({needed_lead, now});
   if (samples_.size() > max_samples) samples_.pop();
   forget_an_earlier_path(now);
-  wanted_lead_ = usual_need() + spare_ticks + (spare_seconds * tick_rate_);
+  wanted_lead_ = usual_need() + margin_ticks + (margin_seconds * tick_rate_);
 }
 
 void InputClock::forget_an_earlier_path(Time now) {

@@ -1,15 +1,16 @@
-import { type Components, sendCommand } from "./commands";
+import { type Components, sendCommand, setInputs } from "./commands";
 import type { Core } from "./core";
 import { Driver, driver } from "./driver";
 import { Emitter } from "./emitter";
 import type { Goodbye } from "./goodbye";
+import { type LinkConditions, SimulatedLink } from "./link";
 import { type ClientOptions, type Rect, settingsOf } from "./options";
 import { Replica } from "./replica";
 import type { Schema } from "./schema";
 import { type Stats, liveStats, readStats } from "./stats";
 import { Arena, Reader } from "./structs";
 import type { Fields } from "./values";
-import { bytesAt, check, coreTime, wasm } from "./wasm";
+import { bytesAt, check, coreTime, textAt, wasm } from "./wasm";
 import type { Welcome } from "./welcome";
 
 export type State = "joining" | "playing" | "resuming" | "leaving" | "closed";
@@ -80,6 +81,34 @@ export class Client extends Emitter<ClientEvents> {
     const number = sendCommand(this[driver].core, this.schema, components);
     this[driver].updateSoon();
     return number;
+  }
+
+  /**
+   * What the player is doing now, such as `{ Controls: { x: 1, jump: true } }`. Call it in every frame: it is sampled
+   * once for each of the server's ticks. A press waits for the next sample. Before the welcome this does nothing.
+   */
+  setInput(tables: Components): void {
+    if (this.schema && !this[driver].overruled) setInputs(this[driver].core, this.schema, tables);
+  }
+
+  /** With the option `scene`: brings the replica to what should be drawn at `now`. Call it once a frame. */
+  draw(now = performance.now()): void {
+    this[driver].draw(now);
+  }
+
+  /** While it is off, a scene draws the player's own entities like all others. */
+  setPrediction(on: boolean): void {
+    check(wasm().tickflock_set_prediction(this[driver].core.handle, Number(on)));
+  }
+
+  /** Empty while it is predicting. */
+  whyNotPredicting(): string {
+    return textAt(wasm().tickflock_why_not_predicting(this[driver].core.handle));
+  }
+
+  /** Adds delay and loss from now on, in place of any that it added before. */
+  simulateLink(conditions: LinkConditions): void {
+    this[driver].line.link = new SimulatedLink(conditions);
   }
 
   setView(view: Rect): void {

@@ -1,9 +1,9 @@
-// Turns a game's plain objects into the arguments of tickflock_send().
+// Turns a game's plain objects into the arguments of tickflock_send() and tickflock_set_input().
 import type { Core } from "./core";
 import { type Field, type Schema, type Type, isFloat } from "./schema";
 import { Arena, Reader, Writer } from "./structs";
 import { type Fields, flatten, valueBytes } from "./values";
-import { check, wasm } from "./wasm";
+import { type Pointer, check, wasm } from "./wasm";
 
 export const maxPendingCommands = 65_536;
 
@@ -23,17 +23,33 @@ export function sendCommand(core: Core, schema: Schema, components: Components):
   if (types.length === 0) throw new TypeError("a command needs at least one component");
   const given = types.flatMap((type) => valuesOf(type, components[type.name]));
   return Arena.with((arena) => {
-    const values = arena.block(given.length * valueBytes);
-    const to = new Writer(values);
-    for (const { field, number = 0, integer = 0n, text } of given) {
-      to.uint32(field.index).uint32(1).double(number).int64(integer);
-      to.uint32(text ? arena.bytes(text) : 0).uint32(text?.length ?? 0);
-    }
+    const values = writeValues(given, arena);
     const numbers = arena.uint32s(types.map((type) => type.index));
     const result = arena.block(8);
     check(wasm().tickflock_send(core.handle, numbers, types.length, values, given.length, result));
     return new Reader(result).count();
   });
+}
+
+/** Likewise for input tables. */
+export function setInputs(core: Core, schema: Schema, tables: Components): void {
+  for (const [name, fields] of Object.entries(tables)) {
+    const type = schema.type(name, "Input");
+    const given = valuesOf(type, fields);
+    Arena.with((arena) =>
+      check(wasm().tickflock_set_input(core.handle, type.index, writeValues(given, arena), given.length)),
+    );
+  }
+}
+
+function writeValues(given: Given[], arena: Arena): Pointer {
+  const values = arena.block(given.length * valueBytes);
+  const to = new Writer(values);
+  for (const { field, number = 0, integer = 0n, text } of given) {
+    to.uint32(field.index).uint32(1).double(number).int64(integer);
+    to.uint32(text ? arena.bytes(text) : 0).uint32(text?.length ?? 0);
+  }
+  return values;
 }
 
 function valuesOf(type: Type, fields: Fields): Given[] {

@@ -5,8 +5,9 @@ import { Arena, Reader, Writer } from "./structs";
 import { type Host, type Pointer, check, onBehalfOf, wasm } from "./wasm";
 
 const allKinds = 255;
-/** sizeof(tickflock_options) */
-const optionsBytes = 48;
+/** sizeof(tickflock_options), and where its member `scene` is. */
+const optionsBytes = 56;
+const sceneOffset = 48;
 
 /** A client that is not closed is kept alive by its timer, so only closed ones are ever collected. */
 const collected = new FinalizationRegistry<Pointer>((handle) => wasm().tickflock_destroy(handle));
@@ -56,7 +57,7 @@ export class Core {
   }
 }
 
-function connect({ url, port, room, token, session, resumeSeconds }: Settings, arena: Arena): Pointer {
+function connect({ url, port, room, token, session, resumeSeconds, scene }: Settings, arena: Arena): Pointer {
   const options = arena.bytes(new Uint8Array(optionsBytes));
   new Writer(options)
     .uint32(optionsBytes)
@@ -65,6 +66,7 @@ function connect({ url, port, room, token, session, resumeSeconds }: Settings, a
     .uint32(arena.bytes(session))
     .uint32(session.length)
     .double(Number.isNaN(resumeSeconds) ? Infinity : Math.max(resumeSeconds, Number.MIN_VALUE)); // the core takes 0 for its default
+  new Writer(options + sceneOffset).uint32(Number(scene));
   const [scheme, host, path, query] = [url.protocol.slice(0, -1), url.hostname, url.pathname, url.search.slice(1)].map(
     (part) => arena.text(part),
   );

@@ -91,9 +91,15 @@ export class Driver {
     });
   }
 
-  private update(): void {
+  /** The update comes first, so that an input which is due is sampled, sent and predicted in this very frame. */
+  draw(now: number): void {
+    this.update(now);
+    this.core.whenIdle(() => check(wasm().tickflock_draw(this.core.handle, coreTime(now))));
+  }
+
+  private update(now?: number): void {
     this.core.whenIdle(() => {
-      check(wasm().tickflock_update(this.core.handle, coreTime()));
+      check(wasm().tickflock_update(this.core.handle, coreTime(now)));
       if (!this.hasHungUp || this.client.state === "closed") return;
       this.hasHungUp = false;
       if (!this.overruled) this.takeGoodbye();

@@ -4,6 +4,7 @@ export type { Entity } from "./entity";
 export type { Goodbye, Reason } from "./goodbye";
 export { Interpolator, type Track } from "./interpolator";
 export type { Socket } from "./line";
+export type { LinkConditions } from "./link";
 export type { ClientOptions, Rect } from "./options";
 export type { Replica, ReplicaEvents } from "./replica";
 export type { Field, Schema, Type } from "./schema";

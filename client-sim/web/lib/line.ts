@@ -1,3 +1,4 @@
+import type { SimulatedLink } from "./link";
 import type { Settings } from "./options";
 import type { Pointer } from "./wasm";
 
@@ -32,6 +33,7 @@ export class Line {
   socket: Socket | undefined;
   /** What the constructor of the last socket threw, as for ws:// from a secure page. */
   error: string | undefined;
+  link: SimulatedLink | undefined;
   private lost = false;
 
   constructor(
@@ -69,7 +71,9 @@ export class Line {
 
   send(packet: Uint8Array): void {
     const { socket } = this;
-    if (socket?.readyState === socketIsOpen && socket.bufferedAmount <= maxBufferedBytes) socket.send(packet);
+    this.carry(() => {
+      if (socket?.readyState === socketIsOpen && socket.bufferedAmount <= maxBufferedBytes) socket.send(packet);
+    });
   }
 
   hangUp(): void {
@@ -77,6 +81,11 @@ export class Line {
     this.socket = undefined;
     this.listener.hungUp();
     socket?.close();
+  }
+
+  private carry(deliver: () => void): void {
+    if (this.link) this.link.carry(deliver);
+    else deliver();
   }
 
   private listenTo(socket: Socket): void {
@@ -89,6 +98,6 @@ export class Line {
     socket.addEventListener("open", () => this.listener.changed());
     socket.addEventListener("error", lose);
     socket.addEventListener("close", lose);
-    socket.addEventListener("message", ({ data }) => this.listener.received(data, socket));
+    socket.addEventListener("message", ({ data }) => this.carry(() => this.listener.received(data, socket)));
   }
 }

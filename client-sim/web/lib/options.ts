@@ -17,13 +17,16 @@ export interface ClientOptions {
   session?: string | null;
   /** How long to keep trying after a connection is lost; 60 by default. It may be Infinity. */
   resumeSeconds?: number;
+  /** Makes the replica and the events follow `draw()`, as a real-time game needs. */
+  scene?: boolean;
   /** For Node before 22: the class from the package ws. */
   WebSocket?: new (url: string) => Socket;
   /** For Node 18: `webcrypto` from node:crypto. */
   crypto?: { getRandomValues(bytes: Uint8Array): Uint8Array };
 }
 
-export interface Settings extends Required<Pick<ClientOptions, "token" | "resumeSeconds" | "WebSocket" | "crypto">> {
+export interface Settings
+  extends Required<Pick<ClientOptions, "token" | "resumeSeconds" | "scene" | "WebSocket" | "crypto">> {
   url: URL;
   /** 0 if the address gives none. */
   port: number;
@@ -45,6 +48,7 @@ export function settingsOf(address: string, options: ClientOptions): Settings {
     token: options.token ?? "",
     session,
     resumeSeconds,
+    scene: options.scene === true,
     WebSocket,
     crypto,
   };

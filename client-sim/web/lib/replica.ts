@@ -48,8 +48,12 @@ export class Replica extends Emitter<ReplicaEvents> {
     return this.byId.size;
   }
 
+  /** In a scene, an entity that was predicted before the server made it keeps an id of its own. This takes either. */
   find(id: number): Entity | undefined {
-    return this.byId.get(id);
+    const known = this.byId.get(id);
+    return known || !Number.isSafeInteger(id)
+      ? known
+      : this.byRow[wasm().tickflock_find_row(this.core.handle, BigInt(id))];
   }
 
   [Symbol.iterator](): IterableIterator<Entity> {

@@ -16,7 +16,7 @@ const scalars = [
   "Float64",
   "Text",
 ] as const;
-const roles = ["Component", "Command", "Event"] as const;
+const roles = ["Component", "Command", "Event", "Input"] as const;
 
 export type Scalar = (typeof scalars)[number];
 

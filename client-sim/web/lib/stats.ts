@@ -7,7 +7,22 @@ export interface Stats {
   bytesReceived: number;
   roundTripMs: number;
   resumes: number;
+  /** The ticks in which the server expected an input from this client, and those that it ran without one. */
+  inputsDue: number;
+  inputsMissed: number;
+  /** How often the server has disagreed with the prediction. */
+  corrections: number;
 }
+
+const shown = [
+  "bytesSent",
+  "bytesReceived",
+  "roundTripMs",
+  "resumes",
+  "inputsDue",
+  "inputsMissed",
+  "corrections",
+] as const;
 
 /** All of tickflock_stats, as it is now. */
 export function readStats(core: Core) {
@@ -22,13 +37,16 @@ export function readStats(core: Core) {
     commandsLost: from.count(),
     resumes: from.count(),
     roundTripMs: from.double() * 1000,
+    inputsDue: from.count(),
+    inputsMissed: from.count(),
+    corrections: from.count(),
   };
 }
 
 /** An object that always has the newest figures. A program may set one, to count from there. */
 export function liveStats(core: Core): Stats {
   const stats = {};
-  for (const name of ["bytesSent", "bytesReceived", "roundTripMs", "resumes"] as const) {
+  for (const name of shown) {
     let offset = 0;
     Object.defineProperty(stats, name, {
       enumerable: true,

@@ -34,6 +34,8 @@ interface Exports {
   tickflock_get_type(client: Pointer, type: number): Pointer;
   tickflock_get_field(client: Pointer, field: number): Pointer;
   tickflock_send(...command: [Pointer, types: Pointer, number, values: Pointer, number, result: Pointer]): Status;
+  tickflock_set_input(client: Pointer, type: number, values: Pointer, count: number): Status;
+  tickflock_find_row(client: Pointer, id: bigint): number;
   tickflock_get_replica(client: Pointer): Pointer;
   tickflock_get_entity(client: Pointer, row: number): Pointer;
   tickflock_get_value(client: Pointer, row: number, field: number, value: Pointer): Status;
@@ -41,6 +43,9 @@ interface Exports {
   tickflock_destroy_interpolator(interpolator: Pointer): Status;
   tickflock_tick_to_draw(client: Pointer, now: number): number;
   tickflock_interpolate(interpolator: Pointer, tick: number, numbers: Pointer, capacity: number): Status;
+  tickflock_draw(client: Pointer, now: number): Status;
+  tickflock_set_prediction(client: Pointer, on: number): Status;
+  tickflock_why_not_predicting(client: Pointer): Pointer;
 }
 
 /** What the core asks of the client that called it. web/core/host.hpp is the other side. */
