@@ -10,6 +10,9 @@ get_property(header_folders GLOBAL PROPERTY tickflock_header_folders)
 if(TICKFLOCK_SERVER)
   install(TARGETS tickflock-server tickflock-bots)
   install(FILES "${tickflock_pages}/tickflock.mjs" "${tickflock_pages}/tickflock.d.mts" DESTINATION "${data_folder}")
+  get_property(web_files GLOBAL PROPERTY tickflock_web_files)
+  list(POP_BACK web_files) # the library itself
+  install(FILES ${web_files} DESTINATION "${data_folder}/web")
 endif()
 if(TICKFLOCK_VIEWER)
   install(TARGETS tickflock-viewer)
@@ -30,9 +33,11 @@ set(has_server 0)
 if(TICKFLOCK_SERVER)
   set(has_server 1)
 endif()
+file(RELATIVE_PATH data_from_cmake "${CMAKE_INSTALL_FULL_LIBDIR}/cmake/tickflock" "${CMAKE_INSTALL_FULL_DATADIR}/tickflock")
 configure_file(cmake/tickflock-config.cmake.in installed/tickflock-config.cmake @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/installed/tickflock-config.cmake" "${PROJECT_BINARY_DIR}/tickflock-config-version.cmake"
               schemas/TickflockSchema.cmake schemas/tickflock.fbs server/host/transport/TickflockPage.cmake
+              client-sim/web/TickflockWebClient.cmake
         DESTINATION "${cmake_folder}")
 
 install(FILES schemas/schema.fbs schemas/stored.fbs schemas/wire.fbs DESTINATION "${data_folder}/schemas")

@@ -41,6 +41,7 @@ add_custom_command(
   VERBATIM)
 add_custom_target(tickflock_inspector DEPENDS "${pages}/inspector/main.js")
 
+include(TickflockWebClient.cmake)
 add_subdirectory(core)
 if(tickflock_wasm)
   add_custom_command(

@@ -1,20 +1,14 @@
 # The client's core and its C API as one WebAssembly module, ${tickflock_wasm}. It is not set if clang cannot make one.
-find_program(TICKFLOCK_WASM_CXX NAMES clang++-19 clang++ DOC "A clang that can build for wasm32-wasi")
-set(wasm_target --target=wasm32-wasi -mexec-model=reactor)
-file(CONFIGURE OUTPUT probe.cpp CONTENT "#include <string>\nstd::string probe(64, 'x');\n")
-if(TICKFLOCK_WASM_CXX)
-  execute_process(COMMAND "${TICKFLOCK_WASM_CXX}" ${wasm_target} -fno-exceptions probe.cpp -o probe.wasm
-                  WORKING_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-endif()
-if(NOT TICKFLOCK_WASM_CXX OR failed)
+tickflock_find_wasm_compiler(found)
+if(NOT found)
   return()
 endif()
 
 # The sources are those of the native libraries, compiled as one file so that all of it can be inlined.
-set(native_only "/(assert|connect|simulated_link|client|interpolator)\\.cpp$")
+set(native_only "/(assert|connect|simulated_link|client|interpolator|scene/scene|simulation)\\.cpp$")
 set(sources "")
-set(include_flags "-I${PROJECT_SOURCE_DIR}" "-I${PROJECT_SOURCE_DIR}/server/ecs/include")
-foreach(library base schema wire core c)
+set(include_flags "-I${PROJECT_SOURCE_DIR}")
+foreach(library base schema wire ecs sim core c)
   get_target_property(folder tickflock_${library} SOURCE_DIR)
   get_target_property(names tickflock_${library} SOURCES)
   list(TRANSFORM names PREPEND "${folder}/")
@@ -42,19 +36,24 @@ file(READ "${declarations}" text)
 string(REGEX MATCHALL "\n  (tickflock_[a-z_]+|malloc|free)\\(" exports "${text}")
 list(TRANSFORM exports REPLACE "\n  (.+)\\(" "-Wl,--export=\\1")
 
+# A game links the same object with its shared systems. Without those, the linker leaves the ECS out.
+# With the stack first, overflowing it traps. Below 2 GiB, a pointer is the same number in JavaScript.
+string(JOIN "\n" link_flags --target=wasm32-wasi -mexec-model=reactor ${exports}
+       -Wl,--strip-all,--stack-first,-z,stack-size=1048576,--max-memory=2147483648)
+file(CONFIGURE OUTPUT link-flags.txt CONTENT "@link_flags@\n" @ONLY)
+set(object "${CMAKE_CURRENT_BINARY_DIR}/core.o")
 set(wasm "${CMAKE_CURRENT_BINARY_DIR}/core.wasm")
 add_custom_command(
-  OUTPUT "${wasm}"
-  COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${TICKFLOCK_WASM_CXX}" --target=wasm32-wasi -std=c++20 -O2 -mbulk-memory -mnontrapping-fptoint -DNDEBUG
-          -ffp-contract=off ${include_flags} -isystem "${headers}" -isystem "${PROJECT_BINARY_DIR}/schemas/generated"
-          -MD -MF whole.d -MT "${wasm}" -c whole.cpp -o whole.o
-  # With the stack first, overflowing it traps. Below 2 GiB, a pointer is the same number in JavaScript.
-  COMMAND "${TICKFLOCK_WASM_CXX}" ${wasm_target} whole.o ${exports} -Wl,--strip-all,--stack-first,-z,stack-size=1048576,--max-memory=2147483648
-          -o "${wasm}"
-  DEPENDS tickflock_messages "${CMAKE_CURRENT_BINARY_DIR}/whole.cpp" "${declarations}"
+  OUTPUT "${wasm}" "${object}"
+  COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${TICKFLOCK_WASM_CXX}" ${tickflock_wasm_flags} ${include_flags} -isystem "${headers}"
+          -isystem "${PROJECT_BINARY_DIR}/schemas/generated" -MD -MF whole.d -MT "${wasm}" -c whole.cpp -o core.o
+  COMMAND "${TICKFLOCK_WASM_CXX}" @link-flags.txt core.o -o "${wasm}"
+  DEPENDS tickflock_messages "${CMAKE_CURRENT_BINARY_DIR}/whole.cpp" "${CMAKE_CURRENT_BINARY_DIR}/link-flags.txt"
   DEPFILE whole.d
   COMMENT "Building the client's core as WebAssembly"
   VERBATIM)
+set_property(GLOBAL PROPERTY tickflock_web_files "${object}" "${CMAKE_CURRENT_BINARY_DIR}/link-flags.txt" "${pages}/tickflock.mjs")
+set_property(GLOBAL PROPERTY tickflock_web_targets tickflock_wasm tickflock_pages)
 add_custom_target(tickflock_wasm DEPENDS "${wasm}")
 set(tickflock_wasm "${wasm}" PARENT_SCOPE)
 
