@@ -166,7 +166,8 @@ int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behavio
         return describe ? describe(entity) : describe_fields(client, entity);
       };
 
-    const bots::Report report = run_swarm(network, std::move(options), quiet);
+    bots::Report report = run_swarm(network, std::move(options), quiet);
+    if (figures) report.figures = figures();
     print_report(name_, report, json);
     return report.failures.empty() ? 0 : 1;
   });

@@ -68,6 +68,8 @@ std::string to_json(const Report& report) {
       {"failures", report.failures},
       {"warnings", report.warnings},
   };
+  if (report.inputs_due != 0) json["inputs_missed_share"] = ratio(report.inputs_missed, report.inputs_due);
+  json.update(json_of(report.figures));
   if (report.entities) {
     Json& entities = json["entities"] = Json::array();
     for (const Bots::Row& row : *report.entities) entities.push_back(json_of(row));
@@ -86,6 +88,9 @@ std::string to_text(const Report& report) {
   line("Commands", fmt::format("{} sent, {} applied, {} refused", report.commands_sent, report.commands_applied,
                                report.commands_refused));
   for (const auto& [reason, count] : report.refusals) line("", fmt::format("{} x {}", count, reason));
+  if (report.inputs_due != 0)
+    line("Inputs", fmt::format("{} due, {:.2f}% of them missed", report.inputs_due,
+                               100 * ratio(report.inputs_missed, report.inputs_due)));
   line("Checks", fmt::format("{} by {} bots, {} differed", report.checks, report.verifying, report.checks_differed));
   line("Updates",
        fmt::format("{}, at {:.2f} bytes each", report.updates, ratio(report.verifying_bytes, report.updates)));
@@ -98,6 +103,7 @@ std::string to_text(const Report& report) {
     const auto at = [&](double percent) { return report.latency.percentile_ms(percent).value_or(0); };
     line("Latency", fmt::format("p50 {} ms, p90 {} ms, p99 {} ms, max {} ms", at(50), at(90), at(99), at(100)));
   }
+  if (!report.figures.empty()) line("Game", cli::to_text(json_of(report.figures)));
   for (const Bots::Row& row : report.entities.value_or(std::vector<Bots::Row>()))
     line("Entity", cli::to_text(json_of(row)));
   return text;

@@ -36,9 +36,11 @@ struct Report {
 
   // During the measured seconds. Only verifying bots can count updates.
   std::uint64_t bytes = 0, packets = 0, verifying_bytes = 0, updates = 0;
+  std::uint64_t inputs_due = 0, inputs_missed = 0;
   /// Between each bot's first check and its last: what arrived, of what the server counted in its view.
   std::uint64_t updates_arrived = 0, updates_due = 0;
   Durations latency;
+  Bots::Row figures;
   std::optional<std::vector<Bots::Row>> entities;
 };
 

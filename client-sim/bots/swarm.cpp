@@ -197,6 +197,8 @@ void Swarm::count_traffic(Time now) {
     report_.bytes += stats.bytes_received - bot.at_start.bytes_received;
     report_.packets += stats.packets_received - bot.at_start.packets_received;
     report_.updates += stats.updates - bot.at_start.updates;
+    report_.inputs_due += stats.inputs_due - bot.at_start.inputs_due;
+    report_.inputs_missed += stats.inputs_missed - bot.at_start.inputs_missed;
     if (bot.verifies) report_.verifying_bytes += stats.bytes_received - bot.at_start.bytes_received;
   }
 }

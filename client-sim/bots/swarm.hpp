@@ -41,8 +41,9 @@ class Swarm {
 
  private:
   struct Bot {
-    std::unique_ptr<Behaviour> behaviour;
     std::unique_ptr<Client> client;
+    /// It may hold what the client must outlive, such as a Scene.
+    std::unique_ptr<Behaviour> behaviour;
     bool verifies = false, started = false;
     /// A check has been asked for; and in this phase, one has been made.
     bool checking = false, checked = false, stale_request = false;

@@ -57,6 +57,8 @@ class Bots {
   std::function<void(Plan&, const Given&)> prepare;
   /// Optional. How --dump shows an entity; by default a column for each field.
   std::function<Row(Replica::Entity)> describe;
+  /// Optional. The game's own figures for the report, asked for once the bots have left.
+  std::function<Row()> figures;
 
   /// Returns main()'s status. `make` is called for each bot with its number, from 0, and its own random numbers.
   int run(int argc, char** argv,
