@@ -24,12 +24,12 @@ function(tickflock_add_web_client target)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}")
   get_filename_component(header "${arg_HEADER}" ABSOLUTE)
   get_filename_component(output "${arg_OUTPUT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
-  file(CONFIGURE OUTPUT "${folder}/rules.cpp" @ONLY CONTENT [[
+  file(CONFIGURE OUTPUT "${folder}/rules.cpp" @ONLY CONTENT [=[
 #include "@header@"
 #include <tickflock/detail/rules.hpp>
 static const tickflock::detail::Rules rules = tickflock::detail::rules_of(std::function(@arg_SET_UP@));
 [[maybe_unused]] static const auto* const linked = tickflock::detail::linked_rules = &rules;
-]])
+]=])
 
   # These come after clang's own folders, since one of them may also hold this machine's C library.
   set(includes "$<TARGET_PROPERTY:${arg_SCHEMA},INTERFACE_INCLUDE_DIRECTORIES>;$<TARGET_PROPERTY:tickflock::core,INTERFACE_INCLUDE_DIRECTORIES>")
