@@ -17,6 +17,9 @@ constexpr std::size_t flukes = 2;
 /// If a packet is lost, the next one still brings its input in time.
 constexpr double margin_ticks = 1;
 constexpr double margin_seconds = 0.004;
+/// A link that has lately missed an input gets this much more, so that often the packet after the next is in time too.
+constexpr double wary_ticks = 0.35;
+constexpr auto wary_time = 60s;
 
 constexpr double usual_drift = 0.05;
 /// A lead that is this much too long is shed faster, since at usual_drift that would take over a second.
@@ -54,8 +57,10 @@ void InputClock::observe(double needed_lead, Time now) {
   samples_.push({needed_lead, now});
   if (samples_.size() > max_samples) samples_.pop();
   forget_an_earlier_path(now);
-  wanted_lead_ = usual_need() + margin_ticks + (margin_seconds * tick_rate_);
+  wanted_lead_ = usual_need() + margin_ticks + (margin_seconds * tick_rate_) + (now < wary_until_ ? wary_ticks : 0);
 }
+
+void InputClock::note_miss(Time now) { wary_until_ = now + wary_time; }
 
 void InputClock::forget_an_earlier_path(Time now) {
   const double quicker = usual_need() - (quicker_by_seconds * tick_rate_);

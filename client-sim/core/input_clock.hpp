@@ -25,6 +25,8 @@ class InputClock {
   [[nodiscard]] double lead() const { return lead_; }
   /// An input would have come just in time with this lead.
   void observe(double needed_lead, Time now);
+  /// The server has run a tick without its input.
+  void note_miss(Time now);
 
  private:
   struct Sample {
@@ -38,7 +40,7 @@ class InputClock {
   [[nodiscard]] double usual_need() const;
 
   double tick_rate_;
-  Time start_, read_at_;
+  Time start_, read_at_, wary_until_;
   double lead_, wanted_lead_ = lead_;
   protocol::Ring<Sample> samples_;
 };

@@ -103,6 +103,7 @@ Bytes InputSampler::write() {
 void InputSampler::take_report(const wire::InputReport& report, Time arrival) {
   if (!clock_) return;
   due_.now = std::max<std::uint64_t>(due_.now, report.due());
+  if (report.missed() > missed_.now) clock_->note_miss(arrival);
   missed_.now = std::max<std::uint64_t>(missed_.now, report.missed());
   const Tick tick = protocol::expand(report.newest(), newest_);
   const Sampled* sampled = find(tick);
