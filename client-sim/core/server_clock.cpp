@@ -12,6 +12,8 @@ constexpr Tick max_bridged_ticks = 3;
 constexpr double share_in_time = 0.98;
 constexpr double spare_seconds = 0.004;
 constexpr double max_drift = 0.1;
+/// Some entities wait longer than the mean. The oldest is no guide, since it may only have been at rest.
+constexpr double age_margin = 1.25;
 /// Beyond this the server paused or skipped, or the client slept, and the past says nothing.
 constexpr double jump_seconds = 0.5;
 
@@ -34,8 +36,8 @@ void ServerClock::observe(Tick tick, std::uint64_t lost, Time arrival) {
 void ServerClock::note_age(Tick age) {
   if (count_ == 0) return;
   age_sum_ += age;
-  offsets_[(count_ - 1) % window] =
-      arrival_offset_ + (static_cast<double>(age_sum_) / static_cast<double>(++age_count_));
+  const double mean_age = static_cast<double>(age_sum_) / static_cast<double>(++age_count_);
+  offsets_[(count_ - 1) % window] = arrival_offset_ + (mean_age * age_margin);
 }
 
 std::optional<double> ServerClock::tick_to_draw(Time now) {
