@@ -98,6 +98,7 @@ if(TICKFLOCK_TESTS)
   add_subdirectory(tests)
 endif()
 if(TICKFLOCK_BENCHMARKS)
+  add_subdirectory(examples/arena) # ./dev bench feel measures it
   add_subdirectory(tests/bench)
 endif()
 include(cmake/install.cmake)

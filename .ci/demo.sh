@@ -1,6 +1,15 @@
 #!/usr/bin/env bash
-# ./dev run: a server with these flags and a few bots, until Ctrl+C or until the server ends.
+# ./dev run: GAME's server with these flags and a few bots, until Ctrl+C or until the server ends.
+# Usage: demo.sh tickflock|arena [FLAGS]
 set -euo pipefail
+
+game=$1
+shift
+if [[ $game == arena ]]; then
+  crowd=(--bots 4) how_many=Four
+else
+  crowd=(--bots 6 --movers 8) how_many=Six
+fi
 
 ready=$(mktemp)
 server='' bots=''
@@ -15,7 +24,7 @@ trap finish EXIT
 trap 'exit 0' HUP INT TERM
 
 # The server keeps the terminal, for its colours and its QR code, and says through this file when it is up.
-build/bin/tickflock-server "$@" --ready-file "$ready" &
+"build/bin/$game-server" "$@" --ready-file "$ready" &
 server=$!
 until [[ -s $ready ]]; do
   if ! kill -0 "$server" 2>/dev/null; then
@@ -26,14 +35,14 @@ until [[ -s $ready ]]; do
 done
 
 # The bots stay on this machine, unless the server listens on one other address only.
-bound=$(build/bin/tickflock-server "$@" --print-config | sed -n 's/^bind = "\(.*\)"/\1/p')
+bound=$("build/bin/$game-server" "$@" --print-config | sed -n 's/^bind = "\(.*\)"/\1/p')
 read -r port address <"$ready"
 case $bound in
   '' | 0.0.0.0 | ::) bound=127.0.0.1 ;;
   *:*) bound="[$bound]" ;;
 esac
-build/bin/tickflock-bots --connect "udp://$bound:$port" --bots 6 --movers 8 --seconds 1000000 --quiet >/dev/null &
+"build/bin/$game-bots" --connect "udp://$bound:$port" "${crowd[@]}" --seconds 1000000 --quiet >/dev/null &
 bots=$!
 sleep 1 # lets the lines about their joining go first
-printf '\nSix bots are playing, and Ctrl+C stops it all. Open %s\n' "$address"
+printf '\n%s bots are playing, and Ctrl+C stops it all. Open %s\n' "$how_many" "$address"
 wait "$server"

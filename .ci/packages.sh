@@ -17,10 +17,10 @@ server_packages=(
 command -v npm >/dev/null || server_packages+=(nodejs npm ca-certificates)
 # For the browser's library, which is the client's core as WebAssembly. A game's own server does not need them.
 web_packages=(clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32)
-# With the viewer's, the tests' and the benchmarks' libraries.
+# With what the viewer, the tests, the benchmarks and the arena's page need.
 build_packages=(
   "${server_packages[@]}" "${web_packages[@]}" ccache mold pkg-config python3 libsdl2-dev libimgui-dev libstb-dev libgl-dev
-  libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev
+  libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev esbuild
 )
 packaging_packages=(dpkg-dev file)
 test_packages=(

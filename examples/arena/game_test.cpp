@@ -1,0 +1,100 @@
+#include "server/game.hpp"
+
+#include <gtest/gtest.h>
+
+#include <tickflock/testing.hpp>
+
+#include "bots/duelist.hpp"
+#include "bots/hunter.hpp"
+
+namespace arena {
+namespace {
+
+using namespace std::chrono_literals;
+using tickflock::testing::Player;
+
+class ArenaTest : public ::testing::Test {
+ protected:
+  static constexpr tickflock::LinkConditions bad_link{.latency = 75ms, .jitter = 20ms, .loss = 0.05};
+
+  ArenaTest() {
+    server.on_frame = [this, start = server.now()](tickflock::Time now) {
+      for (const auto& [bot, client] : bots) bot->play(*client, tickflock::to_seconds(now - start), now);
+    };
+  }
+
+  void seat(std::unique_ptr<Bot> bot) {
+    tickflock::Client& client = *server.join({}, bad_link).client;
+    bot->start(client);
+    bots.emplace_back(std::move(bot), &client);
+  }
+
+  Game::Entity fighter(const Player& player) const {
+    return Arena(server.world()).fighter_of(player.client->welcome().player);
+  }
+
+  Player& join_at(Position place) {
+    Player& player = server.join();
+    player.client->set_input(Controls());
+    server.run(1s);
+    fighter(player).replace(place);
+    return player;
+  }
+
+  void press(const Player& player, const Controls& controls) {
+    player.client->set_input(controls);
+    server.run(1500ms);
+  }
+
+  tickflock::testing::Fixture<Types> server{set_up};
+  std::vector<std::pair<std::unique_ptr<Bot>, tickflock::Client*>> bots;
+};
+
+TEST_F(ArenaTest, AFighterSlidesAlongAWallAndStopsInTheCorner) {
+  const Player& ada = join_at({20, 13});
+  press(ada, {.x = 1000, .y = 1000});
+  EXPECT_EQ(fighter(ada).get<Position>(), (Position{24 - radius, 15 - radius}));
+}
+
+TEST_F(ArenaTest, AWallStopsABullet) {
+  const Player& ada = join_at({14, 0});
+  const Player& bob = join_at({19, 0});
+  press(ada, {.aim_x = 19, .rifle = true});
+  EXPECT_EQ(fighter(bob).get<Health>().points, 100);
+
+  fighter(ada).replace(Position{22, 0});
+  press(ada, {.aim_x = 19, .rifle = true});
+  EXPECT_EQ(fighter(bob).get<Health>().points, 88);
+}
+
+TEST_F(ArenaTest, ARocketKillsAndTheFallenComeBack) {
+  const Player& ada = join_at({-5, 0});
+  const Player& bob = join_at({5, 0});
+  fighter(bob).replace(Health{30});
+  press(ada, {.aim_x = 5, .rocket = true});
+  EXPECT_EQ(fighter(ada).get<Score>(), (Score{.kills = 1}));
+  EXPECT_EQ(fighter(bob).get<Score>(), (Score{.deaths = 1}));
+  server.run(2s);
+  EXPECT_EQ(fighter(bob).get<Health>().points, 100);
+}
+
+TEST_F(ArenaTest, ShotsAtTheDrawnEnemyHitOnABadLink) {
+  Tally tally;
+  for (const std::size_t side : {0, 1}) seat(std::make_unique<Duelist>(side, tally));
+  server.run(2min);
+  EXPECT_GT(tally.shots, 150U);
+  EXPECT_GE(tally.hits * 100, tally.shots * 99);
+  EXPECT_LT(tally.frozen_frames * 100, tally.frames);
+}
+
+TEST_F(ArenaTest, EveryBotFindsAFightAcrossARestart) {
+  for (std::uint64_t seed = 0; seed < 4; ++seed) seat(std::make_unique<Hunter>("Bot", tickflock::Random(seed)));
+  server.run(2s);
+  server.restart(server.save());
+  server.run(2min);
+  ASSERT_EQ(server.world().game.group<Score>().size(), 4U);
+  for (const Game::Entity bot : server.world().game.group<Score>()) EXPECT_GT(bot.get<Score>().kills, 0U);
+}
+
+}  // namespace
+}  // namespace arena

@@ -1,0 +1,71 @@
+import { byId, coloured, setText } from "./dom";
+import type { Client } from "./tickflock.mjs";
+import type { Fighter, World } from "./world";
+
+const maxScores = 8;
+const maxFeedLines = 5;
+const feedMs = 5000;
+/** As in shared.hpp. */
+const rocketReloadSeconds = 1.2;
+
+/** The scoreboard, the player's name and gauges, and what has just happened. */
+export class Hud {
+  private shownScores = "";
+
+  constructor(private readonly client: Client) {
+    const name = byId("name", HTMLInputElement);
+    name.addEventListener("change", () => {
+      if (client.state === "playing") client.send({ Rename: { name: name.value } });
+      name.blur();
+    });
+    client.on("refusal", (_, reason) => tell(reason));
+  }
+
+  show({ self, fighters }: World): void {
+    const reloadTicks = rocketReloadSeconds * (this.client.welcome?.tickRate ?? 1);
+    byId("health", HTMLProgressElement).value = self?.health ?? 0;
+    byId("rocket", HTMLProgressElement).value = self?.health ? 1 - self.rocketTicks / reloadTicks : 0;
+    setText("notice", this.notice(self));
+    this.showScores(fighters, self);
+  }
+
+  private notice(self: Fighter | undefined): string {
+    const { state, goodbye } = this.client;
+    if (state === "joining") return "Joining…";
+    if (state === "resuming") return "Reconnecting…";
+    if (state === "closed") return `Disconnected: ${goodbye?.text ?? ""}`;
+    return self?.health === 0 ? "You fell. Back in a moment…" : "";
+  }
+
+  /** The best few, and always the player. */
+  private showScores(fighters: Fighter[], self: Fighter | undefined): void {
+    const rows = [...fighters]
+      .sort((a, b) => b.kills - a.kills || a.deaths - b.deaths || a.player - b.player)
+      .filter((fighter, rank) => rank < maxScores || fighter === self)
+      .map(({ name, kills, deaths, colour }) => ({ cells: [name, `${kills}`, `${deaths}`], colour }));
+    if (JSON.stringify(rows) === this.shownScores) return;
+    this.shownScores = JSON.stringify(rows);
+    byId("scores", HTMLElement).replaceChildren(
+      ...rows.map(({ cells, colour }) => {
+        const row = coloured("tr", "", colour);
+        row.append(...cells.map((text) => coloured("td", text)));
+        return row;
+      }),
+    );
+  }
+}
+
+export function tellOfKill(killer: Fighter | undefined, victim: Fighter): void {
+  const nameOf = ({ name, colour }: Fighter) => coloured("bdi", name, colour);
+  if (killer && killer !== victim) tell(nameOf(killer), " got ", nameOf(victim));
+  else tell(nameOf(victim), " blew up");
+}
+
+function tell(...parts: (string | Node)[]): void {
+  const feed = byId("feed", HTMLElement);
+  const line = document.createElement("li");
+  line.append(...parts);
+  feed.prepend(line);
+  feed.children.item(maxFeedLines)?.remove();
+  setTimeout(() => line.remove(), feedMs);
+}
