@@ -3,6 +3,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
 tickflock_add_schema(lab_schema support/lab.fbs)
+tickflock_add_schema(race_schema support/race.fbs)
 add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC GTest::gmock spdlog::spdlog tickflock_internal)
 add_library(allocations OBJECT support/allocations.cpp)
@@ -39,6 +40,8 @@ tickflock_test(engine_tests
           server/replication/convergence_test.cpp server/replication/entities_test.cpp server/replication/grid_test.cpp
           server/storage/replay_test.cpp server/storage/restore_test.cpp
   LINKS tickflock::testing movers_game movers_bots lab_schema)
+tickflock_test(real_time_tests SOURCES real-time/inputs_test.cpp real-time/prediction_test.cpp real-time/timeline_test.cpp
+               LINKS tickflock::testing race_schema)
 tickflock_test(simulation_tests SOURCES server/sim/simulation_test.cpp LINKS movers_game tickflock::core)
 tickflock_add_schema(later_lab_schema server/storage/later/lab.fbs)
 tickflock_test(golden_file_tests SOURCES server/storage/golden_test.cpp LINKS tickflock::testing later_lab_schema)

@@ -17,5 +17,6 @@ endfunction()
 
 fuzzer(server_session tickflock::testing lab_schema)
 fuzzer(client_session tickflock::client lab_schema)
+fuzzer(real_time tickflock::testing race_schema)
 fuzzer(stored tickflock::testing lab_schema movers_game)
 fuzzer(parsers tickflock::server movers_bots OpenSSL::SSL)

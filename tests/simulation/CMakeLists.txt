@@ -1,5 +1,5 @@
-add_library(simulation OBJECT main.cpp scenario.cpp)
-target_link_libraries(simulation PUBLIC tickflock::testing tickflock_cli movers_game spdlog::spdlog tickflock_internal)
+add_library(simulation OBJECT main.cpp racing.cpp scenario.cpp)
+target_link_libraries(simulation PUBLIC tickflock::testing tickflock_cli movers_game race_schema spdlog::spdlog tickflock_internal)
 tickflock_program(simulate LINKS simulation)
 # A sanitizer makes each seed ten times as slow.
 add_test(NAME simulation COMMAND tickflock-simulate --seeds $<IF:$<CONFIG:Release>,300,100>)
@@ -26,4 +26,5 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
   plant_bug(too_few_low_bits server/replication/encoder.cpp "travel_[at] += travel[at]" "travel_[at] |= travel[at]")
   plant_bug(late_packets_applied client-sim/core/session.cpp "tick < data.tick || " "")
   plant_bug(commands_not_sent_again client-sim/core/command_queue.cpp "streamed_ = 0" "streamed_ += 0")
+  plant_bug(presses_held server/host/room/input_buffer.cpp "protocol::release_presses(schema_, idle_, held_.input.words);" "")
 endif()

@@ -34,6 +34,7 @@ int main(int argc, char** argv) {
       for (std::uint64_t seed = 0; failed == 0 && (seed = next++) < first + count;) {
         try {
           simulation::run_seed(seed, tally);
+          simulation::run_racing_seed(seed, tally);
           ++passed;
         } catch (const std::exception& error) {
           ++failed;

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "server/testing/internals.hpp"
+#include "tests/simulation/faults.hpp"
 #include "tests/simulation/oracle.hpp"
 #include "tests/support/versions.hpp"
 
@@ -13,7 +14,6 @@ using namespace std::chrono_literals;
 using State = Client::State;
 using testing::Player;
 
-constexpr int faulty_ticks = 600;
 constexpr float world_size = 48;
 constexpr std::uint32_t max_movers = 12;
 
@@ -31,8 +31,7 @@ testing::VirtualNetwork::Options choose_options(Random& random) {
 class Scenario {
  public:
   Scenario(std::uint64_t seed, Tally& tally)
-      : random_(seed),
-        tally_(tally),
+      : faults_(seed, tally),
         scatter_(random_.chance(0.1) ? 150 : random_.below(20)),
         scene_(
             [this](movers::World& world) {
@@ -47,7 +46,7 @@ class Scenario {
   void run() {
     for (int tick = 0; tick < faulty_ticks; ++tick) {
       for (Actor& actor : actors_) {
-        disturb(actor);
+        faults_.disturb(scene_, actor.player, actor.trouble_ends);
         play(actor);
       }
       scene_.tick();
@@ -65,9 +64,9 @@ class Scenario {
   };
 
   void add_actor() {
-    Actor& actor = actors_.emplace_back(Actor{scene_.connect({}, choose_link())});
+    Actor& actor = actors_.emplace_back(Actor{scene_.connect({}, faults_.choose_link())});
     ++tally_["joins"];
-    if (happens("clients of version 1", 0.25)) testing::claim_version(actor.player, 1);
+    if (faults_.happens("clients of version 1", 0.25)) testing::claim_version(actor.player, 1);
     const auto verify = [this, &actor](Replica::Entity entity) {
       truth_.require(entity, entity.tick());
       if (std::exchange(actor.seen[entity.id()], entity.tick()) > entity.tick())
@@ -84,42 +83,18 @@ class Scenario {
         .detach();
   }
 
-  LinkConditions choose_link() {
-    const auto sometimes = [&](double most) { return random_.chance(0.6) ? random_.between(0, most) : 0; };
-    return {from_seconds(sometimes(0.2)), from_seconds(sometimes(0.1)), sometimes(0.4), sometimes(0.3),
-            random_.chance(0.15) ? random_.between(32'000, 256'000) : 0};
-  }
-
-  bool happens(const char* what, double chance_a_tick) {
-    const bool now = random_.chance(chance_a_tick);
-    if (now) ++tally_[what];
-    return now;
-  }
-
-  void disturb(Actor& actor) {
-    testing::Path& path = *actor.player.path;
-    if (scene_.now() < actor.trouble_ends) return;
-    path.blackout = happens("blackouts", 0.002);
-    path.stalled = happens("stalls", 0.001);
-    actor.player.frozen = happens("freezes", 0.0005);
-    if (path.blackout || path.stalled || actor.player.frozen)
-      actor.trouble_ends = scene_.now() + from_seconds(random_.between(0.1, 9));
-    if (happens("link changes", 0.005)) path.conditions = choose_link();
-    if (happens("address changes", 0.003)) actor.player.client->reconnect(scene_.endpoint(actor.player.path));
-  }
-
   void play(Actor& actor) {
     Client& client = *actor.player.client;
     const auto point = [&] { return static_cast<float>(random_.between(-0.55, 0.55)) * world_size; };
     if (client.state() == State::closed) rejoin(client);
     if (client.state() == State::leaving) return;
-    for (int burst = happens("bursts", 0.002) ? 40 : 0; burst > 0 || happens("clicks", 0.06); --burst) {
+    for (int burst = faults_.happens("bursts", 0.002) ? 40 : 0; burst > 0 || faults_.happens("clicks", 0.06); --burst) {
       const movers::MouseDown down{point(), point()};
       random_.chance(0.5) ? client.send(movers::RightMouse{}, down) : client.send(movers::LeftMouse{}, down);
     }
-    if (happens("view changes", 0.02)) client.set_view(choose_view());
+    if (faults_.happens("view changes", 0.02)) client.set_view(choose_view());
     if (random_.chance(0.02)) client.check();
-    if (happens("leaves", 0.001)) client.leave();
+    if (faults_.happens("leaves", 0.001)) client.leave();
   }
 
   Rect choose_view() {
@@ -146,14 +121,7 @@ class Scenario {
   }
 
   void settle() {
-    for (const Actor& actor : actors_) {
-      testing::Path& path = *actor.player.path;
-      tally_["packets lost"] += path.lost;
-      tally_["packets duplicated"] += path.duplicated;
-      tally_["packets reordered"] += path.reordered;
-      path = {};
-      actor.player.frozen = false;
-    }
+    for (const Actor& actor : actors_) faults_.end(actor.player);
     std::string problem;
     const auto settled = [&](const Actor& actor) {
       Client& client = *actor.player.client;
@@ -173,8 +141,9 @@ class Scenario {
     tally_["ticks over budget"] += internals(scene_).room->traffic().throttled_ticks;
   }
 
-  Random random_;
-  Tally& tally_;
+  Faults faults_;
+  Random& random_ = faults_.random;
+  Tally& tally_ = faults_.tally;
   Truth truth_;
   std::uint32_t scatter_;
   std::deque<Actor> actors_;

@@ -11,5 +11,7 @@ using Tally = std::map<std::string, std::uint64_t>;
 
 /// Plays the mover game under the faults that this seed chooses. Throws std::runtime_error at the first broken promise.
 void run_seed(std::uint64_t seed, Tally& tally);
+/// Likewise for a real-time game, with inputs and prediction.
+void run_racing_seed(std::uint64_t seed, Tally& tally);
 
 }  // namespace tickflock::simulation
