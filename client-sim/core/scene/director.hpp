@@ -4,9 +4,11 @@
 #include <deque>
 #include <memory>
 #include <string>
+#include <tickflock/detail/rules.hpp>
 
 #include "client-sim/core/scene/playback.hpp"
-#include "client-sim/core/scene/predictor.hpp"
+#include "client-sim/core/scene/prediction.hpp"
+#include "client-sim/core/session.hpp"
 
 namespace tickflock::client {
 
@@ -47,7 +49,7 @@ class Director {
   detail::Rules rules_;
   Canvas canvas_;
   Playback playback_;
-  std::unique_ptr<Predictor> predictor_;
+  std::unique_ptr<Prediction> predictor_;
   bool wants_prediction_ = true, rules_fit_ = false, is_drawing_ = false;
   std::uint64_t corrections_ = 0;
   double tick_ = 0;

@@ -26,6 +26,10 @@ void for_each_smooth_field(const Schema& schema, std::uint64_t components, Visit
 
 }  // namespace
 
+std::unique_ptr<Prediction> start_prediction(Session& session, const detail::Rules& rules) {
+  return std::make_unique<Predictor>(session, rules);
+}
+
 Predictor::Predictor(Session& session, const detail::Rules& rules)
     : session_(session),
       schema_(*session.data.schema),

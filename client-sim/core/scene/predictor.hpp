@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "client-sim/core/scene/predicted_state.hpp"
+#include "client-sim/core/scene/prediction.hpp"
 #include "client-sim/core/scene/scenery.hpp"
 #include "client-sim/core/session.hpp"
 
@@ -18,22 +19,15 @@ namespace tickflock::client {
 /// It keeps what it predicted for each tick. When the server's state for tick 100 arrives and equals that, nothing more
 /// is needed. When it differs, the predictor *rolls back*: it takes the server's state and runs 101 to 105 again. The
 /// simulation is then right at once. What is drawn is given an offset that hides the change, and fades.
-class Predictor {
+class Predictor final : public Prediction {
  public:
   Predictor(Session& session, const detail::Rules& rules);
 
-  /// Runs the ticks that have been sampled, and checks the server's newest state. Adds the effects of each tick's first
-  /// run to `effects`. Returns whether the server corrected the prediction.
-  bool advance(std::vector<Notice>& effects);
-  /// `seconds` have passed since the last frame.
-  void draw(double seconds, Canvas& canvas);
-  /// Takes all its entities off the canvas.
-  void hide(Canvas& canvas) const;
-
-  /// It has a state of the server's to run on from.
-  [[nodiscard]] bool active() const { return is_active_; }
-  /// The server has said that this player has too much to predict.
-  [[nodiscard]] bool overflowed() const { return has_overflowed_; }
+  bool advance(std::vector<Notice>& effects) override;
+  void draw(double seconds, Canvas& canvas) override;
+  void hide(Canvas& canvas) const override;
+  [[nodiscard]] bool active() const override { return is_active_; }
+  [[nodiscard]] bool overflowed() const override { return has_overflowed_; }
 
  private:
   /// One predicted entity. It outlasts the local entities that stand for it from one rollback to the next.
