@@ -4,6 +4,8 @@ import type { Vec } from "./world";
 const halfWidth = 25.5;
 const halfHeight = 17.5;
 const leastPixelsPerUnit = 17;
+/** While it follows, it goes this far past the edge, so that the player is not hidden by a panel or a thumb. */
+const overshoot = 5;
 
 /** Shows the whole arena if it fits the screen, and otherwise follows the player. */
 export class Camera {
@@ -27,5 +29,6 @@ export class Camera {
 }
 
 function within(value: number, most: number): number {
-  return most <= 0 ? 0 : Math.max(-most, Math.min(most, value));
+  const fits = most < 0.01;
+  return fits ? 0 : Math.max(-most - overshoot, Math.min(most + overshoot, value));
 }

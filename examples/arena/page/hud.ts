@@ -2,8 +2,9 @@ import { byId, coloured, setText } from "./dom";
 import type { Client } from "./tickflock.mjs";
 import type { Fighter, World } from "./world";
 
-const maxScores = 8;
-const maxFeedLines = 5;
+const isPhone = matchMedia("(pointer: coarse)").matches;
+const maxScores = isPhone ? 3 : 8;
+const maxFeedLines = isPhone ? 2 : 5;
 const feedMs = 5000;
 /** As in shared.hpp. */
 const rocketReloadSeconds = 1.2;
