@@ -3,6 +3,7 @@
 Usage: layers.py [ROOT]. docs/architecture.md says what each folder is for.
 """
 
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -69,6 +70,12 @@ def problem_with(folder: str, name: str, included: str | None) -> str | None:
     return None
 
 
+def is_in_its_own_example(file: str, name: str) -> bool:
+    """An example is a project of its own, whose folders may include each other's files."""
+    included = Path(os.path.normpath(Path(file).parent / name))
+    return file.startswith("examples/") and name.startswith("../") and included.parts[:2] == Path(file).parts[:2]
+
+
 def problems(root: Path) -> Iterator[str]:
     files = sources(root)
     if not files:
@@ -80,6 +87,8 @@ def problems(root: Path) -> Iterator[str]:
             yield f"{file}: its folder is not in USES of .ci/layers.py"
             continue
         for name in INCLUDE.findall((root / file).read_text()):
+            if is_in_its_own_example(file, name):
+                continue
             leaves_its_place = ".." in name or name.startswith("tests/")
             problem = "it is outside the layers" if leaves_its_place else problem_with(folder, name, by_name.get(name))
             if problem:
