@@ -79,6 +79,21 @@ TEST_F(CApi, OneCallReadsAFieldOfEveryEntity) {
   EXPECT_EQ(tickflock_get_stats(client)->commands_sent, 3);
 }
 
+TEST_F(CApi, ASceneIsDrawnAndSaysWhyItDoesNotPredict) {
+  EXPECT_FAILS(tickflock_draw(client, tickflock_now()), TICKFLOCK_WRONG_STATE, "scene");
+  tickflock_destroy(client);
+  const tickflock_options options{.size = sizeof(options), .scene = 1};
+  connect(&options);
+  EXPECT_STREQ(tickflock_why_not_predicting(client), "this client has no shared systems");
+  const std::uint32_t command = tickflock_get_field(client, field("Order.number"))->type;
+  EXPECT_FAILS(tickflock_set_input(client, command, nullptr, 0), TICKFLOCK_BAD_ARGUMENT, "input");
+
+  EXPECT_EQ(order({{.field = field("Order.number"), .integer = 5}}), TICKFLOCK_OK);
+  EXPECT_TRUE(update_until([&] {
+    return tickflock_draw(client, tickflock_now()) == TICKFLOCK_OK && tickflock_get_replica(client)->entities == 1;
+  }));
+}
+
 TEST_F(CApi, AnInterpolatorGivesEachRowsFields) {
   const std::array names{"Count.value", "At.x"};
   tickflock_interpolator* motion = nullptr;

@@ -49,6 +49,26 @@ class Installed(ProjectCase):
         self.assertNotEqual(status, 0)
         self.assertIn("pickups.fbs: error: Bag.items: vectors", output)
 
+    def test_the_arena_builds_with_its_shared_systems_in_its_page(self):
+        game = shutil.copytree(self.prefix / "share/tickflock/examples/arena", self.folder / "arena")
+        build = self.build(game, self.find, targets=["arena-server"])
+        with Server(program=build / "arena-server") as server:
+            self.assertIn("<title>Arena</title>", fetch(server.url("http"))[1])
+        self.assertEqual(self.why_not_predicting(build / "page/tickflock.mjs"), "the client has not joined")
+        plain = self.prefix / "share/tickflock/tickflock.mjs"
+        self.assertEqual(self.why_not_predicting(plain), "this client has no shared systems")
+
+    def why_not_predicting(self, module):
+        script = """
+            const { Client } = await import(process.argv[1]);
+            const { webcrypto: crypto } = await import("node:crypto");
+            const WebSocket = class extends EventTarget { close() {} };
+            const client = new Client("ws://127.0.0.1:1", { scene: true, crypto, WebSocket });
+            process.stdout.write(client.whyNotPredicting());
+            client.close();
+        """
+        return self.call("node", "--input-type=module", "--eval", script, module.as_uri())
+
     def test_the_ecs_alone_needs_no_other_library(self):
         project = self.ecs_project("ecs", "find_package(tickflock 0.1 REQUIRED COMPONENTS ecs)")
         build = self.build(project, self.find, "-DCMAKE_DISABLE_FIND_PACKAGE_OpenSSL=ON")
