@@ -22,7 +22,9 @@ class Docs(unittest.TestCase):
 
         code = "".join(squeezed(path.read_text()) for folder in COMPILED for path in (ROOT / folder).rglob("*.*"))
         examples = [
-            block for page in PAGES for block in re.findall(r"```(?:c|cpp|cmake|fbs)\n(.*?)```", page.read_text(), re.S)
+            block
+            for page in PAGES
+            for block in re.findall(r"```(?:c|cpp|cmake|fbs|ts)\n(.*?)```", page.read_text(), re.S)
         ]
         self.assertGreater(len(examples), 1)
         self.assertEqual([example for example in examples if squeezed(example) not in code], [])
