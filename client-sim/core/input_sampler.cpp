@@ -8,6 +8,8 @@ namespace {
 
 /// Until the server has reported, inputs are sent this many ticks earlier than the round trip calls for.
 constexpr double first_spare_ticks = 2;
+/// The clock allows for frames of up to this length. A longer one is an accident, and not worth a longer delay.
+constexpr double longest_usual_frame_seconds = 0.07;
 
 }  // namespace
 
@@ -49,7 +51,7 @@ Tick InputSampler::read_clock(Time now, Duration round_trip) {
     clock_.emplace(data_.tick_rate, static_cast<double>(data_.tick) + ahead + first_spare_ticks, now);
     acknowledged_ = newest_;  // the leads of those before are another clock's
   }
-  const Tick furthest = data_.tick + protocol::ticks_in(protocol::max_input_lead_seconds, data_.tick_rate);
+  const Tick furthest = data_.tick + protocol::max_input_lead(data_.tick_rate);
   // While the server is silent the player's presses expire, instead of all happening when it is back.
   if (newest_ >= furthest) pressed_.reset();
   clock_->hold_at(static_cast<double>(furthest) + 1);
@@ -68,7 +70,8 @@ bool InputSampler::sample(Time now, Duration round_trip) {
     newest_ = due - 1;
   }
   // If frames are longer than ticks, each samples several, and the first of those is late by the rest.
-  const double lead = clock_->lead() + (due - newest_ == 2 ? 1 : 0);
+  const bool is_a_hitch = due - newest_ > 1 + protocol::ticks_in(longest_usual_frame_seconds, data_.tick_rate);
+  const double lead = clock_->lead() + static_cast<double>(is_a_hitch ? 0 : due - newest_ - 1);
   const double seen = std::exchange(seen_at_set_, std::nullopt).value_or(seen_now());
   while (newest_ < due) {
     const bool takes_press = ++newest_ == due && pressed_;
@@ -76,7 +79,7 @@ bool InputSampler::sample(Time now, Duration round_trip) {
     input.tick = newest_;
     log_.push({input, lead});
   }
-  const Tick kept = 2 * protocol::ticks_in(protocol::max_input_lead_seconds, data_.tick_rate);
+  const Tick kept = 2 * protocol::max_input_lead(data_.tick_rate);
   if (log_.size() > kept) log_.pop(log_.size() - static_cast<std::size_t>(kept));
   return true;
 }

@@ -364,7 +364,7 @@ void Session::read_event(const wire::ServerMessage& message, Time arrival) {
   notices_.push({&type, {table.begin(), table.end()}, options.decode ? message.tick() : 0, message.cause()}, arrival);
 }
 
-void Session::hand_on(const Notice& notice) {
+void Session::hand_on(const Notice& notice) const {
   if (notice.type != nullptr) return event_received.emit(notice);
   const std::string reason(notice.bytes.begin(), notice.bytes.end());
   refused.emit(notice.command, reason);

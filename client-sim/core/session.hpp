@@ -84,7 +84,7 @@ class Session {
   void read_welcome(Channel& channel, const wire::Welcome& message, Time arrival);
   [[nodiscard]] std::string adopt_schema(Bytes bytes);
   void read_event(const wire::ServerMessage& message, Time arrival);
-  void hand_on(const Notice& notice);
+  void hand_on(const Notice& notice) const;
   void hand_on_ready_notices(Time now);
   void hand_on_all_notices();
   void read_state(Channel& channel, const wire::ServerPacket& packet, unsigned place, Time arrival);

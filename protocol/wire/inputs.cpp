@@ -19,6 +19,8 @@ static_assert(longest_input_bytes <= max_input_bytes && max_inputs_per_packet < 
 
 Tick ticks_in(double seconds, unsigned tick_rate) { return std::max<Tick>(1, static_cast<Tick>(seconds * tick_rate)); }
 
+Tick max_input_lead(unsigned tick_rate) { return std::max(5U, tick_rate); }
+
 Input::Words idle_words(const Schema& schema) {
   Input::Words words{};
   for_each_input_field(schema, [&](const Field& field, std::size_t at) {

@@ -30,8 +30,8 @@ inline constexpr std::size_t max_input_bytes = 320;
 
 /// A missing input's axes are held for this long, and a late press still counts.
 inline constexpr double input_hold_seconds = 0.25;
-/// A client runs no further than this ahead of the newest tick that it has heard of.
-inline constexpr double max_input_lead_seconds = 1;
+/// A client runs no further than this ahead of the newest tick that it has heard of: a second, and at least 5 ticks.
+Tick max_input_lead(unsigned tick_rate);
 
 /// At least one.
 Tick ticks_in(double seconds, unsigned tick_rate);

@@ -131,6 +131,25 @@ TEST_F(Inputs, ARecordingOfThemReplays) {
   std::filesystem::remove(path);
 }
 
+TEST(InputRates, NoneIsMissedAtAnyTickRateOrFrameRate) {
+  for (const auto& [tick_rate, ticks_a_frame] : {std::pair(1U, 0U), {2, 0}, {60, 3}, {240, 4}}) {
+    race::Log log;
+    Fixture<race::Types> server([&](race::World& world) { race::set_up(world, log); },
+                                {.settings = {.tick_rate = tick_rate}});
+    Racer ada(server.join({}, slow_link));
+    server.on_frame = [&, part = 0U, parts = std::max(1U, 4 * ticks_a_frame)](Time now) mutable {
+      ada.player.frozen = ++part % parts != 0;
+      ada.frame(now);
+    };
+    server.run(10s);
+    const std::uint64_t missed_before = ada.client.stats().inputs_missed;
+    for (std::uint32_t shot = 1; shot <= 10; ++shot, server.run(2s)) ada.stick.shot = shot;
+    server.run(5s);
+    EXPECT_EQ(race::car_of(server.world(), 1).get<race::Car>().shells, 10) << tick_rate;
+    EXPECT_EQ(ada.client.stats().inputs_missed, missed_before) << tick_rate;
+  }
+}
+
 /// The test writes inputs of its own into an honest client's connection.
 class Cheating : public Race {
  protected:

@@ -24,8 +24,7 @@ InputBuffer::InputBuffer(const Schema& schema, const RoomSettings& settings)
 
 std::string InputBuffer::receive(const wire::ClientPacket& packet, Time arrival, Tick next, Time now) {
   const Tick newest = protocol::expand(packet.input_tick(), next);
-  const bool is_too_far_ahead =
-      newest > next + protocol::ticks_in(protocol::max_input_lead_seconds, settings_.tick_rate);
+  const bool is_too_far_ahead = newest > next + protocol::max_input_lead(settings_.tick_rate);
   if (newest <= newest_ || is_too_far_ahead) return {};
   if (!protocol::read_inputs(schema_, newest, protocol::bytes_of(packet.inputs()), decoded_))
     return "a packet's inputs were damaged";
