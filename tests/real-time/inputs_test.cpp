@@ -50,6 +50,20 @@ TEST_F(Inputs, APressThatIsALittleLateStillCountsOnce) {
   EXPECT_EQ(ada.client.stats().inputs_missed, counts().missed);
 }
 
+TEST_F(Inputs, AButtonHeldThroughAStallStopsWhenItIsLetGo) {
+  Racer& ada = join();
+  for (int tick = 0; tick < 40; ++tick, server.tick()) {
+    ada.player.path->to_server = [tick](Packet&) { return tick < 10 || tick > 16; };
+    ada.stick = {.x = 1, .shot = 1};
+    ada.on_drawn = [&] { ada.stick.shot = 1; };
+  }
+  ada.on_drawn = nullptr;
+  ada.stick = {};
+  server.run(1s);
+  EXPECT_GT(counts().missed, 3);
+  EXPECT_EQ(std::ranges::count(log[ada.id()], Stick{.shot = 1}, &race::Applied::stick), 0);
+}
+
 TEST_F(Inputs, TheClockFollowsAJumpInTheDelayWithinTwoSeconds) {
   const Racer& ada = join();
   for (const Duration latency : {175ms, 75ms}) {

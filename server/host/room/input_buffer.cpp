@@ -54,7 +54,11 @@ void InputBuffer::hold(const Arrived& arrived) {
   held_ = arrived;
   protocol::for_each_input_field(schema_, [&](const Field& field, std::size_t at) {
     const detail::Word word = arrived.input.words[at];
-    if (field.press && word != idle_[at]) presses_.push_back({arrived.input.tick, at, word});
+    if (!field.press || word == idle_[at]) return;
+    // The same press in tick after tick is a button held down. If those queued up, it would go on after its release.
+    const Press before{arrived.input.tick - 1, at, word};
+    std::erase(presses_, before);
+    presses_.push_back({arrived.input.tick, at, word});
   });
   protocol::release_presses(schema_, idle_, held_.input.words);
 }

@@ -40,6 +40,7 @@ class InputBuffer {
     Tick tick;
     std::size_t place;
     detail::Word word;
+    friend bool operator==(const Press&, const Press&) = default;
   };
 
   [[nodiscard]] bool is_stale(Tick sampled, Tick now) const { return sampled + hold_ticks_ < now; }
