@@ -99,6 +99,21 @@ TEST_F(Prediction, EffectsFireOnceAndNoShellIsDoubledThoughEveryTickRollsBack) {
   EXPECT_THAT(bob.drawn_shells(), IsEmpty());
 }
 
+TEST_F(Prediction, AnEffectThatACorrectionPutsOffFiresOnce) {
+  Racer& ada = join();
+  int bursts = 0;
+  const auto listening = ada.scene.on_event<race::Burst>([&](const race::Burst&) { ++bursts; });
+  const auto shells = server.world().game.group<race::Shell>();
+  for (std::uint32_t age = 0; age < race::shell_ticks; ++age) {
+    ada.stick.shot = age + 1;
+    ASSERT_TRUE(server.run_until([&] { return !shells.empty(); }));
+    server.tick(age);
+    shells.single().patch<race::Shell>([](race::Shell& shell) { shell.ticks_left += 3; });
+    server.run(2s);
+    EXPECT_EQ(std::exchange(bursts, 0), 1) << age;
+  }
+}
+
 TEST_F(Prediction, AnEntityThatChangesHandsIsDrawnOnceByBoth) {
   const Racer& ada = join();
   const Racer& bob = join();

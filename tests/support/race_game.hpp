@@ -29,9 +29,13 @@ class DriveSystem final : public ecs::System {
   explicit DriveSystem(World& world) : world_(world) {}
 
   void execute() override {
-    world_.game.group<Shell, Place>().each<Shell, Place>([](Game::Entity entity, Shell shell, Place place) {
-      if (shell.ticks_left-- == 0) return entity.destroy();
-      entity.replace(shell).replace(Place{place.x, place.y + 1});
+    world_.game.group<Shell, Place>().each<Shell, Place>([&](Game::Entity entity, Shell shell, Place place) {
+      if (shell.ticks_left-- > 0) {
+        entity.replace(shell).replace(Place{place.x, place.y + 1});
+      } else {
+        world_.effect(entity.get<Driver>().player, Burst{});
+        entity.destroy();
+      }
     });
     for (const Input::Entity input : world_.input.group<Stick>()) {
       const Game::Entity car = car_of(world_, input.get<Sender>().player);

@@ -34,6 +34,7 @@ Predictor::Predictor(Session& session, const detail::Rules& rules)
     : session_(session),
       schema_(*session.data.schema),
       player_(session.welcome.player),
+      effect_slack_(protocol::ticks_in(protocol::input_hold_seconds, session.welcome.tick_rate)),
       world_(rules, session.data, session.welcome),
       scenery_(session.data, world_),
       snapshots_(
@@ -67,9 +68,25 @@ void Predictor::run_until(Tick last, std::vector<Notice>& effects) {
     }
     adopt(world_.step(session_.inputs.at(tick_)));
     take_snapshot();
-    if (tick_ > last_run_) std::ranges::move(world_.effects(), std::back_inserter(effects));
+    for (Notice& effect : world_.effects()) {
+      if (is_new(effect)) effects.push_back(std::move(effect));
+    }
     last_run_ = std::max(last_run_, tick_);
   }
+}
+
+// A rollback can move an effect by a few ticks, even to one that has not run before. It is still the same effect.
+bool Predictor::is_new(const Notice& effect) {
+  const auto same = std::ranges::find_if(shown_, [&](const ShownEffect& old) {
+    return old.is_undone && old.type == effect.type && effect.tick <= old.tick + effect_slack_ &&
+           old.tick <= effect.tick + effect_slack_;
+  });
+  if (same != shown_.end()) {
+    *same = {effect.type, effect.tick};
+    return false;
+  }
+  if (effect.tick > last_run_) shown_.push_back({effect.type, effect.tick});
+  return effect.tick > last_run_;
 }
 
 // The server numbers its new entities in the same way, so a ghost's birth is the same on both ends and in every rerun.
@@ -119,6 +136,7 @@ bool Predictor::reconcile(const PredictedState& state, std::vector<Notice>& effe
     append(theirs, entity.birth, entity.jumps, entity.pose);
     if (const auto ghost = ghosts_.find(entity.birth); ghost != ghosts_.end()) confirm(ghost->second, entity.id);
   }
+  std::erase_if(shown_, [&](const ShownEffect& old) { return old.tick + effect_slack_ < state.tick; });
   const Snapshot& ours = snapshot_for(state.tick);
   const bool was_predicted = is_active_ && ours.tick == state.tick && state.tick <= tick_;
   if (was_predicted && ours.words == theirs) return false;
@@ -128,6 +146,7 @@ bool Predictor::reconcile(const PredictedState& state, std::vector<Notice>& effe
     if (was_predicted && world_.alive(ghost.local)) looks.push_back(look_of(ghost));
   }
   restore(state);
+  for (ShownEffect& old : shown_) old.is_undone = old.is_undone || old.tick > state.tick;
   if (state.fits) run_until(session_.inputs.newest(), effects);
   for (const Look& look : looks) smooth_from(look);
   return was_predicted;

@@ -48,6 +48,12 @@ class Predictor final : public Prediction {
     Tick tick = 0;
     std::vector<detail::Word> words;
   };
+  struct ShownEffect {
+    const Type* type;
+    Tick tick;
+    /// Its tick was rolled back, and it has not happened again.
+    bool is_undone = false;
+  };
   /// How a ghost is being drawn.
   struct Look {
     Ghost* ghost;
@@ -57,6 +63,7 @@ class Predictor final : public Prediction {
   };
 
   void run_until(Tick last, std::vector<Notice>& effects);
+  [[nodiscard]] bool is_new(const Notice& effect);
   void adopt(std::span<const ecs::EntityId> made);
   void append(std::vector<detail::Word>& to, const protocol::Birth& birth, std::uint8_t jumps, const Pose& pose) const;
   void take_snapshot();
@@ -76,12 +83,15 @@ class Predictor final : public Prediction {
   Session& session_;
   const Schema& schema_;
   PlayerId player_;
+  Tick effect_slack_;
   LocalWorld world_;
   Scenery scenery_;
   PredictedStateReader states_;
   std::map<protocol::Birth, Ghost> ghosts_;
   /// A ring, by tick.
   std::vector<Snapshot> snapshots_;
+  /// Those that a rollback may still bring about again.
+  std::vector<ShownEffect> shown_;
   /// The tick that the local world is at, and the last that it has ever run.
   Tick tick_ = 0, last_run_ = 0;
   std::uint64_t ids_made_up_ = 0;
