@@ -61,6 +61,22 @@ TEST_F(Timeline, AThingIsDrawnAllTheWayAndGoesInTheFrameOfItsEvent) {
   EXPECT_EQ(xs.back(), 20);
 }
 
+TEST_F(Timeline, APlayerWhoWasAwayGetsTheEventsButNotTheOldEffects) {
+  Racer& ada = join();
+  Racer& bob = join();
+  int effects = 0;
+  int events = 0;
+  const auto one = bob.scene.on_event<race::Fired>([&](const race::Fired&) { ++effects; });
+  const auto other = bob.scene.on_event<race::Made>([&](const race::Made&) { ++events; });
+  bob.player.path->blackout = true;
+  server.world().broadcast(race::Made{});
+  fire(ada, 30, 10);
+  bob.player.path->blackout = false;
+  server.run(10s);
+  fire(ada, 1, 1);
+  EXPECT_EQ(std::pair(events, effects), std::pair(1, 1));
+}
+
 TEST_F(Timeline, AHistoryGivesWhatThePlayerWasDrawing) {
   Racer& ada = join();
   Racer& bob = join();

@@ -15,6 +15,8 @@ constexpr auto longest_frame = 250ms;
 /// Beyond this the oldest is shown before its time.
 constexpr std::size_t max_waiting_events = 16384;
 constexpr std::size_t max_predicted_effects = 1024;
+/// An older effect has waited out a broken link, and would come in a burst with all the others that did.
+constexpr Tick stale_effect_seconds = 2;
 
 }  // namespace
 
@@ -101,6 +103,9 @@ bool Director::was_predicted(const Notice& effect) {
 }
 
 void Director::receive(const Notice& event) {
+  const bool is_stale_effect =
+      event.cause != 0 && event.tick + (stale_effect_seconds * session_.welcome.tick_rate) < session_.data.tick;
+  if (is_stale_effect) return;
   const bool is_own_effect = event.cause == session_.welcome.player && event.cause != 0;
   if (is_own_effect && was_predicted(event)) return;
   // The player's own entities are already past that tick.

@@ -50,7 +50,8 @@ void Notifier::send(std::optional<PlayerId> player, PlayerId cause, std::size_t 
   const Bytes message = write(builder_, tick_, cause);
   Bytes old_message;
   const auto send_to = [&](Session& session) {
-    if (!can_read(session.version, schema_.types()[type])) return;
+    const bool would_be_stale = cause != 0 && session.peer == nullptr;
+    if (would_be_stale || !can_read(session.version, schema_.types()[type])) return;
     if (session.version == 1 && old_message.empty()) old_message = write(old_builder_, 0, 0);
     notify(session, session.version == 1 ? old_message : message);
   };
