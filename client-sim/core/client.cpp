@@ -27,6 +27,7 @@ void Client::leave() { session_->leave(); }
 void Client::reconnect(Endpoint endpoint) { session_->reconnect(std::move(endpoint)); }
 
 void Client::join_anew() {
+  if (session_->is_drawing) throw std::logic_error("cannot join anew in a scene's handler; do it after its update()");
   if (state() == State::closed) session_->clear_replica();
   throw_if_any<std::logic_error>(session_->join_anew());
 }

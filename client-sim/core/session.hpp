@@ -62,6 +62,8 @@ class Session {
   ecs::detail::Signal<const Notice&> event_received;
   /// Of this player's predicted state at a tick. The server is asked for that while anyone listens.
   ecs::detail::Signal<Tick, const wire::PredictedSlice&> slice_received;
+  /// A scene is in the middle of a frame, and is calling its handlers.
+  bool is_drawing = false;
   /// At the end of each update().
   ecs::detail::Signal<Time> updated;
   ecs::detail::Signal<const Client::Check&> checked;

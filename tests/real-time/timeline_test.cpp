@@ -77,6 +77,15 @@ TEST_F(Timeline, APlayerWhoWasAwayGetsTheEventsButNotTheOldEffects) {
   EXPECT_EQ(std::pair(events, effects), std::pair(1, 1));
 }
 
+TEST_F(Timeline, AHandlerCannotPullTheSceneFromUnderItself) {
+  Racer& ada = join();
+  std::string error;
+  const auto listening = ada.scene.replica().on_add(
+      [&](Replica::Entity) { error = error_of<std::logic_error>([&] { ada.client.join_anew(); }); });
+  fire(ada, 1, 1);
+  EXPECT_THAT(error, HasSubstr("cannot join anew in a scene's handler"));
+}
+
 TEST_F(Timeline, AHistoryGivesWhatThePlayerWasDrawing) {
   Racer& ada = join();
   Racer& bob = join();

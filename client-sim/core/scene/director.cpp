@@ -69,10 +69,10 @@ void Director::start_or_stop_predicting() {
 }
 
 void Director::draw(Time now) {
-  if (is_drawing_ || !session_.data.schema) return;
-  const auto on_return = [](Director* own) { own->is_drawing_ = false; };
+  if (session_.is_drawing || !session_.data.schema) return;
+  const auto on_return = [](Director* own) { own->session_.is_drawing = false; };
   const std::unique_ptr<Director, decltype(on_return)> under_way(this, on_return);
-  is_drawing_ = true;
+  session_.is_drawing = true;
 
   const double seconds = std::max(0.0, to_seconds(now - std::exchange(drawn_at_, now)));
   tick_ = session_.data.clock.tick_to_draw(now).value_or(static_cast<double>(session_.data.tick));

@@ -50,7 +50,7 @@ class Director {
   Canvas canvas_;
   Playback playback_;
   std::unique_ptr<Prediction> predictor_;
-  bool wants_prediction_ = true, rules_fit_ = false, is_drawing_ = false;
+  bool wants_prediction_ = true, rules_fit_ = false;
   std::uint64_t corrections_ = 0;
   double tick_ = 0;
   Time drawn_at_;
