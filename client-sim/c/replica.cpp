@@ -82,7 +82,7 @@ int32_t tickflock_find_row(const tickflock_client* client, uint64_t id) {
 const tickflock_entity* tickflock_get_entity(tickflock_client* client, uint32_t row) {
   if (client == nullptr || !is_in_use(*client->shown, row)) return nullptr;
   const detail::ReplicaData::Row& from = client->shown->rows[row];
-  client->entity = {from.id.value, from.tick, from.present};
+  client->entity = {from.id.value, from.tick, from.present, Replica::Entity(*client->shown, row).server_id().value};
   return &client->entity;
 }
 

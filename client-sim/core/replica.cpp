@@ -8,6 +8,14 @@
 namespace tickflock {
 
 ecs::EntityId Replica::Entity::id() const { return data_->rows[index_].id; }
+
+ecs::EntityId Replica::Entity::server_id() const {
+  const bool is_made_up = (id().value & ecs::max_entities) == 0;
+  if (!is_made_up) return id();
+  const auto alias = std::ranges::find_if(data_->aliases, [&](const auto& one) { return one.second == index_; });
+  return alias != data_->aliases.end() ? alias->first : ecs::EntityId();
+}
+
 Tick Replica::Entity::tick() const { return data_->rows[index_].tick; }
 
 bool Replica::Entity::has(const Type& type) const { return is_among(type, data_->rows[index_].present); }

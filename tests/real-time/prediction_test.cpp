@@ -58,8 +58,11 @@ TEST_F(Prediction, AShellShowsAtOnceAndStaysOneEntityWhenTheServersComes) {
   ASSERT_EQ(ada.drawn_shells().size(), 1);
   EXPECT_EQ(ada.drawn_shells()[0].car, car(ada).id());
   EXPECT_TRUE(server.world().game.group<race::Shell>().empty());
+  const auto shell = [&] { return ada.scene.replica().entities().back(); };
+  EXPECT_FALSE(shell().server_id());
   server.tick(12);
-  EXPECT_TRUE(ada.scene.replica().find(server.world().game.group<race::Shell>().single().id()));
+  EXPECT_EQ(shell().server_id(), server.world().game.group<race::Shell>().single().id());
+  EXPECT_TRUE(ada.scene.replica().find(shell().server_id()));
   server.run(2s);
   EXPECT_EQ(added, 1);
   EXPECT_THAT(ada.drawn_shells(), IsEmpty());

@@ -247,6 +247,8 @@ typedef struct tickflock_entity {
   uint64_t tick;
   /* The bits of those that it has. */
   uint64_t components;
+  /* Its id, except for a spawn that a scene predicted. For that it is 0 until the server has made it too. */
+  uint64_t server_id;
 } tickflock_entity;
 
 const tickflock_replica* tickflock_get_replica(tickflock_client* client);

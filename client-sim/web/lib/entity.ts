@@ -8,6 +8,7 @@ import { type Pointer, wasm } from "./wasm";
 interface Remains {
   tick: number;
   components: bigint;
+  serverId: number;
   /** By the fields' numbers. */
   values: (Value | undefined)[];
 }
@@ -48,6 +49,11 @@ export class Entity {
     return namesIn(this.schema, this.facts().components);
   }
 
+  /** What to name it by in a command or an input. For a predicted spawn it is 0 until the server has made it too. */
+  get serverId(): number {
+    return this.facts().serverId;
+  }
+
   has(component: string): boolean {
     return isAmong(this.schema.type(component, "Component"), this.facts().components);
   }
@@ -79,7 +85,7 @@ export class Entity {
     if (this.remains) return this.remains;
     const from = new Reader(wasm().tickflock_get_entity(this.core.handle, this.row));
     from.count(); // its id
-    return { tick: from.count(), components: from.int64() };
+    return { tick: from.count(), components: from.int64(), serverId: from.count() };
   }
 }
 

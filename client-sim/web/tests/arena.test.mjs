@@ -36,6 +36,19 @@ test("what the client cannot predict is counted as a correction", async () => {
   assert.ok(corrections > 100);
 });
 
+test("a predicted rocket learns the server's id", async () => {
+  const serverIds = new Set();
+  await inLockstep({ tickRate: 30, seconds: 4 }, (client, frame) => {
+    client.setInput({ Controls: { aim_y: -12, rocket: frame === 180 } });
+    client.draw();
+    for (const rocket of [...client.replica].filter((entity) => entity.has("Rocket"))) {
+      serverIds.add(rocket.serverId);
+      if (rocket.serverId !== 0) assert.equal(client.replica.find(rocket.serverId), rocket);
+    }
+  });
+  assert.deepEqual([...serverIds].map(Boolean), [false, true]);
+});
+
 test("a visitor takes a name, runs, blows up, and makes the link worse", async (t) => {
   const server = await startGame(t, "arena-server");
   const page = await play(t, server);

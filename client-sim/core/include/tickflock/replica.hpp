@@ -36,8 +36,10 @@ class Replica {
    public:
     Entity(const detail::ReplicaData& data, std::uint32_t index) : data_(&data), index_(index) {}
 
-    /// The same as on the server.
+    /// The same as on the server, except for a spawn that a Scene predicted.
     [[nodiscard]] ecs::EntityId id() const;
+    /// What to name it by in a command or an input. A predicted spawn has none until the server has made it too.
+    [[nodiscard]] ecs::EntityId server_id() const;
     /// The tick of the last change that arrived.
     [[nodiscard]] Tick tick() const;
     /// Small, and reused after the entity is removed: a place in arrays of your own.
