@@ -42,10 +42,9 @@ class Arena {
     return static_cast<std::uint16_t>(std::lround(seconds / world.dt()));
   }
 
-  void explode(Game::Entity rocket, Vec at) const {
-    const PlayerId player = rocket.get<Owner>().player;
-    world.effect(player, Blast{at.x, at.y});
-    world.game.create(Explosion{player, at.x, at.y});
+  void explode(Game::Entity rocket) const {
+    const Position at = rocket.get<Position>();
+    world.game.create(Explosion{rocket.get<Owner>().player, at.x, at.y});
     rocket.destroy();
   }
 
@@ -143,7 +142,9 @@ class RocketSystem final : public ecs::System {
       const Vec step = vec(velocity) * arena_.world.dt();
       const float share = free_share(walls, vec(from), step, nose_length);
       rocket.replace(as<Position>(vec(from) + (step * share)));
-      if (share < 1) arena_.explode(rocket, vec(rocket.get<Position>()));
+      if (share == 1) return;
+      arena_.world.effect(rocket.get<Owner>().player, as<Blast>(vec(rocket.get<Position>())));
+      arena_.explode(rocket);
     });
   }
 

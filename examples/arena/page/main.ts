@@ -22,6 +22,9 @@ addEventListener("pageshow", ({ persisted }) => {
   if (persisted) location.reload();
 });
 
+// A hidden page has no frames, and its last input would hold.
+document.addEventListener("visibilitychange", () => client.setInput({ Controls: {} }));
+
 const canvas = byId("arena", HTMLCanvasElement);
 const camera = new Camera();
 const controls = new Controls(canvas);

@@ -64,7 +64,10 @@ class BlastSystem final : public ecs::System {
 
   void execute() override {
     for (const Game::Entity rocket : rockets_) {
-      if (touches_an_enemy(rocket)) arena_.explode(rocket, vec(rocket.get<Position>()));
+      if (!touches_an_enemy(rocket)) continue;
+      // Not an effect, or its player's client might take it for the blast that it predicted at the wall behind.
+      arena_.world.broadcast(as<Blast>(vec(rocket.get<Position>())));
+      arena_.explode(rocket);
     }
     for (const Game::Entity entity : explosions_) {
       const Explosion explosion = entity.get<Explosion>();
