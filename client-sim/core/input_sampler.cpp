@@ -37,7 +37,10 @@ std::string InputSampler::set(const Type& type, std::span<const detail::Value> v
   axes_ = words;
   protocol::release_presses(*schema_, idle_, axes_);
   if (words == axes_) return {};
-  if (!pressed_) pressed_ = {.seen = *seen_at_set_, .words = words};
+  if (!pressed_) {
+    pressed_ = {.seen = *seen_at_set_, .words = words};
+    pressed_at_.reset();
+  }
   for (std::size_t at = 0; at < words.size(); ++at) {
     if (words[at] != axes_[at]) pressed_->words[at] = words[at];
   }
@@ -52,8 +55,6 @@ Tick InputSampler::read_clock(Time now, Duration round_trip) {
     acknowledged_ = newest_;  // the leads of those before are another clock's
   }
   const Tick furthest = data_.tick + protocol::max_input_lead(data_.tick_rate);
-  // While the server is silent the player's presses expire, instead of all happening when it is back.
-  if (newest_ >= furthest) pressed_.reset();
   clock_->hold_at(static_cast<double>(furthest) + 1);
   const double reading = std::max(0.0, clock_->read(now));
   const Tick tick = std::min(static_cast<Tick>(reading), furthest);
@@ -61,8 +62,15 @@ Tick InputSampler::read_clock(Time now, Duration round_trip) {
   return tick;
 }
 
+// Nothing is sampled while the server is silent or this program is frozen. A press must not happen when that ends.
+void InputSampler::expire_press(Time now) {
+  if (!pressed_at_) pressed_at_ = now;
+  if (to_seconds(now - *pressed_at_) > protocol::input_hold_seconds + (1.0 / data_.tick_rate)) pressed_.reset();
+}
+
 bool InputSampler::sample(Time now, Duration round_trip) {
   if (!is_wanted_) return false;
+  expire_press(now);
   const Tick due = read_clock(now, round_trip);
   if (due <= newest_) return false;
   if (newest_ == 0 || due - newest_ > protocol::max_inputs_per_packet) {

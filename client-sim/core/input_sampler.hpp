@@ -54,6 +54,7 @@ class InputSampler {
 
   [[nodiscard]] double seen_now() const { return data_.clock.last_drawn().value_or(static_cast<double>(data_.tick)); }
   [[nodiscard]] const Sampled* find(Tick tick) const;
+  void expire_press(Time now);
   [[nodiscard]] Tick read_clock(Time now, Duration round_trip);
 
   const detail::ReplicaData& data_;
@@ -65,6 +66,8 @@ class InputSampler {
   std::optional<double> seen_at_set_;
   /// A press waits here for the next sample, with the aim that it had.
   std::optional<protocol::Input> pressed_;
+  /// The first update after it.
+  std::optional<Time> pressed_at_;
 
   std::optional<InputClock> clock_;
   Tick newest_ = 0, acknowledged_ = 0;

@@ -78,6 +78,8 @@ TEST_F(Inputs, TheClockFollowsAJumpInTheDelayWithinTwoSeconds) {
 
 TEST_F(Inputs, PlayGoesOnAfterAFreezeAndAfterARestart) {
   Racer& ada = join(lossy_link);
+  ada.stick.shot = 9;  // too late for the last sample before the freeze, so it expires
+  ada.frame(server.now());
   ada.player.frozen = true;
   server.run(3s);
   ada.player.frozen = false;
