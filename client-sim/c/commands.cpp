@@ -115,7 +115,7 @@ tickflock_status tickflock_set_input(tickflock_client* client, uint32_t type, co
     std::string problem = check_numbers(catalogue, TICKFLOCK_INPUT, {&type, 1}, {values, value_count});
     if (problem.empty())
       problem = collect_values(catalogue, catalogue.schema->types()[type], {values, value_count}, own);
-    if (problem.empty()) problem = client->session.inputs.set(catalogue.schema->types()[type], own);
+    if (problem.empty()) problem = client->session.set_input(catalogue.schema->types()[type], own);
     return status_of(TICKFLOCK_BAD_ARGUMENT, problem);
   });
 }

@@ -52,7 +52,7 @@ void Client::set_input_values(const Type& type, std::span<const detail::Value> v
   std::array<detail::Value, detail::max_input_fields> theirs;
   for (std::size_t at = 0; at < fields.size(); ++at) theirs[at] = {fields[at].layout.default_bits};
   for (std::size_t at = 0; at < values.size(); ++at) theirs[binding.fields[at]] = values[at];
-  throw_if_any<std::invalid_argument>(session_->inputs.set(*binding.type, theirs));
+  throw_if_any<std::invalid_argument>(session_->set_input(*binding.type, theirs));
 }
 
 std::vector<std::uint8_t> Client::export_session() const { return session_->exported(); }

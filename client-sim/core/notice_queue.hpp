@@ -38,6 +38,7 @@ class NoticeQueue {
   std::optional<Notice> take_ready(Time now);
   /// The oldest, whatever it waits for.
   std::optional<Notice> take();
+  [[nodiscard]] bool empty() const { return held_.empty(); }
   void clear() {
     held_.clear();
     bytes_ = 0;

@@ -69,6 +69,11 @@ std::string Session::set_view(const Rect& view) {
   return {};
 }
 
+std::string Session::set_input(const Type& type, std::span<const detail::Value> values) {
+  has_inputs = true;
+  return inputs.set(type, values);
+}
+
 void Session::check() {
   checker_.request();
   if (Channel* channel = dialer_.channel()) channel->hurry();
@@ -124,10 +129,10 @@ void Session::fail(Reason reason, std::string text) {
 
 void Session::update(Time now) {
   if (state == State::closed) return;
-  hand_on_ready_notices(now);
+  if (has_notices) hand_on_ready_notices(now);
   keep_connected(now);
   if (Channel* channel = dialer_.channel(); channel != nullptr && channel->heard()) send_what_is_due(*channel, now);
-  updated.emit(now);
+  if (has_scene) updated.emit(now);
 }
 
 void Session::send_what_is_due(Channel& channel, Time now) {
@@ -140,7 +145,7 @@ void Session::send_what_is_due(Channel& channel, Time now) {
   }
   const Duration tick = from_seconds(1.0 / std::max(1U, welcome.tick_rate));
   channel.resend_after((traffic_.round_trip * 5 / 4) + 30ms + tick, now);
-  const bool has_new_input = channel.welcomed() && inputs.sample(now, traffic_.round_trip);
+  const bool has_new_input = has_inputs && channel.welcomed() && inputs.sample(now, traffic_.round_trip);
   if (has_new_input || channel.has_news(now)) send_packets(channel, now, has_new_input);
 }
 
@@ -372,6 +377,7 @@ void Session::hand_on(const Notice& notice) const {
 
 void Session::hand_on_ready_notices(Time now) {
   while (const std::optional<Notice> notice = notices_.take_ready(now)) hand_on(*notice);
+  has_notices = !notices_.empty();
 }
 
 void Session::hand_on_all_notices() {

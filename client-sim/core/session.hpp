@@ -29,6 +29,7 @@ class Session {
   void update(Time now);
   [[nodiscard]] std::string why_not_send() const;
   [[nodiscard]] std::string set_view(const Rect& view);
+  [[nodiscard]] std::string set_input(const Type& type, std::span<const detail::Value> values);
   void check();
   void leave();
   void reconnect(Endpoint endpoint);
@@ -47,6 +48,9 @@ class Session {
 
   ClientOptions options;
   State state = State::joining;
+  /// What update() must attend to. With many clients in a process its time goes on fetching memory, so these lie beside
+  /// `state`, and spare it a look at each part that is not in use.
+  bool has_notices = false, has_inputs = false, has_scene = false;
   Goodbye goodbye;
   Client::Welcome welcome;
   std::size_t max_message_bytes = 0;
@@ -64,7 +68,7 @@ class Session {
   ecs::detail::Signal<Tick, const wire::PredictedSlice&> slice_received;
   /// A scene is in the middle of a frame, and is calling its handlers.
   bool is_drawing = false;
-  /// At the end of each update().
+  /// At the end of each update(), once there has been a scene.
   ecs::detail::Signal<Time> updated;
   ecs::detail::Signal<const Client::Check&> checked;
 

@@ -31,6 +31,7 @@ Director::Director(Session& session, detail::Rules rules)
                      session.updated.subscribe([this](Time now) {
                        if (now - drawn_at_ > longest_frame) draw(now);
                      })} {
+  session.has_scene = true;
   if (session.data.schema) restart();
 }
 
