@@ -99,7 +99,7 @@ const InputSampler::Sampled* InputSampler::find(Tick tick) const {
 
 protocol::Input InputSampler::at(Tick tick) const {
   const Sampled* sampled = find(tick);
-  return sampled != nullptr ? sampled->input : protocol::Input{tick, static_cast<double>(tick - 1), idle_};
+  return sampled != nullptr ? sampled->input : protocol::idle_input(tick, idle_);
 }
 
 Bytes InputSampler::write() {

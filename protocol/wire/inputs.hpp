@@ -47,6 +47,8 @@ void for_each_input_field(const Schema& schema, Visit visit) {
 
 /// Every field at its default: the input of a player who touches nothing.
 Input::Words idle_words(const Schema& schema);
+/// For a tick that has no input: those words, from a player who is looking at the tick before.
+inline Input idle_input(Tick tick, const Input::Words& idle) { return {tick, static_cast<double>(tick - 1), idle}; }
 /// Puts the presses back to their defaults, and leaves the axes.
 void release_presses(const Schema& schema, const Input::Words& idle, Input::Words& words);
 

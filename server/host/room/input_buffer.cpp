@@ -44,7 +44,7 @@ protocol::Input InputBuffer::take(Tick tick, Time now, Duration round_trip, Inpu
   for (; !waiting_.empty() && waiting_.front().input.tick <= tick; waiting_.pop()) hold(waiting_.front());
   count(tick, now, room);
   const bool has_let_go = held_.input.tick == 0 || is_stale(held_.input.tick, tick);
-  if (has_let_go) return {tick, static_cast<double>(tick - 1), idle_};
+  if (has_let_go) return protocol::idle_input(tick, idle_);
   protocol::Input input{tick, believable_sight(tick, now, round_trip), held_.input.words};
   spend_presses(input);
   return input;

@@ -26,7 +26,7 @@ void InputReader::add_left(PlayerId player) { inputs_.add(Kind::left, {player, +
 
 void InputReader::add_sampled(Tick tick, Time now) {
   if (schema_.layout().inputs.empty()) return;
-  const protocol::Input idle{tick, static_cast<double>(tick - 1), protocol::idle_words(schema_)};
+  const protocol::Input idle = protocol::idle_input(tick, protocol::idle_words(schema_));
   roster_.for_each([&](const Session& session) {
     InputBuffer* buffer = session.peer ? session.peer->inputs() : nullptr;
     const protocol::Input input =
