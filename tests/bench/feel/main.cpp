@@ -29,7 +29,7 @@ void wander(Stage& stage, Person& person) {
   person.before_frame = [&stage, &person] {
     const auto any = [&](double most) { return static_cast<float>(stage.random.between(-most, most)); };
     const Vec run = stage.random.chance(0.05) ? arena::direction_of(any(180)) : arena::vec(person.controls);
-    const Vec self = person.drawn(person);
+    const Vec self = person.drawn();
     person.controls = {run.x, run.y, self.x + any(8), self.y > 0 ? 30.0F : -30.0F, true, true};
   };
 }
@@ -45,12 +45,12 @@ void key_to_screen(unsigned tick_rate, bool predicts) {
   int frames_to_wait = 0;
   person.before_frame = [&] {
     if (pressed || --frames_to_wait > 0) return;
-    resting = person.drawn(person);
+    resting = person.drawn();
     person.controls.y = resting.y > 0 ? -1 : 1;
     pressed = stage.now();
   };
   person.after_frame = [&] {
-    if (!pressed || person.drawn(person) == resting) return;
+    if (!pressed || person.drawn() == resting) return;
     delays.push_back(to_milliseconds(stage.now() - *std::exchange(pressed, std::nullopt)));
     person.controls.y = 0;
     frames_to_wait = 60 + static_cast<int>(stage.random.below(8));

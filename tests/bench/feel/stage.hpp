@@ -78,10 +78,10 @@ class Person {
     });
   }
 
-  /// Where it draws this player's fighter.
-  [[nodiscard]] Vec drawn(const Person& whose) const {
+  /// Where it draws its own fighter.
+  [[nodiscard]] Vec drawn() const {
     for (const auto entity : scene.replica().entities()) {
-      if (entity.has<arena::Health>() && entity.get<arena::Owner>().player == whose.client.welcome().player)
+      if (entity.has<arena::Health>() && entity.get<arena::Owner>().player == client.welcome().player)
         return arena::vec(entity.get<arena::Position>());
     }
     return {};
