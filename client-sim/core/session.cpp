@@ -399,7 +399,7 @@ void Session::read_state(Channel& channel, const wire::ServerPacket& packet, uns
   data.whole = channel.window.tick_is_whole();
   if (packet.checksum() != nullptr) checker_.take(*packet.checksum());
   if (packet.predicted() != nullptr) slice_received.emit(tick, *packet.predicted());
-  // Between the two, an event's handler finds both what its tick made and what it destroyed.
+  // After this tick's spawns and before its removals, so that an event's handler finds the entities of both.
   hand_on_ready_notices(arrival);
   decoder_.remove_departed();
 }

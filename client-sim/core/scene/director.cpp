@@ -87,7 +87,7 @@ void Director::draw(Time now) {
   }
   playback_.draw(tick_, predictor_ && predictor_->active() ? session_.welcome.player : 0, canvas_);
   if (predictor_) predictor_->draw(seconds, canvas_);
-  // Between the two, an event's handler finds both what its tick made and what it destroyed.
+  // Spawns are painted by now and removals wait for end_frame(), so an event's handler finds the entities of both.
   show_events(tick_);
   canvas_.end_frame();
 }
