@@ -10,10 +10,9 @@ namespace tickflock {
 ecs::EntityId Replica::Entity::id() const { return data_->rows[index_].id; }
 
 ecs::EntityId Replica::Entity::server_id() const {
+  // A scene makes up a predicted spawn's id, with zeros for its slot. No id of a server's has those.
   const bool is_made_up = (id().value & ecs::max_entities) == 0;
-  if (!is_made_up) return id();
-  const auto alias = std::ranges::find_if(data_->aliases, [&](const auto& one) { return one.second == index_; });
-  return alias != data_->aliases.end() ? alias->first : ecs::EntityId();
+  return data_->is_drawn && is_made_up ? data_->alias_of_row[index_] : id();
 }
 
 Tick Replica::Entity::tick() const { return data_->rows[index_].tick; }

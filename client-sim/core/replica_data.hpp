@@ -120,6 +120,8 @@ struct ReplicaData {
   /// It is a scene's. There a smooth field's word holds the bits of a double, and an entity may have a second id.
   bool is_drawn = false;
   std::unordered_map<ecs::EntityId, std::uint32_t> aliases;
+  /// Those second ids again, by row. Only a scene's has any rows here.
+  std::vector<ecs::EntityId> alias_of_row;
 
   Tick tick = 0;
   /// Of the first packet that had that tick.

@@ -63,8 +63,9 @@ void Canvas::show(ecs::EntityId id, const Between& pose, std::span<const double>
   const auto known = data.indices.find(id);
   const bool is_new = known == data.indices.end();
   const std::uint32_t index = is_new ? data.add_row(id) : known->second;
-  extras_.resize(data.rows.size());
-  extras_[index].shown_in_frame = frame_;
+  data.alias_of_row.resize(data.rows.size());
+  shown_in_frame_.resize(data.rows.size());
+  shown_in_frame_[index] = frame_;
 
   detail::ReplicaData::Row& row = data.rows[index];
   detail::Word* words = data.words_of(index);
@@ -85,21 +86,21 @@ void Canvas::show(ecs::EntityId id, const Between& pose, std::span<const double>
 
 void Canvas::alias(ecs::EntityId id, ecs::EntityId other) {
   const std::uint32_t index = data.indices.at(id);
-  if (extras_[index].alias == other) return;
-  data.aliases.erase(std::exchange(extras_[index].alias, other));
+  if (data.alias_of_row[index] == other) return;
+  data.aliases.erase(std::exchange(data.alias_of_row[index], other));
   data.aliases[other] = index;
 }
 
 void Canvas::end_frame() {
   for (const ecs::EntityId id : std::exchange(hidden_, {})) {
     const auto known = data.indices.find(id);
-    if (known != data.indices.end() && extras_[known->second].shown_in_frame != frame_) remove(known->second);
+    if (known != data.indices.end() && shown_in_frame_[known->second] != frame_) remove(known->second);
   }
 }
 
 void Canvas::remove(std::uint32_t index) {
   data.remove_row(index);
-  data.aliases.erase(std::exchange(extras_[index].alias, {}));
+  data.aliases.erase(std::exchange(data.alias_of_row[index], {}));
 }
 
 }  // namespace tickflock::client

@@ -47,18 +47,13 @@ class Canvas {
   detail::ReplicaData data;
 
  private:
-  struct Extra {
-    std::uint64_t shown_in_frame = 0;
-    ecs::EntityId alias;
-  };
-
   /// Says whether that changed any of the component's words.
   bool paint(const Type& type, const Between& pose, std::span<const double> offsets, detail::Word* words);
   void remove(std::uint32_t index);
 
   const detail::ReplicaData& newest_;
   /// By row.
-  std::vector<Extra> extras_;
+  std::vector<std::uint64_t> shown_in_frame_;
   std::vector<ecs::EntityId> hidden_;
   std::uint64_t frame_ = 0;
 };
