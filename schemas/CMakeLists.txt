@@ -20,7 +20,10 @@ add_library(tickflock_messages INTERFACE ${generated})
 target_include_directories(tickflock_messages SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 target_link_libraries(tickflock_messages INTERFACE flatbuffers::flatbuffers)
 
-tickflock_library(schema SOURCES schema.cpp PUBLIC tickflock_base)
+tickflock_library(schema SOURCES field_reader.cpp schema.cpp PUBLIC tickflock_base)
 
-tickflock_program(generate SOURCES generator/describe.cpp generator/header.cpp generator/main.cpp LINKS tickflock_schema tickflock_messages)
+tickflock_program(generate
+  SOURCES generator/cpp_names.cpp generator/cpp_types.cpp generator/describe.cpp generator/describe_fields.cpp generator/header.cpp generator/main.cpp
+          generator/source.cpp generator/source_map.cpp generator/typescript.cpp
+  LINKS tickflock_schema tickflock_messages)
 add_executable(tickflock::generate ALIAS tickflock-generate)

@@ -1,20 +1,22 @@
 # tickflock_add_schema(<target> <game>.fbs)
 #
 # Makes <target>, a library that provides "<game>.hpp": the game's components, commands, events and contexts.
+# The same types for TypeScript are beside it, in <target>/<game>.d.ts of the current binary folder.
 function(tickflock_add_schema target schema)
   get_filename_component(schema "${schema}" ABSOLUTE)
   get_filename_component(name "${schema}" NAME_WLE)
   find_program(TICKFLOCK_FLATC flatc REQUIRED)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}")
   set(sources "")
-  _tickflock_list_schemas("${schema}" sources)
+  get_filename_component(root "${schema}" DIRECTORY)
+  _tickflock_list_schemas("${schema}" "${root}" sources)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
   add_custom_command(
     OUTPUT "${folder}/${name}.hpp"
-    BYPRODUCTS "${folder}/${name}.bfbs"
+    BYPRODUCTS "${folder}/${name}.bfbs" "${folder}/${name}.d.ts"
     COMMAND "${TICKFLOCK_FLATC}" --binary --schema --bfbs-comments --bfbs-builtins --no-warnings
             -I "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" -o "${folder}" "${schema}"
-    COMMAND tickflock::generate "${schema}" "${folder}/${name}.bfbs" "${folder}/${name}.hpp"
+    COMMAND tickflock::generate "${schema}" "${folder}/${name}.bfbs" "${folder}/${name}.hpp" "${folder}/${name}.d.ts"
     DEPENDS "${schema}" ${sources} tickflock::generate
     COMMENT "Generating ${name}.hpp"
     VERBATIM)
@@ -23,8 +25,8 @@ function(tickflock_add_schema target schema)
   target_link_libraries(${target} INTERFACE tickflock::ecs tickflock::detail_schema)
 endfunction()
 
-# Appends a schema, and all that it includes from beside it, to a list.
-function(_tickflock_list_schemas schema list)
+# Appends a schema, and all that it includes from beside it or from `root`, to a list.
+function(_tickflock_list_schemas schema root list)
   if(NOT EXISTS "${schema}" OR schema IN_LIST ${list})
     return()
   endif()
@@ -34,8 +36,10 @@ function(_tickflock_list_schemas schema list)
   get_filename_component(folder "${schema}" DIRECTORY)
   foreach(include IN LISTS includes)
     string(REGEX REPLACE ".*\"(.+)\"" "\\1" name "${include}")
-    get_filename_component(path "${name}" ABSOLUTE BASE_DIR "${folder}")
-    _tickflock_list_schemas("${path}" ${list})
+    foreach(base "${folder}" "${root}")
+      get_filename_component(path "${name}" ABSOLUTE BASE_DIR "${base}")
+      _tickflock_list_schemas("${path}" "${root}" ${list})
+    endforeach()
   endforeach()
   set(${list} "${${list}}" PARENT_SCOPE)
 endfunction()

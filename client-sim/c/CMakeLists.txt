@@ -1,6 +1,6 @@
 # libtickflock.so. The browser's module has the same sources, apart from connect.cpp.
 add_library(tickflock_c SHARED catalogue.cpp commands.cpp connect.cpp errors.cpp events.cpp replica.cpp scene.cpp
-                               session.cpp)
+                               session.cpp values.cpp)
 add_library(tickflock::c ALIAS tickflock_c)
 set_target_properties(tickflock_c PROPERTIES OUTPUT_NAME tickflock EXPORT_NAME c LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
                                              LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")

@@ -2,32 +2,52 @@
 #include "client-sim/c/catalogue.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "client-sim/c/handle.hpp"
 
 namespace tickflock::c {
 
-static_assert(TICKFLOCK_TEXT == static_cast<int>(Scalar::text) && TICKFLOCK_INPUT == static_cast<int>(Role::input));
+static_assert(TICKFLOCK_OPTIONAL == static_cast<int>(Scalar::optional) &&
+              TICKFLOCK_INPUT == static_cast<int>(Role::input));
+
+namespace {
+
+std::uint32_t count(const auto& list) { return static_cast<std::uint32_t>(list.size()); }
+
+}  // namespace
 
 Catalogue::Catalogue(std::shared_ptr<const Schema> from) : schema(std::move(from)) {
-  const auto count = [](const auto& list) { return static_cast<std::uint32_t>(list.size()); };
   for (const Type& type : schema->types()) {
     const std::uint32_t first_field = count(fields);
-    for (const Field& field : type.fields) {
-      auto& names = enum_names_.emplace_back();
-      auto& values = enum_values_.emplace_back();
-      for (const auto& [name, value] : field.values) {
-        names.push_back(name.c_str());
-        values.push_back(value);
-      }
-      sources.push_back({&type, &field, count(fields) - first_field});
-      fields.push_back({field.name.c_str(), count(types), static_cast<std::int32_t>(field.type), field.angle_bits,
-                        field.steps, field.entity ? 1 : 0, static_cast<std::uint32_t>(field.max_bytes), count(names),
-                        names.data(), values.data()});
-    }
+    for (const Field& field : type.fields) add({&type, &field, count(fields) - first_field});
     const std::int32_t bit = type.replicated() ? static_cast<std::int32_t>(type.layout.component) : -1;
     types.push_back({type.name.c_str(), static_cast<std::int32_t>(type.role), bit, first_field, count(type.fields)});
   }
+  // Each set of members is listed once, however many fields lead to it.
+  std::map<const Field*, std::uint32_t> listed;
+  for (std::size_t at = 0; at < fields.size(); ++at) {
+    const std::span<const Field> members = sources[at].field->members;
+    const auto [first, is_new] = listed.emplace(members.data(), count(fields));
+    for (std::size_t place = 0; is_new && place < members.size(); ++place) add({nullptr, &members[place], place});
+    fields[at].first_member = members.empty() ? 0 : first->second;
+  }
+}
+
+void Catalogue::add(const Source& source) {
+  const Field& field = *source.field;
+  auto& names = enum_names_.emplace_back();
+  auto& values = enum_values_.emplace_back();
+  for (const auto& [name, value] : field.flags.empty() ? field.values : field.flags) {
+    names.push_back(name.c_str());
+    values.push_back(value);
+  }
+  sources.push_back(source);
+  fields.push_back({field.name.c_str(), source.type != nullptr ? count(types) : UINT32_MAX,
+                    static_cast<std::int32_t>(field.type), field.angle_bits, field.steps, field.entity ? 1 : 0,
+                    static_cast<std::uint32_t>(field.max_bytes), count(names), names.data(), values.data(),
+                    field.flags.empty() ? 0 : 1, 0, count(field.members), static_cast<std::uint32_t>(field.max_items),
+                    field.rotation});
 }
 
 std::optional<Catalogue::Source> find_field(const Schema& schema, std::string_view name) {

@@ -14,6 +14,7 @@ class Catalogue {
  public:
   /// What a field's number stands for.
   struct Source {
+    /// Null inside a compound.
     const Type* type;
     const Field* field;
     /// Among its type's fields.
@@ -29,6 +30,8 @@ class Catalogue {
   std::vector<Source> sources;
 
  private:
+  void add(const Source& source);
+
   std::vector<std::vector<const char*>> enum_names_;
   std::vector<std::vector<std::int64_t>> enum_values_;
 };

@@ -4,41 +4,12 @@
 #include <span>
 
 #include "client-sim/c/handle.hpp"
+#include "client-sim/c/values.hpp"
 
 using namespace tickflock;
 using namespace tickflock::c;
 
 namespace {
-
-/// Nothing if it is not a whole number that the field can hold.
-std::optional<std::int64_t> integer_for(const Field& field, const tickflock_value& value) {
-  const bool is_given_as_number = value.integer == 0 && value.number != 0;
-  const bool is_exact = std::abs(value.number) <= 0x1p53 && std::trunc(value.number) == value.number;
-  if (is_given_as_number && (!is_exact || (field.type == Scalar::u64 && value.number < 0))) return std::nullopt;
-  const std::int64_t integer = is_given_as_number ? static_cast<std::int64_t>(value.number) : value.integer;
-  const bool survives_narrowing = detail::integer_of(field, detail::to_value(integer)) == integer;
-  const bool fits = field.type == Scalar::boolean ? integer == 0 || integer == 1 : survives_narrowing;
-  return fits ? std::optional(integer) : std::nullopt;
-}
-
-/// Returns what the value must be, if it is not that.
-const char* convert(const Field& field, const tickflock_value& given, detail::Value& value) {
-  if (field.type == Scalar::text) {
-    if (given.text == nullptr) return "a text";
-    value.text = given.text_size != 0 ? std::string_view(given.text, given.text_size) : std::string_view(given.text);
-    return nullptr;
-  }
-  if (given.text != nullptr) return "a number";
-  if (field.type == Scalar::f32 || field.type == Scalar::f64) {
-    const double number = given.number == 0 && given.integer != 0 ? static_cast<double>(given.integer) : given.number;
-    value = field.type == Scalar::f32 ? detail::to_value(static_cast<float>(number)) : detail::to_value(number);
-    return nullptr;
-  }
-  const std::optional<std::int64_t> integer = integer_for(field, given);
-  if (!integer) return "a whole number that fits it";
-  value = detail::to_value(*integer);
-  return nullptr;
-}
 
 std::string check_numbers(const Catalogue& catalogue, std::int32_t role, std::span<const std::uint32_t> types,
                           std::span<const tickflock_value> values) {
@@ -67,8 +38,11 @@ std::string collect_values(const Catalogue& catalogue, const Type& type, std::sp
   for (const tickflock_value& value : given) {
     const Catalogue::Source& source = catalogue.sources[value.field];
     if (source.type != &type) continue;
-    if (const char* wanted = convert(*source.field, value, values[source.place]))
-      return type.name + "." + source.field->name + " must be " + wanted;
+    detail::Node node;
+    if (const std::string problem = read_given(catalogue, value.field, value, node); !problem.empty())
+      return type.name + "." + source.field->name + problem;
+    values[source.place] = {node.bits, node.text,
+                            source.field->compound() ? write_tree(node, detail::Form::exact) : ""};
   }
   return {};
 }

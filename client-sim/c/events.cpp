@@ -25,20 +25,16 @@ void tell_of_refusal(tickflock_client& client, std::uint64_t command, std::strin
   tell(client, {.kind = TICKFLOCK_ON_REFUSAL, .command = command, .value_count = 1, .values = &value});
 }
 
-tickflock_value value_in_table(std::uint32_t number, const Field& field, Bytes table) {
-  const detail::Value value = detail::read_field(field, table);
-  if (field.type == Scalar::text) return text_value(number, value.text);
-  if (is_real(field)) return {.field = number, .present = 1, .number = detail::real_of(field, value)};
-  return integer_value(number, field.type, detail::integer_of(field, value));
-}
-
 void tell_of_event(tickflock_client& client, const Type& type, Bytes table) {
   const auto number = static_cast<std::uint32_t>(client.catalogue.schema->index_of(type));
   const tickflock_type& listed = client.catalogue.types[number];
   std::vector<tickflock_value> values;
   values.reserve(listed.field_count);
-  for (std::uint32_t at = 0; at < listed.field_count; ++at)
-    values.push_back(value_in_table(listed.first_field + at, type.fields[at], table));
+  ValueStore store;
+  for (std::uint32_t at = 0; at < listed.field_count; ++at) {
+    const detail::Value value = detail::read_field(type.fields[at], table);
+    values.push_back(store.add(client.catalogue, listed.first_field + at, detail::tree_of(type.fields[at], value)));
+  }
   tell(client,
        {.kind = TICKFLOCK_ON_EVENT, .type = number, .value_count = listed.field_count, .values = values.data()});
 }

@@ -4,11 +4,13 @@
 
 #include <functional>
 #include <list>
+#include <map>
 #include <string>
 #include <vector>
 
 #include "client-sim/c/catalogue.hpp"
 #include "client-sim/c/errors.hpp"
+#include "client-sim/c/values.hpp"
 #include "client-sim/core/scene/director.hpp"
 #include "client-sim/core/tracks.hpp"
 
@@ -51,6 +53,14 @@ struct tickflock_client {
   tickflock_replica replica{};
   tickflock_entity entity{};
   std::vector<std::uint8_t> exported;
+  /// A compound that has been read since the last update, and the bytes that it was read from.
+  struct Compound {
+    std::string bytes;
+    tickflock::c::ValueStore store;
+    tickflock_value value{};
+  };
+  /// By row and field.
+  mutable std::map<std::pair<std::uint32_t, std::uint32_t>, Compound> compounds;
 };
 
 namespace tickflock::c {

@@ -18,6 +18,8 @@ bool is_in_use(const detail::ReplicaData& data, std::uint32_t row) {
 
 tickflock_status check_replicated(const Catalogue& catalogue, std::uint32_t field) {
   if (field >= catalogue.sources.size()) return bad_argument("there is no field " + std::to_string(field));
+  if (catalogue.sources[field].type == nullptr)
+    return bad_argument("field " + std::to_string(field) + " is inside a compound; read that, and then its items");
   const Type& type = *catalogue.sources[field].type;
   if (type.replicated()) return TICKFLOCK_OK;
   return bad_argument(type.name + " is not a replicated component");
@@ -29,13 +31,25 @@ tickflock_status check_capacity(std::size_t capacity, std::size_t needed) {
                       std::to_string(needed));
 }
 
+tickflock_value compound_in_row(const tickflock_client& client, std::uint32_t row, std::uint32_t number,
+                                detail::Word word) {
+  tickflock_client::Compound& known = client.compounds[{row, number}];
+  if (const std::string_view bytes = client.shown->texts.text(word); known.bytes != bytes) {
+    known = {std::string(bytes)};
+    known.value =
+        known.store.add(client.catalogue, number, client.shown->tree(*client.catalogue.sources[number].field, word));
+  }
+  return known.value;
+}
+
 tickflock_value value_in_row(const tickflock_client& client, std::uint32_t row, std::uint32_t number) {
   const detail::ReplicaData& data = *client.shown;
   const auto& [type, field, place] = client.catalogue.sources[number];
   if (!data.has(row, *type)) return {.field = number, .number = no_number};
   const detail::Word word = data.words_of(row)[type->layout.first_word + place];
   if (field->type == Scalar::text) return text_value(number, data.texts.text(word));
-  if (is_real(*field)) return {.field = number, .present = 1, .number = data.number(*field, word)};
+  if (field->compound()) return compound_in_row(client, row, number, word);
+  if (detail::is_real(*field)) return {.field = number, .present = 1, .number = data.number(*field, word)};
   return integer_value(number, field->type, detail::integer_of(*field, detail::to_value(word)));
 }
 
@@ -54,7 +68,7 @@ std::vector<client::Tracks::Column> columns_named(const Schema& schema, const st
   problem.clear();
   for (const std::string& name : names) {
     const auto source = find_field(schema, name);
-    if (!source || !source->type->replicated() || source->field->type == Scalar::text) {
+    if (!source || !source->type->replicated() || detail::has_bytes(*source->field)) {
       problem = "cannot interpolate " + name + ": " + schema.name() + " replicates no such number";
       return {};
     }
@@ -107,7 +121,7 @@ tickflock_status tickflock_read_numbers(const tickflock_client* client, uint32_t
   return guard({client}, [&] {
     if (const tickflock_status status = check_replicated(client->catalogue, field)) return status;
     const Field& info = *client->catalogue.sources[field].field;
-    if (info.type == Scalar::text) return bad_argument(info.name + " is a text; use tickflock_read_values()");
+    if (detail::has_bytes(info)) return bad_argument(info.name + " is no number; use tickflock_read_values()");
     return read_rows(*client, numbers, capacity,
                      [&](std::uint32_t row) { return value_in_row(*client, row, field).number; });
   });

@@ -19,7 +19,9 @@ tickflock_client::tickflock_client(std::function<void()> poll_sockets, Endpoint 
     : poll(std::move(poll_sockets)), session(std::move(endpoint), std::move(options)) {
   session.data.restarted
       .subscribe([this] {
-        if (catalogue.schema != session.data.schema) catalogue = Catalogue(session.data.schema);
+        if (catalogue.schema == session.data.schema) return;
+        catalogue = Catalogue(session.data.schema);
+        compounds.clear();
       })
       .detach();
 }
@@ -53,6 +55,7 @@ tickflock_status tickflock_update(tickflock_client* client, double now) {
   return outside_handler(client, [&]() -> tickflock_status {
     const std::optional<Time> time = time_of(now);
     if (!time) return bad_time();
+    client->compounds.clear();
     client->poll();
     client->session.update(*time);
     return TICKFLOCK_OK;

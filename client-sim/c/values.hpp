@@ -2,9 +2,14 @@
 
 #include <tickflock.h>
 
-#include <string_view>
-#include <tickflock/schema.hpp>
+#include <forward_list>
+#include <string>
+#include <tickflock/detail/table.hpp>
 
+#include "client-sim/c/catalogue.hpp"
+#include "protocol/wire/value_tree.hpp"
+
+// Between the engine's values and the C API's.
 namespace tickflock::c {
 
 /// The text must be followed by a zero, unless it is empty.
@@ -18,6 +23,19 @@ inline tickflock_value integer_value(std::uint32_t field, Scalar type, std::int6
   return {.field = field, .present = 1, .number = number, .integer = integer};
 }
 
-inline bool is_real(const Field& field) { return field.type == Scalar::f32 || field.type == Scalar::f64; }
+/// Makes values, and owns all that they point at.
+class ValueStore {
+ public:
+  tickflock_value add(const Catalogue& catalogue, std::uint32_t field, const detail::Node& node);
+
+ private:
+  std::forward_list<std::vector<tickflock_value>> items_;
+  std::forward_list<std::string> texts_;
+};
+
+/// Sets `node` from what a caller gave for the field of this number. Returns what is wrong with that, as the rest of a
+/// sentence that begins with the field's name, or nothing.
+std::string read_given(const Catalogue& catalogue, std::uint32_t field, const tickflock_value& given,
+                       detail::Node& node);
 
 }  // namespace tickflock::c

@@ -59,16 +59,30 @@ flatbuffers::Offset<wire::Command> CommandQueue::write(flatbuffers::FlatBufferBu
   return wire::CreateCommandDirect(builder, number_at(place), &records);
 }
 
+// Its largest table, with no bytes, so that the server's refusal can name that.
+flatbuffers::Offset<wire::Command> CommandQueue::write_too_large(flatbuffers::FlatBufferBuilder& builder,
+                                                                 std::size_t place, const Schema& server) const {
+  const std::vector<Table>& tables = waiting_[place].tables;
+  const auto largest = std::ranges::max_element(tables, {}, [](const Table& table) { return table.second.size(); });
+  const Type* theirs = largest != tables.end() ? server.find(largest->first->name) : nullptr;
+  if (theirs == nullptr) return empty_command(builder, number_at(place));
+  const std::vector<std::uint8_t> none;
+  const auto type = static_cast<std::uint16_t>(server.index_of(*theirs));
+  const std::vector records{wire::CreateRecordDirect(builder, type, &none)};
+  return wire::CreateCommandDirect(builder, number_at(place), &records);
+}
+
 void CommandQueue::fill(protocol::StreamSender& stream, flatbuffers::FlatBufferBuilder& builder, const Schema& server,
-                        std::size_t max_message_bytes, Time now) {
+                        Limits limits, Time now) {
   for (; streamed_ < waiting_.size() && stream.has_room(); ++streamed_) {
     if (!waiting_[streamed_].sent) waiting_[streamed_].sent = now;
     builder.Clear();
     Bytes message = protocol::finish(builder, wire::CreateClientMessage(builder, write(builder, streamed_, server)));
-    if (message.size() > max_message_bytes) {  // it would end the session
+    if (message.size() > limits.max_message_bytes) {  // it would end the session
       builder.Clear();
-      message =
-          protocol::finish(builder, wire::CreateClientMessage(builder, empty_command(builder, number_at(streamed_))));
+      const auto stand_in = limits.version >= 2 ? write_too_large(builder, streamed_, server)
+                                                : empty_command(builder, number_at(streamed_));
+      message = protocol::finish(builder, wire::CreateClientMessage(builder, stand_in));
     }
     stream.push(message);
   }

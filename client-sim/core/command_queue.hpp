@@ -27,11 +27,17 @@ class CommandQueue {
   /// Returns the command's number. `schema` keeps the tables' types alive, and is null for a game's compiled ones.
   std::uint64_t push(std::vector<Table> tables, std::shared_ptr<const Schema> schema);
 
+  /// Of one connection.
+  struct Limits {
+    std::size_t max_message_bytes;
+    std::uint16_t version;
+  };
+
   /// Begins a connection, whose stream has none of them, to a server that has applied them up to `last`.
   void restart(std::uint64_t last);
   /// Hands the stream as many as it has room for, in the terms of the server's schema.
   void fill(protocol::StreamSender& stream, flatbuffers::FlatBufferBuilder& builder, const Schema& server,
-            std::size_t max_message_bytes, Time now);
+            Limits limits, Time now);
   /// Forgets the oldest, if the server has applied it.
   std::optional<Applied> take_applied(std::uint64_t last, Time now);
   /// The caller's number for the server's; 0 for a command that another process sent.
@@ -58,6 +64,8 @@ class CommandQueue {
   };
 
   [[nodiscard]] std::uint64_t own_last(std::uint64_t last) const;
+  flatbuffers::Offset<wire::Command> write_too_large(flatbuffers::FlatBufferBuilder& builder, std::size_t place,
+                                                     const Schema& server) const;
 
   std::deque<Command> waiting_;
   /// How many of them the present connection's stream has.

@@ -1,6 +1,9 @@
 #include "client-sim/core/decoder.hpp"
 
 #include <algorithm>
+#include <tickflock/detail/packed.hpp>
+
+#include "protocol/wire/patch.hpp"
 
 namespace tickflock::client {
 namespace {
@@ -15,6 +18,10 @@ using protocol::Seats;
 constexpr Tick departure_seconds = 2;
 /// After a resume the whole view is sent again, which on a slow link takes a while.
 constexpr Tick resending_seconds = 20;
+
+/// A few bytes of patches can make a large value. These keep a bad server from taking all memory or time that way.
+constexpr std::size_t max_held_bytes = std::size_t{1024} * 1024 * 1024;
+constexpr std::uint64_t max_patched_bytes = std::uint64_t{detail::max_entity_bytes} * (1 + protocol::max_patches);
 
 /// Ids fit a double, so that JavaScript can hold them.
 constexpr unsigned entity_id_bits = 53;
@@ -64,12 +71,14 @@ void Decoder::clear() {
 }
 
 bool Decoder::add_symbol(std::string_view text) {
-  if (symbols_.size() == protocol::max_symbols || text.size() > detail::max_entity_bytes) return false;
+  if (symbols_.size() == protocol::max_symbols || text.size() > detail::small_entity_bytes) return false;
   symbols_.push_back(data_.texts.acquire(text));
   return true;
 }
 
-bool Decoder::apply(Bytes state) {
+bool Decoder::apply(Bytes state, Tick tick) {
+  tick_ = tick;
+  patched_bytes_ = 0;
   BitReader in(state);
   for (std::int64_t handle = -1; !in.at_end(); in.skip_to_byte()) {
     handle = protocol::get_handle(in, handle);
@@ -91,7 +100,9 @@ bool Decoder::apply_block(BitReader& in, std::uint32_t handle) {
   const Seats staying = chunks_[handle]->occupied;
   bool good = true;
   for_each_bit(placed, [&](std::uint32_t seat) { good = good && place(in, handle, seat); });
-  return good && (full || apply_changes(in, handle, staying));
+  good = good && (full || apply_changes(in, handle, staying));
+  chunks_[handle]->tick = tick_;
+  return good;
 }
 
 void Decoder::vacate(std::uint32_t handle, std::uint32_t seat) {
@@ -108,22 +119,47 @@ void Decoder::unseat(std::uint32_t index) {
   departed_.push_back(index);
 }
 
-bool Decoder::read_whole(BitReader& in, const Field& field, Word& word) {
-  if (field.type != Scalar::text) {
+// Leaves the result in text_. A block serves clients that are further behind too, so some patches are here already.
+bool Decoder::read_patches(BitReader& in, const Field& field, const Chunk& chunk, Word held) {
+  text_ = data_.texts.text(held);
+  const std::uint64_t count = in.get_varying();
+  patched_bytes_ += (1 + count) * field.max_bytes;
+  if (count > protocol::max_patches || patched_bytes_ > max_patched_bytes) return reject("too many patches");
+  for (std::uint64_t done = 0; done < count && !in.failed(); ++done) {
+    const std::uint64_t age = in.get_varying();
+    in.get_bytes(in.get_varying(), patch_);
+    if (tick_ <= chunk.tick || age >= tick_ - chunk.tick) continue;
+    std::optional<std::string> patched = protocol::apply_patch(text_, patch_, field.max_bytes);
+    if (!patched) return reject("a patch that does not fit");
+    text_ = std::move(*patched);
+  }
+  return true;
+}
+
+bool Decoder::read_value(BitReader& in, const Field& field, const Chunk& chunk, const Word* held, Word& word) {
+  if (!detail::has_bytes(field)) {
     word = protocol::get_word(in, field.layout);
     return true;
   }
-  const bool is_symbol = in.get(1) != 0;
-  const std::uint64_t number = in.get_varying();
-  if (number >= (is_symbol ? symbols_.size() : field.max_bytes + 1))
-    return reject("a symbol that it had not defined, or too long a text");
-  if (is_symbol) {
-    data_.texts.retain(word = symbols_[number]);
+  if (in.get(1) == 0) {
+    const std::uint64_t size = in.get_varying();
+    if (size > field.max_bytes) return reject("too long a text or a compound");
+    in.get_bytes(size, text_);
+  } else if (field.layout.coding == detail::Coding::patched) {
+    if (held == nullptr) return reject("patches to what it had not sent");
+    if (!read_patches(in, field, chunk, *held)) return false;
+  } else {
+    const std::uint64_t symbol = in.get_varying();
+    if (symbol >= symbols_.size()) return reject("a symbol that it had not defined");
+    data_.texts.retain(word = symbols_[static_cast<std::size_t>(symbol)]);
     return true;
   }
-  text_.resize(number);
-  for (char& byte : text_) byte = static_cast<char>(in.get(8));
-  word = data_.texts.acquire(text_);
+  const bool is_as_held = held != nullptr && text_ == data_.texts.text(*held);
+  if (field.compound() && !is_as_held && detail::recode(field, text_, detail::Form::sent, detail::Form::sent).was_cut)
+    return reject("a compound that is damaged, or beyond its limits");
+  if (data_.texts.bytes() > max_held_bytes) return reject("over 1 GiB of texts and compounds");
+  if (is_as_held) data_.texts.retain(*held);
+  word = is_as_held ? *held : data_.texts.acquire(text_);
   return true;
 }
 
@@ -135,13 +171,17 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
   std::array<Word, detail::max_replicated_fields> words;
   std::fill_n(words.begin(), schema.layout().word_count, 0);
   bool good = (id && std::bit_width(id.value) <= entity_id_bits) || reject("an impossible entity id");
-  for_each_bit(present, [&](std::uint32_t number) {
-    const Type& type = detail::component_of(schema, number);
-    for (std::size_t at = 0; at < type.fields.size(); ++at)
-      good = good && read_whole(in, type.fields[at], words[type.layout.first_word + at]);
-  });
   const auto known = data_.indices.find(id);
   const bool is_new = known == data_.indices.end();
+  for_each_bit(present, [&](std::uint32_t number) {
+    const Type& type = detail::component_of(schema, number);
+    const bool is_held = !is_new && data_.has(known->second, type);
+    std::size_t at = type.layout.first_word;
+    for (const Field& field : type.fields) {
+      const Word* held = is_held ? data_.words_of(known->second) + at : nullptr;
+      good = good && read_value(in, field, *chunks_[handle], held, words[at++]);
+    }
+  });
   if (!good || in.failed() || (is_new && data_.indices.size() >= ecs::max_entities)) {
     data_.release_texts(present, words.data());
     return reject("too many entities");
@@ -165,7 +205,7 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
   chunks_[handle]->occupied |= protocol::seat_bit(seat);
   chunks_[handle]->rows[seat] = index;
   if (is_new) {
-    row.tick = data_.tick;
+    row.tick = tick_;
     ++data_.updates;
     data_.added.emit({data_, index});
   } else if (changed != 0) {
@@ -186,8 +226,8 @@ bool Decoder::change_field(BitReader& in, const Chunk& chunk, Seats seats, const
     if (width < protocol::whole_width) {
       word = protocol::nearest_with_low_bits(word, in.get(width), width);
     } else {
-      good = good && read_whole(in, field, word);
-      if (good && field.type == Scalar::text) data_.texts.release(before);
+      good = good && read_value(in, field, chunk, &before, word);
+      if (good && detail::has_bytes(field)) data_.texts.release(before);
     }
     changed[seat] |= static_cast<std::uint64_t>(word != before) << type.layout.component;
   });
@@ -228,7 +268,7 @@ bool Decoder::apply_changes(BitReader& in, std::uint32_t handle, Seats staying) 
 void Decoder::announce(std::uint32_t index, std::uint64_t components) {
   if (data_.is_throttled) [[unlikely]]
     data_.clock.note_age(data_.tick - std::max(data_.rows[index].tick, data_.still_until()));
-  data_.rows[index].tick = data_.tick;
+  data_.rows[index].tick = tick_;
   ++data_.updates;
   if (!data_.changed.empty()) data_.emit_change(index, components);
 }

@@ -27,8 +27,9 @@ class Decoder {
   void clear();
 
   [[nodiscard]] bool add_symbol(std::string_view text);
-  /// False if the bytes make no sense, after which the connection cannot go on.
-  [[nodiscard]] bool apply(Bytes state);
+  /// False if the bytes make no sense, after which the connection cannot go on. `tick` is the one that they are of.
+  /// That is the replica's, unless they came in the stream.
+  [[nodiscard]] bool apply(Bytes state, Tick tick);
   /// What was wrong with them.
   [[nodiscard]] const char* problem() const { return problem_; }
 
@@ -42,6 +43,8 @@ class Decoder {
  private:
   struct Chunk {
     protocol::Seats occupied = 0;
+    /// Of its last block.
+    Tick tick = 0;
     std::array<std::uint32_t, protocol::seats_per_chunk> rows{};
   };
 
@@ -53,7 +56,10 @@ class Decoder {
   bool apply_changes(protocol::BitReader& in, std::uint32_t handle, protocol::Seats staying);
   bool change_field(protocol::BitReader& in, const Chunk& chunk, protocol::Seats seats, const Type& type,
                     std::size_t at, std::span<std::uint64_t> changed);
-  bool read_whole(protocol::BitReader& in, const Field& field, detail::Word& word);
+  /// `held` is the field's word as the chunk has it, if it has that field of that entity.
+  bool read_value(protocol::BitReader& in, const Field& field, const Chunk& chunk, const detail::Word* held,
+                  detail::Word& word);
+  bool read_patches(protocol::BitReader& in, const Field& field, const Chunk& chunk, detail::Word held);
   void vacate(std::uint32_t handle, std::uint32_t seat);
   void unseat(std::uint32_t index);
   void announce(std::uint32_t index, std::uint64_t components);
@@ -63,7 +69,10 @@ class Decoder {
   std::vector<std::unique_ptr<Chunk>> chunks_;
   std::vector<std::uint32_t> departed_;
   std::vector<detail::Word> symbols_;
-  std::string text_;
+  std::string text_, patch_;
+  /// Of the blocks that are being applied.
+  Tick tick_ = 0;
+  std::uint64_t patched_bytes_ = 0;
   bool can_ask_ = false;
   const char* problem_ = nullptr;
 };

@@ -13,6 +13,8 @@ using namespace std::chrono_literals;
 /// For the rest of its tick, which an event may depend on in ways that the schema does not show.
 constexpr auto wait_for_whole_tick = 100ms;
 constexpr auto awaited_question_interval = 500ms;
+/// An event waits for this many of the entities that it names.
+constexpr std::size_t max_awaited = 1024;
 /// Beyond either of these, the oldest is handed on as it is.
 constexpr std::size_t max_held_notices = 16384;
 constexpr std::size_t max_held_bytes = std::size_t{4} * 1024 * 1024;
@@ -22,9 +24,14 @@ constexpr std::size_t max_held_bytes = std::size_t{4} * 1024 * 1024;
 void NoticeQueue::push(Notice notice, Time arrival) {
   std::vector<ecs::EntityId> named;
   if (notice.tick != 0) {
+    const detail::EntityMap note = [&](std::uint64_t id) {
+      if (id != 0 && named.size() < max_awaited) named.push_back({id});
+      return id;
+    };
     for (const Field& field : notice.type->fields) {
-      const ecs::EntityId id{field.entity ? detail::read_field(field, notice.bytes).bits : 0};
-      if (id) named.push_back(id);
+      if (!field.entity && !field.compound()) continue;
+      detail::Value value = detail::read_field(field, notice.bytes);
+      detail::map_entities(field, value, note);
     }
   }
   bytes_ += notice.bytes.size();

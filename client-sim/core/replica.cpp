@@ -50,6 +50,7 @@ double Replica::Entity::number(const Type& type, std::size_t field) const {
   require(type);
   const Field& info = type.fields.at(field);
   if (info.type == Scalar::text) throw std::logic_error(type.name + "." + info.name + " is a string; use text()");
+  if (info.compound()) return static_cast<double>(data_->tree(info, word(type, field)).items.size());
   return real(type, field);
 }
 
@@ -58,6 +59,20 @@ std::string_view Replica::Entity::text(const Type& type, std::size_t field) cons
   if (type.fields.at(field).type != Scalar::text)
     throw std::logic_error(type.name + "." + type.fields[field].name + " is no string; use number()");
   return data_->texts.text(word(type, field));
+}
+
+std::string Replica::Entity::packed(const detail::Binding& bound, std::size_t field, const Field& own) const {
+  const Field& theirs = bound.type->fields[bound.fields[field]];
+  const detail::Word value = word(*bound.type, bound.fields[field]);
+  if (bound.is_identical)
+    return detail::recode(theirs, data_->texts.text(value), detail::Form::sent, detail::Form::exact).bytes;
+  return detail::write_tree(detail::translate(data_->tree(theirs, value), own), detail::Form::exact);
+}
+
+detail::Node detail::ReplicaData::tree(const Field& field, Word word) const {
+  std::optional<Node> node = read_tree(field, texts.text(word), Form::sent);
+  TICKFLOCK_ASSERT(node);
+  return std::move(*node);
 }
 
 std::size_t Replica::size() const { return data_.indices.size(); }
@@ -133,13 +148,13 @@ PlayerId detail::ReplicaData::predicted_by(std::uint32_t index) const {
 
 void detail::ReplicaData::retain_texts(std::uint64_t components, const Word* of) {
   for_each_field(*schema, components, [&](const Field& field, std::size_t at) {
-    if (field.type == Scalar::text) texts.retain(of[at]);
+    if (has_bytes(field)) texts.retain(of[at]);
   });
 }
 
 void detail::ReplicaData::release_texts(std::uint64_t components, Word* of) {
   for_each_field(*schema, components, [&](const Field& field, std::size_t at) {
-    if (field.type == Scalar::text) texts.release(std::exchange(of[at], 0));
+    if (has_bytes(field)) texts.release(std::exchange(of[at], 0));
   });
 }
 
@@ -150,18 +165,16 @@ detail::Checksum detail::ReplicaData::checksum(const Rect& view) const {
     const Row& row = rows[index];
     if (!row.id) continue;
     const Word* own = words_of(index);
-    const auto axis = [&](std::size_t at) {
-      return from_word<double>(position->fields[at], own[position->layout.first_word + at]);
-    };
-    if (position != nullptr && ((row.present >> position->layout.component) & 1U) != 0 &&
-        !view.contains(axis(0), axis(1)))
-      continue;
+    if (position != nullptr && has(index, *position)) {
+      const auto [x, y] = ground_of(*position, own + position->layout.first_word);
+      if (!view.contains(x, y)) continue;
+    }
     ++result.entities;
     protocol::for_each_bit(row.present, [&](std::uint32_t number) {
       const Type& type = detail::component_of(*schema, number);
       ComponentHash hash(row.id.value, number);
       for (std::size_t at = 0; at < type.fields.size(); ++at) {
-        if (type.fields[at].type == Scalar::text) {
+        if (has_bytes(type.fields[at])) {
           hash.add(texts.text(own[type.layout.first_word + at]));
         } else {
           hash.add(own[type.layout.first_word + at]);

@@ -9,10 +9,11 @@
 #include "client-sim/core/server_clock.hpp"
 #include "protocol/wire/bits.hpp"
 #include "protocol/wire/text_pool.hpp"
+#include "protocol/wire/value_tree.hpp"
 
 namespace tickflock::detail {
 
-/// The value of any field but a text.
+/// The value of a scalar.
 inline double number_of(const Field& field, Word value) {
   switch (field.type) {
     case Scalar::f32:
@@ -68,6 +69,9 @@ struct ReplicaData {
     return is_drawn && is_smooth(field) ? std::bit_cast<double>(word) : number_of(field, word);
   }
 
+  /// Of a compound. It lasts as long as the word is in use.
+  [[nodiscard]] Node tree(const Field& field, Word word) const;
+
   [[nodiscard]] std::optional<std::uint32_t> find(ecs::EntityId id) const;
   /// The player whose client may predict it; 0 if there is none.
   [[nodiscard]] PlayerId predicted_by(std::uint32_t index) const;
@@ -93,7 +97,8 @@ struct ReplicaData {
   /// replica was exact, and the change is spread only over the time since. That is taken for a second at most.
   [[nodiscard]] Tick still_until() const { return std::max(exact_at, tick - std::min<Tick>(tick, tick_rate)); }
 
-  /// Whoever keeps a copy of an entity's words calls these, so that the texts of these components last as long.
+  /// Whoever keeps a copy of an entity's words calls these, so that the texts and compounds of these components last as
+  /// long.
   void retain_texts(std::uint64_t components, const Word* of);
   void release_texts(std::uint64_t components, Word* of);
 

@@ -216,7 +216,7 @@ void Session::fill_stream(Channel& channel, Time now) {
     builder_.Clear();
     stream.push(protocol::finish(builder_, wire::CreateClientMessage(builder_, 0, &view)));
   }
-  if (commands.size() != 0) commands.fill(stream, builder_, *data.schema, max_message_bytes, now);
+  if (commands.size() != 0) commands.fill(stream, builder_, *data.schema, {max_message_bytes, channel.version}, now);
   if (state == State::leaving && commands.size() == 0 && !std::exchange(channel.has_leave, true)) {
     builder_.Clear();
     stream.push(protocol::finish(builder_, wire::CreateClientMessage(builder_, 0, nullptr, true)));
@@ -252,7 +252,7 @@ void Session::receive(Bytes bytes, Time arrival) {
   if (packet->round_trip() != 0) traffic_.round_trip = std::chrono::milliseconds(packet->round_trip() - 1);
 
   const std::uint64_t consumed_before = channel.incoming.consumed();
-  read_messages(channel, arrival);
+  read_messages(channel, *packet, arrival);
   if (channel.incoming.consumed() != consumed_before) {
     channel.stream_progress = arrival;
     if (channel.has_leave) leave_deadline_.reset();  // the server sends the last notices before its goodbye
@@ -268,7 +268,7 @@ void Session::receive(Bytes bytes, Time arrival) {
   if (channel.ack_is_urgent()) send_packets(channel, arrival);
 }
 
-void Session::read_messages(Channel& channel, Time arrival) {
+void Session::read_messages(Channel& channel, const wire::ServerPacket& packet, Time arrival) {
   while (!failure_) {
     const auto bytes = channel.incoming.next_message();
     if (channel.incoming.overflowed()) fail(Reason::bad_message, "the server sent a message that is too long");
@@ -277,7 +277,11 @@ void Session::read_messages(Channel& channel, Time arrival) {
     const bool welcome_is_due = !channel.welcomed();
     if (message == nullptr || welcome_is_due != (message->welcome() != nullptr))
       return fail(Reason::bad_message, "the server sent a message that is damaged or out of place");
-    read_message(channel, *message, arrival);
+    if (message->block() != nullptr && !welcome_is_due) {
+      read_large_block(channel, *message->block(), packet, arrival);
+    } else {
+      read_message(channel, *message, arrival);
+    }
     hand_on_ready_notices(arrival);
   }
 }
@@ -384,17 +388,33 @@ void Session::hand_on_all_notices() {
   while (const std::optional<Notice> notice = notices_.take()) hand_on(*notice);
 }
 
+void Session::advance_to(Channel& channel, Tick tick, const wire::ServerPacket& packet, Time arrival) {
+  if (tick <= data.tick) return;
+  data.begin_tick(tick, channel.window.last_gap(), packet.behind(), arrival);
+  channel.window.begin_tick();
+  checker_.begin_tick();
+}
+
+bool Session::apply_state(Bytes blocks, Tick tick) {
+  if (!options.decode || decoder_.apply(blocks, tick)) return true;
+  fail(Reason::bad_message, std::string("the server sent ") + decoder_.problem());
+  return false;
+}
+
+// It may be of an earlier tick than the replica's, but no packet has had anything newer of its chunk.
+void Session::read_large_block(Channel& channel, const wire::LargeBlock& block, const wire::ServerPacket& packet,
+                               Time arrival) {
+  const Tick tick = protocol::expand(static_cast<std::uint32_t>(block.tick()), data.tick);
+  advance_to(channel, std::max(tick, protocol::expand(packet.tick(), data.tick)), packet, arrival);
+  apply_state(protocol::bytes_of(block.state()), tick);
+}
+
 // State from before the newest tick is passed over, so the replica's time only ever moves forwards.
 void Session::read_state(Channel& channel, const wire::ServerPacket& packet, unsigned place, Time arrival) {
   const Tick tick = protocol::expand(packet.tick(), data.tick);
   if (tick < data.tick || packet.needs_stream() > channel.incoming.consumed()) return;
-  if (tick > data.tick) {
-    data.begin_tick(tick, channel.window.last_gap(), packet.behind(), arrival);
-    channel.window.begin_tick();
-    checker_.begin_tick();
-  }
-  if (options.decode && !decoder_.apply(protocol::bytes_of(packet.state())))
-    return fail(Reason::bad_message, std::string("the server sent ") + decoder_.problem());
+  advance_to(channel, tick, packet, arrival);
+  if (!apply_state(protocol::bytes_of(packet.state()), tick)) return;
   channel.window.mark_applied(place, packet.parts());
   data.whole = channel.window.tick_is_whole();
   if (packet.checksum() != nullptr) checker_.take(*packet.checksum());

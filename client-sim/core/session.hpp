@@ -85,7 +85,7 @@ class Session {
   void send_packets(Channel& channel, Time now, bool with_inputs = false);
 
   void receive(Bytes bytes, Time arrival);
-  void read_messages(Channel& channel, Time arrival);
+  void read_messages(Channel& channel, const wire::ServerPacket& packet, Time arrival);
   void read_message(Channel& channel, const wire::ServerMessage& message, Time arrival);
   void read_welcome(Channel& channel, const wire::Welcome& message, Time arrival);
   [[nodiscard]] std::string adopt_schema(Bytes bytes);
@@ -93,6 +93,10 @@ class Session {
   void hand_on(const Notice& notice) const;
   void hand_on_ready_notices(Time now);
   void hand_on_all_notices();
+  void advance_to(Channel& channel, Tick tick, const wire::ServerPacket& packet, Time arrival);
+  bool apply_state(Bytes blocks, Tick tick);
+  void read_large_block(Channel& channel, const wire::LargeBlock& block, const wire::ServerPacket& packet,
+                        Time arrival);
   void read_state(Channel& channel, const wire::ServerPacket& packet, unsigned place, Time arrival);
   void confirm_commands(std::uint64_t last, Time arrival);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tickflock/detail/rotation.hpp>
 
 #include "protocol/base/assert.hpp"
 
@@ -22,9 +23,10 @@ Tracks::Tracks(detail::ReplicaData& data, ChooseColumns choose)
 
 void Tracks::restart() {
   columns_ = choose_(*data_.schema);
+  complete_rotations();
   words_.clear();
   for (const auto& [type, field] : columns_) {
-    TICKFLOCK_ASSERT(type->replicated() && field->type != Scalar::text);
+    TICKFLOCK_ASSERT(type->replicated() && !detail::has_bytes(*field));
     words_.push_back(type->layout.first_word + static_cast<std::size_t>(field - type->fields.data()));
   }
   rings_.clear();
@@ -32,6 +34,22 @@ void Tracks::restart() {
     if (!data_.rows[index].id) continue;
     begin(index);
     rings_[index].cut = true;  // what happened while the client was away is not played back
+  }
+}
+
+void Tracks::complete_rotations() {
+  blended_as_.resize(columns_.size());
+  for (std::size_t at = 0; at < blended_as_.size(); ++at) {
+    const auto [type, field] = columns_[at];
+    blended_as_[at] = at;
+    if (field->rotation == 0) continue;
+    const Field* first = field + 1 - field->rotation;
+    const std::array parts{first, first + 1, first + 2, first + 3};
+    const auto place =
+        static_cast<std::size_t>(std::ranges::search(columns_, parts, {}, &Column::field).begin() - columns_.begin());
+    blended_as_[at] = place + field->rotation - 1;
+    if (place != columns_.size()) continue;
+    for (const Field* part : parts) columns_.push_back({type, part});
   }
 }
 
@@ -79,7 +97,7 @@ void Tracks::spread_back(std::uint32_t index, std::uint64_t components) {
 }
 
 void Tracks::read(std::uint32_t index, double tick, std::size_t first, std::span<double> values) const {
-  TICKFLOCK_ASSERT(follows(index) && first + values.size() <= columns_.size());
+  TICKFLOCK_ASSERT(follows(index) && first + values.size() <= blended_as_.size());
   const std::uint64_t count = rings_[index].count;
   const std::uint64_t oldest = count - std::min<std::uint64_t>(count, kept_samples);
   std::uint64_t before = count - 1;
@@ -89,8 +107,9 @@ void Tracks::read(std::uint32_t index, double tick, std::size_t first, std::span
   const bool is_between = before + 1 < count && *from < tick;
   const double* to = is_between ? sample(index, before + 1) : from;
   const double share = is_between ? (tick - *from) / (*to - *from) : 0;
+  const auto ends = [&](std::size_t column) { return std::pair(from[1 + column], to[1 + column]); };
   for (std::size_t at = 0; at < values.size(); ++at)
-    values[at] = detail::blend(*columns_[first + at].field, from[1 + first + at], to[1 + first + at], share);
+    values[at] = detail::blend_field(*columns_[first + at].field, blended_as_[first + at], ends, share);
 }
 
 }  // namespace tickflock::client

@@ -27,6 +27,7 @@ class Tracks {
   Tracks(const Tracks&) = delete;
   Tracks& operator=(const Tracks&) = delete;
 
+  /// Those chosen, and then any that the rotations among them need.
   [[nodiscard]] std::span<const Column> columns() const { return columns_; }
   /// In a replica's handlers the track may not have begun, or may have ended.
   [[nodiscard]] bool follows(std::uint32_t index) const { return index < rings_.size() && rings_[index].count != 0; }
@@ -50,6 +51,7 @@ class Tracks {
   };
 
   void restart();
+  void complete_rotations();
   void begin(std::uint32_t index);
   void extend(std::uint32_t index);
   void spread_back(std::uint32_t index, std::uint64_t components);
@@ -67,6 +69,8 @@ class Tracks {
   std::vector<Column> columns_;
   /// For each column, its place among an entity's words.
   std::vector<std::size_t> words_;
+  /// For each column, itself; or for a part of a rotation, that part where all four follow each other.
+  std::vector<std::size_t> blended_as_;
   std::vector<Ring> rings_;
   std::vector<double> samples_;
   std::array<ecs::Subscription, 4> subscriptions_;

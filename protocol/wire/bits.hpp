@@ -5,6 +5,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <string>
+#include <string_view>
 #include <tickflock/basics.hpp>
 
 // Bits are packed from the least significant bit of each byte upwards.
@@ -57,6 +59,15 @@ class BitWriter {
     put_wide(value, length == 63 ? 64 : length);
   }
 
+  void put_bytes(std::string_view bytes) {
+    for (std::size_t at = 0; at < bytes.size(); at += 7) {
+      const std::size_t count = std::min<std::size_t>(7, bytes.size() - at);
+      std::uint64_t piece = 0;
+      std::memcpy(&piece, &bytes[at], count);
+      put(piece, static_cast<unsigned>(count * 8));
+    }
+  }
+
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(next_ - begin_) + (used_ != 0 ? 1 : 0); }
 
  private:
@@ -94,6 +105,14 @@ class BitReader {
   std::uint64_t get_varying() {
     const auto length = static_cast<unsigned>(get(6));
     return get_wide(length == 63 ? 64 : length);
+  }
+
+  /// It fails at once, with no bytes, if there are not so many.
+  void get_bytes(std::uint64_t count, std::string& bytes) {
+    const bool has_them = count <= bytes_.size() && position_ + (count * 8) <= bytes_.size() * 8;
+    bytes.resize(has_them ? static_cast<std::size_t>(count) : 0);
+    for (char& byte : bytes) byte = static_cast<char>(get(8));
+    if (!has_them) position_ = (bytes_.size() * 8) + 1;
   }
 
   void skip_to_byte() { position_ = (position_ + 7) / 8 * 8; }

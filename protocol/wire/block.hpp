@@ -15,6 +15,12 @@
 //   changed    for each component: a set among the seats that are occupied and not placed;      (absent if full)
 //              if it is not empty, then for each field: a width, and a value for each seat
 //   padding    to a whole byte
+//
+// A compound or a long text is not always whole. It can come as the patches that the client may lack:
+//
+//   whole      0, a varying length, and the bytes
+//   patched    1, a varying count, then for each, oldest first: its age in ticks, its length, both varying, and its
+//   bytes
 namespace tickflock::protocol {
 
 using detail::Coding;
@@ -77,7 +83,7 @@ inline Seats get_seats(BitReader& in, Seats candidates) {
   return seats;
 }
 
-/// Any field but a text, whole.
+/// A scalar, whole.
 inline void put_word(BitWriter& out, const detail::FieldLayout& layout, Word word) {
   if (layout.coding == Coding::fixed) {
     out.put_wide(static_cast<std::uint64_t>(word), layout.max_bits);

@@ -20,7 +20,9 @@ inline constexpr std::size_t dtls_overhead_bytes = 37;
 inline constexpr std::size_t max_packet_bytes = max_datagram_bytes - dtls_overhead_bytes;
 
 inline constexpr std::size_t stream_window_bytes = std::size_t{32} * 1024;
-inline constexpr std::size_t max_server_message_bytes = std::size_t{1024} * 1024;
+inline constexpr std::size_t max_notice_bytes = std::size_t{1024} * 1024;
+/// The block of the largest entity, with a little to spare. Version 1 has nothing longer than a notice.
+inline constexpr std::size_t max_server_message_bytes = std::size_t{17} * 1024 * 1024;
 
 inline constexpr std::size_t min_secret_bytes = 16;
 inline constexpr std::size_t max_secret_bytes = 64;

@@ -6,9 +6,25 @@
 #include <cmath>
 #include <tickflock/detail/table.hpp>
 
+#include "protocol/wire/nested_table.hpp"
+
 namespace tickflock::detail {
 
 static_assert(std::endian::native == std::endian::little, "values are copied to and from the wire as bytes");
+
+namespace {
+
+bool verify_flat_field(const Field& field, Bytes table, flatbuffers::Verifier& verifier) {
+  const auto& root = *flatbuffers::GetRoot<flatbuffers::Table>(table.data());
+  const flatbuffers::voffset_t slot = field.layout.slot;
+  if (field.type == Scalar::text)
+    return root.VerifyOffset(verifier, slot) &&
+           verifier.VerifyString(root.GetPointer<const flatbuffers::String*>(slot));
+  const std::uint8_t* place = root.GetAddressOf(slot);
+  return place == nullptr || verifier.Verify(static_cast<std::size_t>(place - table.data()), field.layout.slot_bytes);
+}
+
+}  // namespace
 
 std::int64_t integer_of(const Field& field, const Value& value) {
   const std::size_t unused = 64 - (scalar_bytes(field.type) * 8);
@@ -37,15 +53,22 @@ Value value_of(const Field& field, Word word) {
 std::vector<std::uint8_t> write_table(const Type& type, std::span<const Value> values) {
   flatbuffers::FlatBufferBuilder builder(128);
   std::vector<flatbuffers::Offset<flatbuffers::String>> texts(type.fields.size());
+  std::vector<Node> trees;
   for (std::size_t at = 0; at < values.size(); ++at) {
     if (type.fields[at].type == Scalar::text && !values[at].text.empty())
       texts[at] = builder.CreateString(values[at].text);
+    if (type.fields[at].compound()) trees.push_back(tree_of(type.fields[at], values[at]));
   }
+  std::vector<NestedField> compounds;
+  compounds.reserve(trees.size());
+  for (const Node& tree : trees) compounds.emplace_back(builder, tree);
+
   const flatbuffers::uoffset_t start = builder.StartTable();
+  for (const NestedField& compound : compounds) compound.add_to_table(builder);
   std::vector<std::uint8_t> slot;
   for (std::size_t at = 0; at < values.size(); ++at) {
     const Field& field = type.fields[at];
-    if (field.type == Scalar::text) {
+    if (has_bytes(field)) {
       builder.AddOffset(field.layout.slot, texts[at]);
       continue;
     }
@@ -61,26 +84,27 @@ std::vector<std::uint8_t> write_table(const Type& type, std::span<const Value> v
   return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
 }
 
-bool verify_table(const Type& type, Bytes table) {
+std::string why_unreadable(const Type& type, Bytes table, LongLists long_lists) {
   flatbuffers::Verifier verifier(table.data(), table.size());
   const std::size_t offset = table.size() < 8 ? 0 : verifier.VerifyOffset(0);
-  if (offset == 0 || !verifier.VerifyTableStart(table.data() + offset)) return false;
-  const auto& root = *flatbuffers::GetRoot<flatbuffers::Table>(table.data());
-  return std::ranges::all_of(type.fields, [&](const Field& field) {
-    const flatbuffers::voffset_t slot = field.layout.slot;
-    if (field.type == Scalar::text) {
-      return root.VerifyOffset(verifier, slot) &&
-             verifier.VerifyString(root.GetPointer<const flatbuffers::String*>(slot));
-    }
-    const flatbuffers::voffset_t place = root.GetOptionalFieldOffset(slot);
-    return place == 0 || verifier.Verify(std::size_t{offset} + place, field.layout.slot_bytes);
-  });
+  bool is_sound = offset != 0 && verifier.VerifyTableStart(table.data() + offset);
+  for (const Field& field : type.fields) {
+    std::string problem;
+    if (is_sound && field.compound()) read_nested(field, table, long_lists, problem);
+    if (!problem.empty()) return type.name + "." + field.name + problem;
+    is_sound = is_sound && (field.compound() || verify_flat_field(field, table, verifier));
+  }
+  return is_sound ? "" : "the bytes are not a " + type.name;
 }
 
 Value read_field(const Field& field, Bytes table) {
   const auto& root = *flatbuffers::GetRoot<flatbuffers::Table>(table.data());
   Value value;
-  if (field.type == Scalar::text) {
+  if (field.compound()) {
+    std::string problem;
+    const Node tree = read_nested(field, table, LongLists::read, problem);
+    value.packed = problem.empty() ? write_tree(tree, Form::exact) : packed_default(field, Form::exact);
+  } else if (field.type == Scalar::text) {
     if (const auto* text = root.GetPointer<const flatbuffers::String*>(field.layout.slot))
       value.text = text->string_view();
   } else if (const std::uint8_t* slot = root.GetAddressOf(field.layout.slot)) {
@@ -91,21 +115,22 @@ Value read_field(const Field& field, Bytes table) {
   return value;
 }
 
+bool cut_to_limits(const Field& field, Value& value) {
+  if (field.layout.is_unlimited) return false;
+  if (!field.compound()) return std::exchange(value.text, clip(value.text, field.max_bytes)).size() > field.max_bytes;
+  Recoded within = recode(field, value.packed, Form::exact, Form::exact);
+  value.packed = std::move(within.bytes);
+  return within.was_cut;
+}
+
+void map_entities(const Field& field, Value& value, const EntityMap& map) {
+  if (field.entity) value.bits = map(value.bits);
+  if (field.compound()) value.packed = recode(field, value.packed, Form::exact, Form::exact, map).bytes;
+}
+
 std::string check_value(const Type& type, const Field& field, const Value& value) {
-  const auto problem = [&](const std::string& what) { return type.name + "." + field.name + " " + what; };
-  if (field.type == Scalar::text) {
-    if (value.text.size() > field.max_bytes)
-      return problem("is longer than " + std::to_string(field.max_bytes) + " bytes");
-    if (!is_utf8(value.text)) return problem("is not UTF-8");
-  } else if (field.type == Scalar::f32 || field.type == Scalar::f64) {
-    if (!std::isfinite(real_of(field, value))) return problem("is not a finite number");
-  } else if (!field.values.empty()) {
-    const std::int64_t number = integer_of(field, value);
-    if (std::ranges::none_of(field.values, [&](const auto& known) { return known.second == number; })) {
-      return problem("has no value " + std::to_string(number));
-    }
-  }
-  return {};
+  const std::string problem = problem_with(tree_of(field, value));
+  return problem.empty() ? "" : type.name + "." + field.name + problem;
 }
 
 std::string check_values(const Type& type, Bytes table) {

@@ -10,7 +10,8 @@
 
 namespace tickflock::protocol {
 
-/// Gives equal texts the same word, and keeps each for as long as it is used. Word 0 is the empty text.
+/// Gives equal texts, and equal packed values, the same word, and keeps each for as long as it is used. Word 0 is the
+/// empty text.
 class TextPool {
  public:
   static constexpr std::uint32_t no_symbol = ~0U;
@@ -24,8 +25,13 @@ class TextPool {
     return entries_[static_cast<std::size_t>(word)].symbol;
   }
 
+  /// Of all the texts together.
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
   /// Makes the text the next symbol, which keeps it for good.
   void add_symbol(detail::Word word);
+  /// No text is a symbol any more.
+  void withdraw_symbols();
   [[nodiscard]] const std::vector<detail::Word>& symbols() const { return symbols_; }
 
  private:
@@ -41,6 +47,7 @@ class TextPool {
   Entry& entry(detail::Word word) { return entries_[static_cast<std::size_t>(word)]; }
 
   std::vector<Entry> entries_{Entry{}};
+  std::size_t bytes_ = 0;
   std::vector<detail::Word> unused_;
   std::vector<detail::Word> symbols_;
   std::unordered_map<std::string, detail::Word, Hash, std::equal_to<>> words_;

@@ -12,10 +12,18 @@
 // Helpers over flatc's description of a schema.
 namespace tickflock::generator {
 
+using Object = reflection::Object;
+
+/// What a message is about: a name, and the "file:line" where it is written.
+struct Where {
+  std::string place, name;
+};
+
 /// A mistake in the game's schema.
 class SchemaError : public std::runtime_error {
  public:
-  SchemaError(const std::string& where, const std::string& what) : std::runtime_error(where + ": " + what) {}
+  SchemaError(const Where& where, const std::string& what)
+      : std::runtime_error(where.place + ": error: " + (where.name.empty() ? "" : where.name + ": ") + what) {}
 };
 
 /// The value of a table's or field's attribute. flatc gives "0" to one that is written without a value.
@@ -39,25 +47,70 @@ std::string namespace_of(const Definition& definition) {
   return dot == std::string::npos ? "" : name.substr(0, dot);
 }
 
-/// In the order declared, without the deprecated ones.
-inline std::vector<const reflection::Field*> fields_of(const reflection::Object& object) {
+template <class Definition>
+void forbid(const Where& where, const Definition& definition, std::initializer_list<const char*> keys,
+            const char* reason) {
+  for (const char* key : keys) {
+    if (attribute(definition, key)) throw SchemaError(where, std::string("(") + key + ") " + reason);
+  }
+}
+
+template <class Definition>
+void forbid_values(const Where& where, const Definition& definition, std::initializer_list<const char*> keys) {
+  for (const char* key : keys) {
+    if (attribute(definition, key).value_or("0") != "0")
+      throw SchemaError(where, std::string("(") + key + ") takes no value");
+  }
+}
+
+/// The parts of a text between any of these separators.
+inline std::vector<std::string> split(const std::string& text, const char* separators) {
+  std::vector<std::string> parts;
+  for (std::size_t at = 0; (at = text.find_first_not_of(separators, at)) != std::string::npos;
+       at += parts.back().size())
+    parts.push_back(text.substr(at, text.find_first_of(separators, at) - at));
+  return parts;
+}
+
+/// What `was` lists.
+template <class Definition>
+std::vector<std::string> earlier_names(const Definition& definition) {
+  return split(attribute(definition, "was").value_or(""), ", ");
+}
+
+inline bool has_role(const Object& object) {
+  return attribute(object, "component") || attribute(object, "command") || attribute(object, "event") ||
+         attribute(object, "input");
+}
+
+/// In the order declared, without the deprecated ones and those that flatc adds for a union's tag.
+inline std::vector<const reflection::Field*> fields_of(const Object& object) {
   std::vector<const reflection::Field*> fields;
   for (const reflection::Field* field : *object.fields()) {
-    if (!field->deprecated()) fields.push_back(field);
+    const bool is_tag =
+        field->type()->base_type() == reflection::UType || field->type()->element() == reflection::UType;
+    if (!field->deprecated() && !is_tag) fields.push_back(field);
   }
   std::ranges::sort(fields, {}, &reflection::Field::id);
   return fields;
 }
 
-inline const reflection::Object& object_of(const reflection::Schema& schema, const reflection::Field& field) {
-  return *schema.objects()->Get(static_cast<flatbuffers::uoffset_t>(field.type()->index()));
+/// Without NONE.
+inline std::vector<const reflection::EnumVal*> members_of(const reflection::Enum& one_of) {
+  std::vector<const reflection::EnumVal*> members;
+  for (const reflection::EnumVal* member : *one_of.values()) {
+    if (member->value() != 0) members.push_back(member);
+  }
+  return members;
 }
 
-/// Null unless the field is an enum.
-inline const reflection::Enum* enum_of(const reflection::Schema& schema, const reflection::Field& field) {
-  const reflection::Type& type = *field.type();
-  if (type.base_type() == reflection::Obj || type.index() < 0) return nullptr;
-  return schema.enums()->Get(static_cast<flatbuffers::uoffset_t>(type.index()));
+/// The lines of its /// comment.
+template <class Definition>
+std::vector<std::string> comment_of(const Definition& definition) {
+  std::vector<std::string> lines;
+  for (flatbuffers::uoffset_t at = 0; definition.documentation() && at < definition.documentation()->size(); ++at)
+    lines.push_back(definition.documentation()->Get(at)->str());
+  return lines;
 }
 
 }  // namespace tickflock::generator

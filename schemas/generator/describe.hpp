@@ -1,12 +1,12 @@
 #pragma once
 
-#include <flatbuffers/reflection_generated.h>
-
 #include <tickflock/schema.hpp>
+
+#include "source.hpp"
 
 namespace tickflock::generator {
 
 /// Checks a game's schema and turns it into the form that the engine uses. Throws SchemaError.
-Schema describe(const reflection::Schema& source);
+Schema describe(const Source& source);
 
 }  // namespace tickflock::generator

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <flatbuffers/reflection_generated.h>
-
 #include <string>
 #include <tickflock/schema.hpp>
 
+#include "source.hpp"
+
 namespace tickflock::generator {
 
-/// The C++ header for a game: plain structs, its contexts, and what the engine needs to walk their fields.
-std::string write_header(const reflection::Schema& source, const Schema& schema);
+/// The text of a game's header. Throws SchemaError for a name that could not compile.
+std::string write_header(const Source& source, const Schema& schema);
 
 }  // namespace tickflock::generator

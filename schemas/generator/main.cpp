@@ -1,34 +1,51 @@
-// tickflock-generate: turns a game's compiled schema into C++. tickflock_add_schema() runs it.
+// tickflock-generate: turns a game's compiled schema into C++ and TypeScript. tickflock_add_schema() runs it.
 #include <flatbuffers/util.h>
 
 #include <iostream>
 #include <span>
 
-#include "attributes.hpp"
 #include "describe.hpp"
 #include "header.hpp"
+#include "typescript.hpp"
+
+namespace tickflock::generator {
+namespace {
+
+void save(const char* path, const std::string& text) {
+  if (!flatbuffers::SaveFile(path, text, false)) throw SchemaError({path}, "cannot be written");
+}
+
+void generate(std::span<char* const> paths) {
+  std::string bytes;
+  if (!flatbuffers::LoadFile(paths[1], true, &bytes)) throw SchemaError({paths[1]}, "cannot be read");
+  flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+  if (!reflection::VerifySchemaBuffer(verifier)) throw SchemaError({paths[1]}, "is not a compiled schema");
+  const Source source(*reflection::GetSchema(bytes.data()), paths[0]);
+  const Schema schema = describe(source);
+  save(paths[2], write_header(source, schema));
+  if (paths.size() > 3) save(paths[3], write_typescript(source, schema));
+  for (const Object* table : source.idle_tables()) {
+    const Where where = source.where(*table);
+    std::cerr
+        << where.place << ": warning: " << where.name
+        << " is left out: it is not marked (component), (command), (event) or (input), and no such table holds it\n";
+  }
+}
+
+}  // namespace
+}  // namespace tickflock::generator
 
 int main(int argc, char** argv) {
-  namespace generator = tickflock::generator;
   const std::span arguments(argv, static_cast<std::size_t>(argc));
-  if (arguments.size() != 4) {
-    std::cerr << "usage: tickflock-generate GAME.fbs GAME.bfbs OUTPUT.hpp\n";
+  if (arguments.size() != 4 && arguments.size() != 5) {
+    std::cerr << "usage: tickflock-generate GAME.fbs GAME.bfbs OUTPUT.hpp [OUTPUT.d.ts]\n";
     return 2;
   }
   try {
-    std::string bytes;
-    if (!flatbuffers::LoadFile(arguments[2], true, &bytes))
-      throw generator::SchemaError(arguments[2], "cannot be read");
-    flatbuffers::Verifier verifier(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
-    if (!reflection::VerifySchemaBuffer(verifier))
-      throw generator::SchemaError(arguments[2], "is not a compiled schema");
-    const reflection::Schema& source = *reflection::GetSchema(bytes.data());
-    const std::string header = generator::write_header(source, generator::describe(source));
-    if (!flatbuffers::SaveFile(arguments[3], header, false))
-      throw generator::SchemaError(arguments[3], "cannot be written");
+    tickflock::generator::generate(arguments.subspan(1));
     return 0;
   } catch (const std::exception& error) {
-    std::cerr << arguments[1] << ": error: " << error.what() << "\n";
+    std::cerr << error.what() << "\n";
     return 1;
   }
 }

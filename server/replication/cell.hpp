@@ -1,7 +1,9 @@
 #pragma once
 
 #include <limits>
+#include <map>
 #include <tickflock/detail/quantise.hpp>
+#include <tickflock/detail/visibility.hpp>
 #include <vector>
 
 namespace tickflock::replication {
@@ -46,14 +48,25 @@ struct CellRange {
   friend bool operator==(const CellRange&, const CellRange&) = default;
 };
 
-/// Entities that are seen together: a square of the world, those with no position, or one player's hidden ones.
-struct Cell {
-  std::vector<Chunk*> chunks;
-  /// The chunks that may have room.
+/// The chunks of a cell that have the same gate.
+struct Shelf {
+  /// Those that may have room.
   std::vector<Chunk*> open;
+  std::size_t chunk_count = 0;
+};
+
+/// Entities that are in view together: a square of the world, those with no position, or those that are for one player.
+struct Cell {
+  /// Oldest first, with a null for some that have gone. Keeping that order keeps a hidden chunk from changing the
+  /// order in which a client is sent the others.
+  std::vector<Chunk*> chunks;
+  std::size_t gaps = 0;
+  /// For the entities that everyone may see, and for the others.
+  Shelf shelf;
+  std::map<detail::Gate, Shelf> gated_shelves;
   Bounds bounds;
   Place place;
-  /// Hidden entities only.
+  /// The one player whom it is for, if any.
   PlayerId owner = 0;
 };
 

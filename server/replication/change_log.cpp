@@ -5,12 +5,36 @@
 
 namespace tickflock::replication {
 
-ChangeLog::ChangeLog(const Schema& schema, std::uint32_t history_depth, std::function<void()> end_tick)
-    : rows(schema), history_depth_(history_depth), end_tick_(std::move(end_tick)) {
-  for (std::size_t number = 0; number < schema.layout().components.size(); ++number) {
-    if (std::ranges::count(detail::component_of(schema, number).fields, Scalar::text, &Field::type) != 0)
-      text_components_ |= std::uint64_t{1} << number;
+namespace {
+
+bool is_patched(const Field& field) { return field.layout.coding == detail::Coding::patched; }
+
+/// Calls `visit(its place among the type's fields)` for each field that is sent as patches.
+template <class Visit>
+void for_each_patched(const Type& type, Visit visit) {
+  for (std::size_t at = 0; at < type.fields.size(); ++at) {
+    if (is_patched(type.fields[at])) visit(at);
   }
+}
+
+}  // namespace
+
+ChangeLog::ChangeLog(const Schema& schema, std::uint32_t history_depth, std::function<void()> end_tick)
+    : rows(schema), schema_(schema), history_depth_(history_depth), end_tick_(std::move(end_tick)) {
+  for (std::size_t number = 0; number < schema.layout().components.size(); ++number) {
+    const std::vector<Field>& fields = detail::component_of(schema, number).fields;
+    if (std::ranges::any_of(fields, detail::has_bytes)) text_components_ |= std::uint64_t{1} << number;
+    if (std::ranges::any_of(fields, is_patched)) patched_components_ |= std::uint64_t{1} << number;
+  }
+}
+
+void ChangeLog::settle(const detail::Sight& sight) {
+  rows.sight = &sight;
+  ++round_;
+  std::ranges::sort(secret_slots_);
+  for (const std::uint32_t slot : secret_slots_) unsettle(rows.rows[slot]);
+  secret_slots_.clear();
+  end_tick_();
 }
 
 // A slot's previous entity is always gone from here by now: our collectors held the slot until they reported it.
@@ -20,13 +44,21 @@ inline Row& ChangeLog::row_of(ecs::EntityId id) {
     rows.words.resize(rows.rows.size() * rows.stride);
   }
   Row& row = rows.rows[id.slot()];
-  row.id = id;
+  if (row.id != id) [[unlikely]] {
+    row.id = id;
+    row.lone = false;
+  }
   return row;
 }
 
 void ChangeLog::unsettle(Row& row) {
   if (!row.unsettled) unsettled_slots.push_back(row.id.slot());
   row.unsettled = true;
+}
+
+// The order of the unsettled entities decides their seats. So a secret must not bring its entity forward in it.
+void ChangeLog::unsettle(Row& row, const Type& type) {
+  type.audience == Audience::all ? unsettle(row) : secret_slots_.push_back(row.id.slot());
 }
 
 void ChangeLog::open_version(Chunk& chunk) {
@@ -44,18 +76,13 @@ void ChangeLog::set(ecs::EntityId id, const Type& type, const Word* words) {
   Word* stored = rows.words_of(id.slot()) + type.layout.first_word;
   const std::size_t count = type.fields.size();
   const std::uint64_t bit = std::uint64_t{1} << type.layout.component;
-  if ((row.present & bit) == 0) {
-    row.present |= bit;
-    row.reshaped = true;
-    unsettle(row);
-    std::copy_n(words, count, stored);
-    return;
-  }
+  if ((row.present & bit) == 0) return add(row, type, words);
   bool same = true;
   for (std::size_t at = 0; at < count; ++at) same = same && stored[at] == words[at];
   if ((text_components_ & bit) != 0) {
+    if (!same && row.chunk != nullptr && (patched_components_ & bit) != 0) record_patches(row, type, stored, words);
     release_texts(type, stored);
-    if (!same) unsettle(row);  // it may have outgrown its chunk, or have a new symbol
+    if (!same) unsettle(row, type);  // it may have outgrown its chunk, or have a new symbol
   }
   if (same) return;
   if (row.chunk == nullptr) {
@@ -63,6 +90,36 @@ void ChangeLog::set(ecs::EntityId id, const Type& type, const Word* words) {
   } else {
     record_change(row, type, stored, words);
   }
+}
+
+// A secret that comes or goes does not reshape its entity, since that would show to those who are not sent it.
+void ChangeLog::add(Row& row, const Type& type, const Word* words) {
+  row.present |= std::uint64_t{1} << type.layout.component;
+  row.reshaped = row.reshaped || type.audience == Audience::all;
+  unsettle(row, type);
+  std::copy_n(words, type.fields.size(), rows.words_of(row.id.slot()) + type.layout.first_word);
+  if (row.chunk == nullptr) return;
+  open_version(*row.chunk);
+  for_each_patched(type, [&](std::size_t at) {
+    rows.patches.begin_again({row.id.slot(), type.layout.first_word + at}, row.chunk->version);
+  });
+}
+
+void ChangeLog::record_patches(const Row& row, const Type& type, const Word* stored, const Word* words) {
+  open_version(*row.chunk);
+  for_each_patched(type, [&](std::size_t at) {
+    if (stored[at] == words[at]) return;
+    const PatchLog::Key key{row.id.slot(), type.layout.first_word + at};
+    if (row.chunk->subscribers.empty()) return rows.patches.begin_again(key, row.chunk->version);
+    rows.patches.add(key, row.chunk->version, round_ + 1, rows.texts.text(stored[at]), rows.texts.text(words[at]));
+  });
+}
+
+void ChangeLog::forget_patches(const Row& row, std::uint64_t components) {
+  protocol::for_each_bit(components & patched_components_, [&](std::uint32_t number) {
+    const Type& type = detail::component_of(schema_, number);
+    for_each_patched(type, [&](std::size_t at) { rows.patches.forget({row.id.slot(), type.layout.first_word + at}); });
+  });
 }
 
 inline void ChangeLog::record_change(Row& row, const Type& type, Word* stored, const Word* words) {
@@ -84,7 +141,7 @@ inline void ChangeLog::record_change(Row& row, const Type& type, Word* stored, c
     travel[at] = std::max(travel[at], static_cast<std::uint16_t>(std::min<std::uint64_t>(step, 0xFFFF)));
     stored[at] = words[at];
   }
-  if (type.position && !chunk.bounds.contains(words[0], words[1])) unsettle(row);
+  if (type.position && !chunk.bounds.contains(words[type.ground[0]], words[type.ground[1]])) unsettle(row);
 }
 
 void ChangeLog::unset(ecs::EntityId id, const Type& type) {
@@ -92,17 +149,17 @@ void ChangeLog::unset(ecs::EntityId id, const Type& type) {
   const std::uint64_t bit = std::uint64_t{1} << type.layout.component;
   if ((row.present & bit) == 0) return;
   release_texts(type, rows.words_of(id.slot()) + type.layout.first_word);
+  forget_patches(row, bit);
   row.present &= ~bit;
-  row.reshaped = true;
-  unsettle(row);
+  row.reshaped = row.reshaped || type.audience == Audience::all;
+  unsettle(row, type);
 }
 
 void ChangeLog::set_owner(ecs::EntityId id, PlayerId owner) {
   Row& row = row_of(id);
   if (row.owner == owner) return;
   row.owner = owner;
-  row.reshaped = true;
-  unsettle(row);
+  schema_.owner() != nullptr ? unsettle(row, *schema_.owner()) : secret_slots_.push_back(id.slot());
 }
 
 void ChangeLog::set_restriction(ecs::EntityId id, Audience audience) {
@@ -120,14 +177,9 @@ void ChangeLog::jump(ecs::EntityId id) {
   unsettle(row);
 }
 
-Word ChangeLog::acquire(const Field& field, std::string_view text) {
-  if (text.size() > field.max_bytes) clipped_field_ = &field;
-  return rows.texts.acquire(detail::clip(text, field.max_bytes));
-}
-
 void ChangeLog::release_texts(const Type& type, const Word* words) {
   for (std::size_t at = 0; at < type.fields.size(); ++at) {
-    if (type.fields[at].type == Scalar::text) rows.texts.release(words[at]);
+    if (detail::has_bytes(type.fields[at])) rows.texts.release(words[at]);
   }
 }
 

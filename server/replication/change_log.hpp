@@ -21,32 +21,46 @@ class ChangeLog final : public detail::ChangeSink {
   void unset(ecs::EntityId id, const Type& type) override;
   void set_owner(ecs::EntityId id, PlayerId owner) override;
   void set_restriction(ecs::EntityId id, Audience audience) override;
-  Word acquire(const Field& field, std::string_view text) override;
+  Word acquire(const Field& /*field*/, std::string_view bytes) override { return rows.texts.acquire(bytes); }
   void jump(ecs::EntityId id) override;
-  void settle() override { end_tick_(); }
+  void reconsider(ecs::EntityId id) override { unsettle(row_of(id)); }
+  void reconsider(ecs::EntityId id, const Type& type) override { unsettle(row_of(id), type); }
+  void reconsider(PlayerId player) override { unsettled_players.push_back(player); }
+  void settle(const detail::Sight& sight) override;
 
   /// Gives the chunk a new version, unless it has had one in this tick.
   void open_version(Chunk& chunk);
+  /// Lists the entity as unsettled, unless it is.
+  void unsettle(Row& row);
+  /// Those of these components, for an entity that loses them or leaves its chunk.
+  void forget_patches(const Row& row, std::uint64_t components);
 
-  /// The last field whose text had to be cut to its max_bytes, or null.
-  [[nodiscard]] const Field* clipped_field() const { return clipped_field_; }
+  /// How many ticks it has ended.
+  [[nodiscard]] Tick round() const { return round_; }
 
   Rows rows;
   // Of this tick. Whoever ends the tick empties them.
   std::vector<std::uint32_t> unsettled_slots;
+  std::vector<PlayerId> unsettled_players;
   std::vector<Chunk*> changed_chunks;
 
  private:
   Row& row_of(ecs::EntityId id);
-  void unsettle(Row& row);
+  /// For a change to this component.
+  void unsettle(Row& row, const Type& type);
+  void add(Row& row, const Type& type, const Word* words);
+  void record_patches(const Row& row, const Type& type, const Word* stored, const Word* words);
   void record_change(Row& row, const Type& type, Word* stored, const Word* words);
   void release_texts(const Type& type, const Word* words);
 
+  const Schema& schema_;
   std::uint32_t history_depth_;
   std::function<void()> end_tick_;
-  /// A bit for each component that has a text.
-  std::uint64_t text_components_ = 0;
-  const Field* clipped_field_ = nullptr;
+  /// A bit for each component that has a text or a compound, and for each that has a field which is sent as patches.
+  std::uint64_t text_components_ = 0, patched_components_ = 0;
+  Tick round_ = 0;
+  /// The entities whose secrets have changed in this tick.
+  std::vector<std::uint32_t> secret_slots_;
 };
 
 }  // namespace tickflock::replication

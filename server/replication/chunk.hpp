@@ -58,7 +58,11 @@ class History {
   std::vector<std::uint16_t> travel_;
 };
 
-/// Up to 64 entities of one cell that always fit one packet. The unit of encoding and of acknowledgement.
+/// Up to 64 entities with the same cell and gate, which always fit one packet. The unit of encoding and of
+/// acknowledgement.
+///
+/// A large entity has a *lone* chunk instead. That moves with it from cell to cell and from gate to gate, so a client
+/// that goes on seeing it is never sent it again.
 struct alignas(64) Chunk {
   struct Subscriber {
     Interest* interest;
@@ -76,6 +80,8 @@ struct alignas(64) Chunk {
       fetch(part);
   }
 
+  [[nodiscard]] bool admits(const detail::Viewer& viewer) const { return gate == nullptr || gate->admits(viewer); }
+
   Bounds bounds;
   History history;
 
@@ -87,22 +93,32 @@ struct alignas(64) Chunk {
   bool common_age_wanted = false;
   /// Ages up to this may be rounded up: that many ticks running have changed it, and several clients see it.
   std::uint8_t shared_streak = 0;
-  /// The seats whose entity has a component that only its owner sees.
-  Seats with_secrets = 0;
+  bool lone = false;
+  /// This tick's blocks for those who are sent secrets: 1 + the place of the newest in the Encoder's list, or 0.
+  std::uint32_t variants = 0;
   /// This tick's blocks by the age of their baseline; 0 is the full block. `encoded_ages` says which exist.
   Tick encoded_tick = 0;
   std::uint64_t encoded_ages = 0;
   std::array<Encoded, History::max_depth> encoded{};
 
   Seats occupied = 0;
+  /// The seats whose entity has a secret: a component that not all of its viewers are sent.
+  Seats with_secrets = 0;
+  /// Those whose secrets may be for other viewers since this tick.
+  Seats to_review = 0;
   Tick changed_round = 0;
+  /// A chunk that was made later has a higher one.
+  std::uint64_t serial = 0;
   /// The most that its entities can take in a full block.
   std::uint32_t bits = 0;
   Cell* cell = nullptr;
-  /// Where it is in its cell's `chunks`, and while it is open, in its cell's `open`.
+  Shelf* shelf = nullptr;
+  /// Where it is in its cell's `chunks`, and while it is open, in its shelf's `open`.
   std::uint32_t place_in_cell = 0, place_in_open = 0;
   /// Its cell's, which a new subscriber needs.
   Place place;
+  /// Null if everyone may see it.
+  const detail::Gate* gate = nullptr;
   std::vector<Subscriber> subscribers;
   /// The ECS slot of the entity in each seat.
   std::array<std::uint32_t, protocol::seats_per_chunk> slots{};

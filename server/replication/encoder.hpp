@@ -5,34 +5,36 @@
 #include <utility>
 #include <vector>
 
-#include "server/replication/rows.hpp"
+#include "server/replication/block_writer.hpp"
 
 namespace tickflock::replication {
 
-/// Writes blocks, each once in a tick for all the clients that need it.
+/// Has each block written once in a tick, for all the clients that need it.
 class Encoder {
  public:
-  /// A chunk's entities, and the set of seats in front of them.
-  static constexpr std::size_t max_block_bytes = detail::max_entity_bytes + 16;
-
   Encoder(const Schema& schema, const Rows& rows, std::uint32_t history_depth)
-      : schema_(schema), rows_(rows), history_depth_(history_depth) {}
+      : rows_(rows), history_depth_(history_depth), writer_(schema, rows, history_depth) {}
 
   void begin_tick(Tick tick) {
     tick_ = tick;
     used_ = 0;
+    variants_.clear();
+    variants_shown_.clear();
   }
 
-  /// What brings a client from `age` versions ago to now; at age 0, or beyond the history, the full block.
-  /// Empty if nothing that this player may see has changed. Valid until the next call.
-  Bytes block(Chunk& chunk, std::uint32_t age, PlayerId player) {
+  /// What brings a client from `age` versions ago to now. At age 0 it has none. Empty if nothing that all viewers are
+  /// sent has changed. Valid until the next call.
+  Bytes block(Chunk& chunk, std::uint32_t age) {
+    if (age >= history_depth_ && chunk.lone) [[unlikely]]
+      return block(chunk, age, {});
     age = shared_age(chunk, age);
     chunk.common_age_wanted = chunk.common_age_wanted || age == common_age;
-    if (chunk.with_secrets != 0 || chunk.encoded_tick != tick_ || ((chunk.encoded_ages >> age) & 1U) == 0) {
-      return encode(chunk, age, player);
-    }
+    if (chunk.encoded_tick != tick_ || ((chunk.encoded_ages >> age) & 1U) == 0) return encode(chunk, age);
     return bytes(chunk.encoded[age]);
   }
+
+  /// The same with some of the chunk's secrets.
+  Bytes block(Chunk& chunk, std::uint32_t age, const Disclosure& secrets);
 
   /// Says that block() is about to be called, so that the memory is fetched meanwhile.
   /// Returns whether that block is encoded already.
@@ -61,8 +63,7 @@ class Encoder {
 
   /// Encodes ahead of time the block that most interests of a busy chunk will ask for, if they did in the last tick.
   void prepare(Chunk& chunk) {
-    if (chunk.shared_streak >= common_age && std::exchange(chunk.common_age_wanted, false))
-      encode(chunk, common_age, 0);
+    if (chunk.shared_streak >= common_age && std::exchange(chunk.common_age_wanted, false)) encode(chunk, common_age);
   }
 
   [[nodiscard]] std::uint64_t blocks_encoded() const { return blocks_encoded_; }
@@ -85,24 +86,33 @@ class Encoder {
 
   [[nodiscard]] Bytes bytes(Chunk::Encoded block) const { return {arena_.data() + block.offset, block.size}; }
 
-  Bytes encode(Chunk& chunk, std::uint32_t age, PlayerId player);
-  std::size_t write_full(const Chunk& chunk, Seats own);
-  std::size_t write_delta(Chunk& chunk, std::uint32_t age, Seats own);
-  void write_placed(protocol::BitWriter& out, const Chunk& chunk, Seats placed, Seats own) const;
-  void write_changed(protocol::BitWriter& out, const Chunk& chunk, Seats seats, const Field& field, std::size_t word,
-                     std::uint64_t travel) const;
-  void write_whole(protocol::BitWriter& out, const Field& field, Word word) const;
+  /// A block that not every client of its age gets.
+  struct Variant {
+    std::uint32_t age;
+    Seats changed_seats;
+    std::uint64_t changed_components;
+    /// Where its disclosure's `shown` is in variants_shown_, and how long.
+    std::size_t first_shown, shown_count;
+    Chunk::Encoded block;
+    /// The chunk's variant before it, as Chunk::variants counts.
+    std::uint32_t previous;
+  };
 
-  const Schema& schema_;
+  void forget_earlier_ticks(Chunk& chunk) const;
+  [[nodiscard]] bool serves(const Variant& variant, std::uint32_t age, const Disclosure& secrets) const;
+  Bytes encode(Chunk& chunk, std::uint32_t age);
+  /// At the arena's end, where the next one overwrites it unless `used_` is moved on.
+  Chunk::Encoded write(Chunk& chunk, std::uint32_t age, const Disclosure* secrets);
+
   const Rows& rows_;
   std::uint32_t history_depth_;
+  BlockWriter writer_;
   Tick tick_ = 0;
   std::vector<std::uint8_t> arena_;
   std::size_t used_ = 0;
   std::uint64_t blocks_encoded_ = 0;
-  // What changed since the baseline of the block being written.
-  std::array<Seats, 1 + detail::max_replicated_components> seats_{};
-  std::array<std::uint32_t, detail::max_replicated_fields> travel_{};
+  std::vector<Variant> variants_;
+  std::vector<Seats> variants_shown_;
 };
 
 }  // namespace tickflock::replication

@@ -19,8 +19,8 @@ Grid::Grid(const Schema& schema, double world_size, double cell_size)
       side_(std::max(1, static_cast<int>(std::ceil(world_size / cell_size_)))),
       squares_(side_) {
   if (const Type* position = schema.position()) {
-    steps_x_ = position->fields[0].steps;
-    steps_y_ = position->fields[1].steps;
+    steps_x_ = position->fields[position->ground[0]].steps;
+    steps_y_ = position->fields[position->ground[1]].steps;
   }
 }
 
@@ -66,6 +66,7 @@ void Grid::tidy(Cell& cell) {
 }
 
 CellRange Grid::cover(const Rect& view, const CellRange& current) const {
+  if (view.min_x > view.max_x) return {};
   const auto range = [&](double cells) {
     const double margin = cells * cell_size_;
     return CellRange{index_of(view.min_x - margin), index_of(view.min_y - margin), index_of(view.max_x + margin),

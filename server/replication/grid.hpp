@@ -33,14 +33,21 @@ class Grid {
   void add_interest(PlayerId player, Interest& interest) { interests_[player] = &interest; }
   void remove_interest(PlayerId player) { interests_.erase(player); }
 
+  /// Null if the player has none.
+  [[nodiscard]] Interest* interest_of(PlayerId player) const {
+    const auto found = interests_.find(player);
+    return found != interests_.end() ? found->second : nullptr;
+  }
+
+  /// Those who have the cell in view, whether or not its chunks' gates admit them.
   template <class Visit>
   void for_each_interest(const Cell& cell, Visit&& visit) const {
     if (cell.place.in_world()) {
       squares_.for_each_interest(cell.place, visit);
     } else if (cell.owner == 0) {
       for (const auto& [player, interest] : interests_) visit(*interest);
-    } else if (const auto owner = interests_.find(cell.owner); owner != interests_.end()) {
-      visit(*owner->second);
+    } else if (Interest* owner = interest_of(cell.owner)) {
+      visit(*owner);
     }
   }
 

@@ -40,15 +40,22 @@ void fetch_subscribers_ahead(std::size_t at, std::size_t count, ChunkAt chunk_at
 
 }  // namespace
 
-Interest::Interest(Replicator& replicator, PlayerId player, const Rect& view)
-    : replicator_(replicator), player_(player) {
+Interest::Interest(Replicator& replicator, PlayerId player, const Rect& view, protocol::StreamSender& stream)
+    : replicator_(replicator), player_(player), stream_(stream), requested_view_(view) {
+  const Schema& schema = replicator.schema();
+  if (schema.layout().secrets != 0) disclosures_ = std::make_unique<Disclosures>(schema, replicator.log().rows);
+  const std::span<const GroupId> groups = replicator.sight().viewer(player).groups;
+  groups_.assign(groups.begin(), groups.end());
   Grid& grid = replicator_.grid();
   grid.add_interest(player_, *this);
   subscribe_all(grid.nowhere().chunks);
   Cell& own = grid.hidden(player_);
   subscribe_all(own.chunks);
   grid.tidy(own);
-  move_view(view);
+  follow_sight();
+  // Such a game has its say in the next tick, which in a paused room may be long in coming.
+  if (replicator.sight().sets_views()) next_move_round_ = replicator.round() + 1;
+  grant_request();
 }
 
 Interest::~Interest() {
@@ -73,11 +80,81 @@ void Interest::stop_following() {
   replicator_.grid().remove_interest(player_);
 }
 
+bool Interest::sees(const Chunk& chunk) const {
+  const Cell& cell = *chunk.cell;
+  const bool is_in_view =
+      cell.place.in_world() ? cells_.contains(cell.place) : cell.owner == 0 || cell.owner == player_;
+  return is_in_view && chunk.admits(viewer());
+}
+
 bool Interest::holds(ecs::EntityId id) const {
   const std::vector<Row>& rows = replicator_.log().rows.rows;
-  if (id.slot() >= rows.size() || rows[id.slot()].id != id || rows[id.slot()].chunk == nullptr) return false;
-  const Cell& cell = *rows[id.slot()].chunk->cell;
-  return cell.place.in_world() ? cells_.contains(cell.place) : cell.owner == 0 || cell.owner == player_;
+  return id.slot() < rows.size() && rows[id.slot()].id == id && rows[id.slot()].chunk != nullptr &&
+         sees(*rows[id.slot()].chunk);
+}
+
+void Interest::follow_sight() {
+  const detail::Sight& sight = replicator_.sight();
+  if (const auto groups = sight.viewer(player_).groups; !std::ranges::equal(groups, groups_)) change_groups(groups);
+  const std::optional<Rect> view = sight.view_of(player_);
+  const bool was_set = std::exchange(game_sets_view_, view.has_value());
+  if (view && !was_set) give_up_own_view();
+  if (view) move_view(*view);
+  if (was_set && !view) has_request_ = true;
+}
+
+// A client that has only just joined has handles for all that it asked for. Their numbers would tell how much that was.
+void Interest::give_up_own_view() {
+  if (next_sequence_ != 1) return;
+  move_view(detail::no_view);
+  std::ranges::sort(spare_handles_, std::greater());
+}
+
+void Interest::change_groups(std::span<const GroupId> groups) {
+  const std::vector<GroupId> old_groups = std::exchange(groups_, {groups.begin(), groups.end()});
+  has_new_groups_ = true;
+  for (std::uint32_t handle = 0; handle < known_.size(); ++handle) {
+    if (known_[handle].chunk != nullptr && !known_[handle].chunk->admits(viewer())) unsubscribe(handle);
+  }
+  const auto gain = [&](std::span<Chunk* const> chunks) {
+    for (Chunk* chunk : chunks) {
+      if (chunk != nullptr && !chunk->admits({player_, old_groups})) subscribe(*chunk);
+    }
+  };
+  Grid& grid = replicator_.grid();
+  gain(grid.nowhere().chunks);
+  Cell& own = grid.hidden(player_);
+  gain(own.chunks);
+  grid.tidy(own);
+  gain(grid.squares().chunks_in(cells_, {}));
+}
+
+void Interest::review_all_secrets() {
+  if (!std::exchange(has_new_groups_, false) || !disclosures_) return;
+  for (std::uint32_t handle = 0; handle < known_.size(); ++handle) {
+    Chunk* chunk = known_[handle].chunk;
+    if (chunk != nullptr && disclosures_->review(handle, *chunk, chunk->with_secrets, viewer()))
+      replicator_.log().open_version(*chunk);
+  }
+}
+
+void Interest::review(std::uint32_t handle, Seats seats) {
+  const Chunk& chunk = *known_[handle].chunk;
+  if (seats != 0) disclosures_->review(handle, chunk, seats, viewer());
+  if (chunk.lone) large_->list(handle);
+}
+
+void Interest::follow_chunk(std::uint32_t handle) {
+  const Chunk& chunk = *known_[handle].chunk;
+  if (!sees(chunk)) return unsubscribe(handle);
+  places_[handle] = chunk.place;
+  chunk.place.in_world() ? in_world_.set(handle) : in_world_.reset(handle);
+}
+
+void Interest::grant_request() {
+  if (game_sets_view_ || replicator_.round() < next_move_round_ || drops_ > max_unconfirmed_drops) return;
+  move_view(requested_view_);
+  has_request_ = false;
 }
 
 void Interest::move_view(const Rect& view) {
@@ -86,23 +163,26 @@ void Interest::move_view(const Rect& view) {
   if (cells == cells_) return;
   Quadtree& squares = replicator_.grid().squares();
   const std::span<Chunk* const> gained = squares.chunks_in(cells, cells_);
-  const std::size_t work = leave_all_but(cells) + gained.size();
-  subscribe_all(gained);
+  std::size_t work = leave_all_but(cells);
+  work += subscribe_all(gained);
   squares.unlist(listing_);
-  squares.list(*this, cells, listing_);
+  if (!cells.empty()) squares.list(*this, cells, listing_);
   cells_ = cells;
   next_move_round_ = replicator_.round() + (work / view_work_per_tick);
 }
 
-void Interest::subscribe_all(std::span<Chunk* const> chunks) {
+// Returns how many it gained.
+std::size_t Interest::subscribe_all(std::span<Chunk* const> chunks) {
   if (chunks.size() > known_.capacity()) {  // growing by steps would touch twice the memory
     known_.reserve(known_.size() + chunks.size());
     places_.reserve(known_.capacity());
   }
+  const std::size_t before = known_.size() - spare_handles_.size();
   for (std::size_t at = 0; at < chunks.size(); ++at) {
     fetch_subscribers_ahead(at, chunks.size(), [&](std::size_t later) { return chunks[later]; });
-    subscribe(*chunks[at]);
+    if (chunks[at] != nullptr) subscribe(*chunks[at]);
   }
+  return known_.size() - spare_handles_.size() - before;
 }
 
 std::size_t Interest::leave_all_but(const CellRange& cells) {
@@ -118,6 +198,7 @@ std::size_t Interest::leave_all_but(const CellRange& cells) {
 
 void Interest::subscribe(Chunk& chunk) {
   TICKFLOCK_ASSERT(following_);
+  if (!chunk.admits(viewer())) return;
   if (spare_handles_.empty()) {
     exhausted_ = exhausted_ || known_.size() == protocol::max_chunks_per_client ||
                  drops_ > most_live_ + (4 * max_unconfirmed_drops);
@@ -139,6 +220,10 @@ void Interest::subscribe(Chunk& chunk) {
   most_live_ = std::max(most_live_, known_.size() - spare_handles_.size() - drops_);
   chunk.subscribers.push_back({this, handle});
   pending_.set(handle);
+  if (disclosures_) disclosures_->begin_use(handle, chunk, viewer());
+  if (!chunk.lone) return;
+  if (!large_) large_ = std::make_unique<BlockStream>(stream_);
+  large_->list(handle);
 }
 
 void Interest::leave_subscribers(Known& known) {
@@ -153,6 +238,7 @@ void Interest::unsubscribe(std::uint32_t handle) {
   Known& known = known_[handle];
   leave_subscribers(known);
   in_world_.reset(handle);
+  known.needs_stream = false;
   ++drops_;
   if (known.sent_sequence == 0) {
     release(handle);
@@ -170,25 +256,73 @@ void Interest::release(std::uint32_t handle) {
   --drops_;
 }
 
+[[gnu::always_inline]] inline Bytes Interest::encode(std::uint32_t handle, std::uint32_t age) {
+  Chunk& chunk = *known_[handle].chunk;
+  if (disclosures_) {
+    if (const auto secrets = disclosures_->find(handle, chunk, age))
+      return replicator_.encoder().block(chunk, age, *secrets);
+  }
+  return replicator_.encoder().block(chunk, age);
+}
+
+// A version that changed only others' secrets does not count.
+bool Interest::has_changed_since_sent(std::uint32_t handle) {
+  const Known& known = known_[handle];
+  const std::uint32_t versions = known.chunk->version - known.sent_version;
+  return versions != 0 && (!disclosures_ || !encode(handle, versions).empty());
+}
+
 // Empty if there is nothing to send for it now.
 [[gnu::always_inline]] inline Bytes Interest::block_for(std::uint32_t handle) {
   Known& known = known_[handle];
-  if (known.chunk == nullptr) return drop_block;
-  Chunk& chunk = *known.chunk;
-  if (known.sent_large && known.sent_version == chunk.version && known.sent_sequence > newest_acknowledged_) {
+  const bool is_for_stream = known.needs_stream || known.streamed != 0;
+  if (known.chunk == nullptr && !is_for_stream) return drop_block;
+  if (is_for_stream ||
+      (known.sent_large && known.sent_sequence > newest_acknowledged_ && !has_changed_since_sent(handle))) {
     held_back_ = true;
     return {};
   }
-  const Bytes block = replicator_.encoder().block(chunk, known.age(), player_);
-  if (block.empty()) known.acknowledged_version = chunk.version;
+  const Bytes block = encode(handle, known.age());
+  if (block.empty()) known.acknowledged_version = known.chunk->version;
   return block;
 }
 
-void Interest::begin_tick(bool prioritise) {
-  if (requested_view_ && replicator_.round() >= next_move_round_ && drops_ <= max_unconfirmed_drops) {
-    move_view(*requested_view_);
-    requested_view_.reset();
-  }
+void Interest::stream_large_blocks(Tick tick) {
+  large_->take_arrivals([&](std::uint32_t handle) { --known_[handle].streamed; });
+  large_->take_turns([&](std::uint32_t handle) {
+    Known& known = known_[handle];
+    const bool has_news = known.chunk != nullptr && known.chunk->lone && !known.settled();
+    if (has_news) {
+      offer_to_stream(handle, tick);
+    } else {
+      known.needs_stream = false;
+    }
+    return has_news;
+  });
+}
+
+void Interest::offer_to_stream(std::uint32_t handle, Tick tick) {
+  Known& known = known_[handle];
+  // The stream may still hold this entity under an earlier handle. A packet must not overtake that.
+  const bool must_queue = !known.acknowledged && !large_->is_idle();
+  known.needs_stream = known.needs_stream || must_queue;
+  if (known.needs_stream && !large_->has_room()) return;
+
+  const Bytes block = encode(handle, known.age());
+  known.needs_stream = must_queue || block.size() > BlockWriter::max_block_bytes;
+  if (block.empty()) known.acknowledged_version = known.chunk->version;
+  if (!known.needs_stream || !large_->has_room()) return;
+  large_->push(handle, tick, block);
+  ++known.streamed;
+  known.needs_stream = known.sent_large = false;
+  known.acknowledged = true;
+  known.acknowledged_version = known.chunk->version;
+  known.sent_sequence = next_sequence_;
+}
+
+void Interest::begin_tick(Tick tick, bool prioritise) {
+  if (has_request_) grant_request();
+  if (large_) stream_large_blocks(tick);
   queue_.clear();
   next_ = 0;
   held_back_ = false;

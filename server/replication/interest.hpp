@@ -10,6 +10,7 @@
 
 #include "protocol/base/ring.hpp"
 #include "server/replication/backlog.hpp"
+#include "server/replication/block_stream.hpp"
 #include "server/replication/replicator.hpp"
 
 namespace tickflock::replication {
@@ -20,7 +21,8 @@ namespace tickflock::replication {
 /// in every tick that has room. So a lost packet needs no detection, and nothing waits for one.
 class Interest {
  public:
-  Interest(Replicator& replicator, PlayerId player, const Rect& view);
+  /// `view` is what the client asks for. Large blocks go into `stream`.
+  Interest(Replicator& replicator, PlayerId player, const Rect& view, protocol::StreamSender& stream);
   Interest(const Interest&) = delete;
   Interest& operator=(const Interest&) = delete;
   ~Interest();
@@ -31,18 +33,24 @@ class Interest {
   /// After that, lets go of up to `most` of its handles, and returns how many. With none left it is quick to destroy.
   std::size_t shed(std::size_t most);
 
-  /// Takes effect in begin_tick(): at once, unless the last move was a costly one.
-  void request_view(const Rect& view) { requested_view_ = view; }
+  /// Takes effect in begin_tick(): at once, unless the last move was a costly one or the game sets the view.
+  void request_view(const Rect& view) {
+    requested_view_ = view;
+    has_request_ = true;
+  }
   [[nodiscard]] const Rect& view() const { return view_; }
 
   /// Lines up the pending chunks. If they may not all fit, those near the view's centre or long unsent go first.
-  void begin_tick(bool prioritise);
+  void begin_tick(Tick tick, bool prioritise);
   /// Fills a packet's state with the next blocks that fit, and returns how many bytes that took.
   std::size_t write(std::span<std::uint8_t> out, std::uint64_t sequence,
                     std::size_t max_blocks = std::numeric_limits<std::size_t>::max());
   [[nodiscard]] bool has_more() const { return next_ < queue_.size(); }
   /// Whether this tick's packets bring the client fully up to date.
   [[nodiscard]] bool complete() const { return !has_more() && !held_back_; }
+
+  /// Unless this is 0, they do so only together with this much of the stream.
+  [[nodiscard]] std::uint64_t needs_stream() const { return large_ && !large_->is_idle() ? large_->end() : 0; }
 
   /// Bit i of `applied` stands for packet `newest` - i. Every earlier packet counts as lost.
   void acknowledge(std::uint64_t newest, std::uint64_t applied);
@@ -62,8 +70,17 @@ class Interest {
   }
 
   // For the Replicator and its Seating.
+  /// Does nothing unless the chunk's gate admits this player.
   void subscribe(Chunk& chunk);
   void unsubscribe(std::uint32_t handle);
+  /// The chunk has another cell or gate, and may be out of sight now.
+  void follow_chunk(std::uint32_t handle);
+  /// Takes up the groups and the view that the game has given the player.
+  void follow_sight();
+  /// If that changed the groups.
+  void review_all_secrets();
+  /// After wake(), for a chunk that is lone or whose secrets at these seats may be for other viewers now.
+  void review(std::uint32_t handle, Seats seats);
   void wake(std::uint32_t handle, std::uint32_t updates) {
     pending_.set(handle);
     updates_ += updates;
@@ -82,6 +99,10 @@ class Interest {
     std::uint32_t place_in_chunk = 0;
     bool acknowledged = false;
     bool sent_large = false;
+    /// Its block is for the stream, and waits for room there.
+    bool needs_stream = false;
+    /// How many of its blocks are in the stream.
+    std::uint8_t streamed = 0;
 
     /// How many versions behind the client may be; 0 if it has none.
     [[nodiscard]] std::uint32_t age() const { return acknowledged ? chunk->version - acknowledged_version : 0; }
@@ -99,7 +120,12 @@ class Interest {
   };
 
   void move_view(const Rect& view);
-  void subscribe_all(std::span<Chunk* const> chunks);
+  [[nodiscard]] detail::Viewer viewer() const { return {player_, groups_}; }
+  [[nodiscard]] bool sees(const Chunk& chunk) const;
+  void change_groups(std::span<const GroupId> groups);
+  void give_up_own_view();
+  void grant_request();
+  std::size_t subscribe_all(std::span<Chunk* const> chunks);
   std::size_t leave_all_but(const CellRange& cells);
   static void leave_subscribers(Known& known);
   void release(std::uint32_t handle);
@@ -107,6 +133,10 @@ class Interest {
   void put_pending_in_backlog();
   void advance();
   void line_up_from_backlog();
+  void stream_large_blocks(Tick tick);
+  void offer_to_stream(std::uint32_t handle, Tick tick);
+  Bytes encode(std::uint32_t handle, std::uint32_t age);
+  bool has_changed_since_sent(std::uint32_t handle);
   Bytes block_for(std::uint32_t handle);
   void confirm(const SentBlock& block, std::uint64_t sequence);
 
@@ -123,8 +153,14 @@ class Interest {
   protocol::Ring<SentPacket> sent_packets_;
   protocol::Ring<SentBlock> sent_blocks_;
 
-  Rect view_;
-  std::optional<Rect> requested_view_;
+  /// Null unless the game has secrets, and until there is a lone chunk in sight.
+  std::unique_ptr<Disclosures> disclosures_;
+  std::unique_ptr<BlockStream> large_;
+  bool has_request_ = true, game_sets_view_ = false, has_new_groups_ = false;
+
+  protocol::StreamSender& stream_;
+  std::vector<GroupId> groups_;
+  Rect view_ = detail::no_view, requested_view_;
   Tick next_move_round_ = 0;
   CellRange cells_;
   std::vector<std::uint32_t> spare_handles_;

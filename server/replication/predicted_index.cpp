@@ -1,8 +1,15 @@
 #include "server/replication/predicted_index.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tickflock::replication {
+namespace {
+
+/// More than one entity can take: it has no text, and no number takes more than 9 bytes.
+constexpr std::size_t max_entity_bytes = 16 * detail::max_replicated_fields;
+
+}  // namespace
 
 PlayerId PredictedIndex::predictor_of(std::uint32_t slot) const {
   const Row& row = rows_.rows[slot];
@@ -51,13 +58,17 @@ void PredictedIndex::write_entity(protocol::BitWriter& out, std::uint32_t slot, 
 }
 
 Bytes PredictedIndex::write(PlayerId player, Tick round) {
-  bytes_.resize(protocol::max_predicted_bytes + (2 * detail::max_entity_bytes));
+  bytes_.resize(protocol::max_predicted_bytes + max_entity_bytes);
   protocol::BitWriter out(bytes_.data());
   const auto entities = by_player_.find(player);
+  const detail::Viewer viewer = rows_.sight->viewer(player);
+  // The game may hide an entity even from its owner.
+  const auto is_shown = [&](const auto& entity) { return rows_.rows[entity.first].chunk->admits(viewer); };
   out.put(1, 1);
-  out.put_varying(entities != by_player_.end() ? entities->second.size() : 0);
+  out.put_varying(
+      entities != by_player_.end() ? static_cast<std::uint64_t>(std::ranges::count_if(entities->second, is_shown)) : 0);
   if (entities == by_player_.end()) return Bytes(bytes_).first(out.bytes());
-  for (const auto& [slot, birth] : entities->second) {
+  for (const auto& [slot, birth] : entities->second | std::views::filter(is_shown)) {
     write_entity(out, slot, round - birth.tick, birth.ordinal);
     if (out.bytes() <= protocol::max_predicted_bytes) continue;
     overflowed_ = player;

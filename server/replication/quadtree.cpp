@@ -85,7 +85,9 @@ std::span<Chunk* const> Quadtree::chunks_in(const CellRange& range, const CellRa
   chunks_.clear();
   for (const Found& leaf : found_below_) {
     if (leaf.node->cell == nullptr) continue;
-    for (Chunk* chunk : leaf.node->cell->chunks) chunks_.push_back(chunk);
+    for (Chunk* chunk : leaf.node->cell->chunks) {
+      if (chunk != nullptr) chunks_.push_back(chunk);
+    }
   }
   return chunks_;
 }

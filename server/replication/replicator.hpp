@@ -29,19 +29,24 @@ class Replicator {
   /// Null unless the game predicts something.
   [[nodiscard]] PredictedIndex* predicted() const { return predicted_.get(); }
   /// How many ticks it has ended.
-  [[nodiscard]] Tick round() const { return round_; }
+  [[nodiscard]] Tick round() const { return log_.round(); }
+  [[nodiscard]] const Schema& schema() const { return schema_; }
+  [[nodiscard]] const detail::Sight& sight() const { return *log_.rows.sight; }
 
  private:
   void end_tick();
+  void withdraw_symbols();
+  void settle();
+  void update_streak(Chunk& chunk);
   void announce(Chunk& chunk);
 
+  const Schema& schema_;
   std::uint32_t history_depth_;
   ChangeLog log_;
   Grid grid_;
   Seating seating_;
   Encoder encoder_;
   std::unique_ptr<PredictedIndex> predicted_;
-  Tick round_ = 0;
 };
 
 }  // namespace tickflock::replication

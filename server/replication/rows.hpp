@@ -6,8 +6,11 @@
 
 #include "protocol/wire/text_pool.hpp"
 #include "server/replication/chunk.hpp"
+#include "server/replication/patch_log.hpp"
 
 namespace tickflock::replication {
+
+inline constexpr std::uint16_t max_row_bits = 0x7FFF;
 
 /// An entity as replication last saw it.
 struct Row {
@@ -17,35 +20,49 @@ struct Row {
   /// Null while nobody may see it.
   Chunk* chunk = nullptr;
   PlayerId owner = 0;
-  std::uint16_t bits = 0;
+  std::uint16_t bits : 15 = 0;
+  /// It has been large, so it has a chunk of its own for as long as it lives.
+  bool lone : 1 = false;
   std::uint8_t seat = 0;
   Audience restriction : 2 = Audience::all;
   /// Its seat must be looked at again before the tick ends.
   bool unsettled : 1 = false;
-  /// Its owner or its set of components changed, so it has to be sent whole.
+  /// Its set of public components changed, so it has to be sent whole.
   bool reshaped : 1 = false;
   /// How often it has teleported, and whether this tick is counted in that.
   std::uint8_t jumps : protocol::jump_bits = 0;
   bool jumped : 1 = false;
 };
 
-/// The quantised copy of the replicated state, by ECS slot. A text's word is its place in `texts`.
+/// The quantised copy of the replicated state, by ECS slot. The word of a text or a compound is its place in `texts`.
 struct Rows {
-  explicit Rows(const Schema& schema) : stride(schema.layout().word_count) {
-    for (std::size_t number = 0; number < schema.layout().components.size(); ++number) {
-      if (detail::component_of(schema, number).audience == Audience::all)
-        public_components |= std::uint64_t{1} << number;
-    }
+  explicit Rows(const Schema& schema)
+      : stride(schema.layout().word_count),
+        public_components(
+            protocol::low_bits(~schema.layout().secrets, static_cast<unsigned>(schema.layout().components.size()))) {}
+
+  [[nodiscard]] detail::Exposure exposure_of(const Row& row) const {
+    return {row.present, row.owner, row.restriction, sight->has_entities() ? sight->find(row.id) : nullptr};
+  }
+
+  /// The number that a field's text is sent as, if any.
+  [[nodiscard]] std::optional<std::uint32_t> symbol_of(const Field& field, Word word) const {
+    const bool is_symbol = field.symbol && field.layout.coding == detail::Coding::text &&
+                           texts.symbol(word) != protocol::TextPool::no_symbol;
+    return is_symbol ? std::optional(texts.symbol(word)) : std::nullopt;
   }
 
   [[nodiscard]] Word* words_of(std::uint32_t slot) { return words.data() + (slot * stride); }
   [[nodiscard]] const Word* words_of(std::uint32_t slot) const { return words.data() + (slot * stride); }
 
   std::size_t stride;
-  std::uint64_t public_components = 0;
+  std::uint64_t public_components;
   std::vector<Row> rows;
   std::vector<Word> words;
   protocol::TextPool texts;
+  PatchLog patches;
+  /// The world's, from the end of its first round.
+  const detail::Sight* sight = nullptr;
 };
 
 }  // namespace tickflock::replication

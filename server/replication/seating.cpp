@@ -1,6 +1,7 @@
 #include "server/replication/seating.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "protocol/base/assert.hpp"
 #include "server/replication/interest.hpp"
@@ -10,87 +11,131 @@ namespace {
 
 using protocol::seat_bit;
 
-constexpr std::uint32_t chunk_bits = detail::max_entity_bytes * 8;
-constexpr std::uint32_t id_bits = 6 + 53;
-
 void mark_open(Chunk& chunk) {
-  if (std::exchange(chunk.open, true)) return;
-  chunk.place_in_open = static_cast<std::uint32_t>(chunk.cell->open.size());
-  chunk.cell->open.push_back(&chunk);
+  if (chunk.lone || std::exchange(chunk.open, true)) return;
+  chunk.place_in_open = static_cast<std::uint32_t>(chunk.shelf->open.size());
+  chunk.shelf->open.push_back(&chunk);
 }
 
-/// Takes a chunk out of one of its cell's lists, by moving the last one into its `place`.
-void remove_from(std::vector<Chunk*>& list, const Chunk& chunk, std::uint32_t Chunk::* place) {
-  TICKFLOCK_ASSERT(list[chunk.*place] == &chunk);
-  list.back()->*place = chunk.*place;
-  list[chunk.*place] = list.back();
-  list.pop_back();
+void mark_closed(Chunk& chunk) {
+  if (!std::exchange(chunk.open, false)) return;
+  std::vector<Chunk*>& open = chunk.shelf->open;
+  TICKFLOCK_ASSERT(open[chunk.place_in_open] == &chunk);
+  open.back()->place_in_open = chunk.place_in_open;
+  open[chunk.place_in_open] = open.back();
+  open.pop_back();
+}
+
+bool is_at(const Chunk& chunk, const Cell& cell, const detail::Gate& gate) {
+  return chunk.cell == &cell && (chunk.gate == nullptr ? gate.is_open() : *chunk.gate == gate);
+}
+
+void add_to_cell(Chunk& chunk, Cell& cell, const detail::Gate& gate) {
+  chunk.cell = &cell;
+  chunk.bounds = cell.bounds;
+  chunk.place = cell.place;
+  chunk.place_in_cell = static_cast<std::uint32_t>(cell.chunks.size());
+  cell.chunks.push_back(&chunk);
+  chunk.gate = nullptr;
+  chunk.shelf = &cell.shelf;
+  if (!gate.is_open()) {
+    auto& [own_gate, shelf] = *cell.gated_shelves.try_emplace(gate).first;
+    chunk.gate = &own_gate;
+    chunk.shelf = &shelf;
+  }
+  ++chunk.shelf->chunk_count;
+}
+
+void take_from_cell(Chunk& chunk) {
+  Cell& cell = *chunk.cell;
+  mark_closed(chunk);
+  if (--chunk.shelf->chunk_count == 0 && chunk.gate != nullptr)
+    cell.gated_shelves.erase(cell.gated_shelves.find(*chunk.gate));
+  TICKFLOCK_ASSERT(cell.chunks[chunk.place_in_cell] == &chunk);
+  cell.chunks[chunk.place_in_cell] = nullptr;
+  if (++cell.gaps * 2 < cell.chunks.size()) return;
+  std::erase(cell.chunks, nullptr);
+  cell.gaps = 0;
+  for (std::uint32_t at = 0; at < cell.chunks.size(); ++at) cell.chunks[at]->place_in_cell = at;
+}
+
+void set_secrets(Chunk& chunk, std::uint32_t seat, bool has_secrets) {
+  const Seats before = chunk.with_secrets;
+  chunk.with_secrets = has_secrets ? before | seat_bit(seat) : before & ~seat_bit(seat);
+  chunk.to_review |= (before | chunk.with_secrets) & seat_bit(seat);
 }
 
 }  // namespace
 
 void Seating::settle(std::uint32_t slot) {
   Row& row = rows_.rows[slot];
-  const Word* words = rows_.words_of(slot);
   const bool reshaped = row.reshaped;
   row.unsettled = row.reshaped = row.jumped = false;
   if (row.present == 0) row.jumps = 0;
-  Cell* cell = cell_for(row, words);
-  const std::uint16_t bits = cell == nullptr ? 0 : measure(row, words, cell->owner == 0);
+  const std::optional<Gate> gate = detail::gate_of(schema_, rows_.exposure_of(row));
+  if (!gate) return vacate(row);
+
+  if (gate->is_open() && !rows_.sight->sets_views()) make_symbols(row);
+  Cell& cell = cell_for(row, *gate);
   Chunk* chunk = row.chunk;
-  if (chunk != nullptr && chunk->cell == cell && !reshaped && chunk->bits - row.bits + bits <= chunk_bits) {
-    chunk->bits = chunk->bits - row.bits + bits;
-    row.bits = bits;
-    return;
+  if (chunk != nullptr && chunk->lone) {
+    if (!is_at(*chunk, cell, *gate)) move_lone_chunk(*chunk, cell, *gate);
+    return stay(row, reshaped);
   }
-  if (chunk != nullptr) vacate(row);
-  row.bits = bits;
-  if (cell != nullptr) place(row, chunk_with_room(*cell, bits));
+  const std::optional<std::uint16_t> bits = row.lone ? std::nullopt : scales_.bits_of(row);
+  if (bits && chunk != nullptr && is_at(*chunk, cell, *gate) && !reshaped &&
+      chunk->bits - row.bits + *bits <= chunk_bits) {
+    chunk->bits = chunk->bits - row.bits + *bits;
+    row.bits = *bits & max_row_bits;
+    return stay(row, false);
+  }
+  vacate(row);
+  row.lone = !bits;
+  row.bits = bits.value_or(0) & max_row_bits;
+  place(row, bits ? chunk_with_room(cell, *gate, *bits) : make_chunk(cell, *gate, true));
 }
 
-Cell* Seating::cell_for(const Row& row, const Word* words) {
-  if (row.present == 0 || row.restriction == Audience::server) return nullptr;
-  if (row.restriction == Audience::owner || (row.present & rows_.public_components) == 0) {
-    return row.owner == 0 ? nullptr : &grid_.hidden(row.owner);
-  }
+Cell& Seating::cell_for(const Row& row, const Gate& gate) {
+  if (gate.only != 0) return grid_.hidden(gate.only);
   const Type* position = schema_.position();
-  if (position == nullptr || ((row.present >> position->layout.component) & 1U) == 0) return &grid_.nowhere();
-  const Word x = words[position->layout.first_word];
-  const Word y = words[position->layout.first_word + 1];
+  if (position == nullptr || ((row.present >> position->layout.component) & 1U) == 0) return grid_.nowhere();
+  const Word* words = rows_.words_of(row.id.slot()) + position->layout.first_word;
+  const Word x = words[position->ground[0]];
+  const Word y = words[position->ground[1]];
   const bool stays = row.chunk != nullptr && row.chunk->cell->place.in_world() && row.chunk->bounds.contains(x, y);
-  return stays ? row.chunk->cell : &grid_.containing(x, y);
+  return stays ? *row.chunk->cell : grid_.containing(x, y);
 }
 
-// Also makes symbols, which go to every client, so only of texts that every client may see.
-std::uint16_t Seating::measure(const Row& row, const Word* words, bool is_public) {
-  std::size_t bits = id_bits + schema_.layout().components.size();
-  protocol::for_each_bit(row.present, [&](std::uint32_t number) {
+// Symbols go to every client, so they are made only of texts that every client may see.
+void Seating::make_symbols(const Row& row) {
+  protocol::for_each_bit(row.present & rows_.public_components, [&](std::uint32_t number) {
     const Type& type = detail::component_of(schema_, number);
-    for (std::size_t at = 0; at < type.fields.size(); ++at) {
-      const Field& field = type.fields[at];
-      bits += field.layout.max_bits;
-      if (field.type != Scalar::text) continue;
-      const Word word = words[type.layout.first_word + at];
-      protocol::TextPool& texts = rows_.texts;
-      const auto has_symbol = [&] { return texts.symbol(word) != protocol::TextPool::no_symbol; };
-      if (field.symbol && is_public && type.audience == Audience::all && word != 0 && !has_symbol() &&
-          texts.symbols().size() < protocol::max_symbols) {
-        texts.add_symbol(word);
-      }
-      if (!field.symbol || !has_symbol()) bits += texts.text(word).size() * 8;
+    const Word* word = rows_.words_of(row.id.slot()) + type.layout.first_word;
+    for (const Field& field : type.fields) {
+      const bool may_be_one = field.symbol && field.layout.coding == detail::Coding::text && *word != 0;
+      if (may_be_one && !rows_.symbol_of(field, *word) && rows_.texts.symbols().size() < protocol::max_symbols)
+        rows_.texts.add_symbol(*word);
+      ++word;
     }
   });
-  // The largest entity leaves no room for its jumps, but a block has a few bytes to spare.
-  return static_cast<std::uint16_t>(std::min<std::size_t>(bits + row.jumps, chunk_bits));
+}
+
+void Seating::stay(const Row& row, bool is_placed_again) {
+  Chunk& chunk = *row.chunk;
+  set_secrets(chunk, row.seat, (row.present & ~rows_.public_components) != 0);
+  if (is_placed_again || chunk.to_review != 0) log_.open_version(chunk);
+  if (is_placed_again) chunk.history.seats(chunk.version)[0] |= seat_bit(row.seat);
 }
 
 void Seating::vacate(Row& row) {
+  if (row.chunk == nullptr) return;
   Chunk& chunk = *std::exchange(row.chunk, nullptr);
   TICKFLOCK_ASSERT(chunk.slots[row.seat] == row.id.slot() && chunk.bits >= row.bits);
   log_.open_version(chunk);
+  log_.forget_patches(row, row.present);
   chunk.history.seats(chunk.version)[0] |= seat_bit(row.seat);
   chunk.occupied &= ~seat_bit(row.seat);
-  chunk.with_secrets &= ~seat_bit(row.seat);
+  set_secrets(chunk, row.seat, false);
   chunk.bits -= row.bits;
   mark_open(chunk);
 }
@@ -103,37 +148,55 @@ void Seating::place(Row& row, Chunk& chunk) {
   row.seat = static_cast<std::uint8_t>(std::countr_one(chunk.occupied));
   chunk.history.seats(chunk.version)[0] |= seat_bit(row.seat);
   chunk.occupied |= seat_bit(row.seat);
-  if ((row.present & ~rows_.public_components) != 0) chunk.with_secrets |= seat_bit(row.seat);
+  set_secrets(chunk, row.seat, (row.present & ~rows_.public_components) != 0);
   chunk.slots[row.seat] = row.id.slot();
   chunk.bits += row.bits;
 }
 
 // The chunk last vacated is tried first, which tends to keep moving entities together and apart from still ones.
-Chunk& Seating::chunk_with_room(Cell& cell, std::uint32_t bits) {
-  for (; !cell.open.empty(); cell.open.pop_back()) {
-    Chunk& chunk = *cell.open.back();
+Chunk& Seating::chunk_with_room(Cell& cell, const Gate& gate, std::uint32_t bits) {
+  std::vector<Chunk*>& open = (gate.is_open() ? cell.shelf : cell.gated_shelves[gate]).open;
+  for (; !open.empty(); open.pop_back()) {
+    Chunk& chunk = *open.back();
     if (chunk.occupied != protocol::all_seats && chunk.bits + bits <= chunk_bits) return chunk;
     chunk.open = false;
   }
+  return make_chunk(cell, gate, false);
+}
+
+Chunk& Seating::make_chunk(Cell& cell, const Gate& gate, bool is_lone) {
   Chunk& chunk = chunks_.take(schema_, first_version_);
-  chunk.cell = &cell;
-  chunk.bounds = cell.bounds;
-  chunk.place = cell.place;
-  chunk.place_in_cell = static_cast<std::uint32_t>(cell.chunks.size());
-  cell.chunks.push_back(&chunk);
+  chunk.lone = is_lone;
+  chunk.serial = ++chunks_made_;
+  chunk.changed_round = chunk.to_review = 0;
+  add_to_cell(chunk, cell, gate);
   mark_open(chunk);
   grid_.for_each_interest(cell, [&](Interest& interest) { interest.subscribe(chunk); });
   return chunk;
 }
 
+void Seating::move_lone_chunk(Chunk& chunk, Cell& cell, const Gate& gate) {
+  Cell& old_cell = *chunk.cell;
+  take_from_cell(chunk);
+  add_to_cell(chunk, cell, gate);
+  grid_.tidy(old_cell);
+  std::vector<const Interest*> had_it;
+  for (const Chunk::Subscriber subscriber : std::vector(chunk.subscribers)) {
+    had_it.push_back(subscriber.interest);
+    subscriber.interest->follow_chunk(subscriber.handle);
+  }
+  std::ranges::sort(had_it);
+  grid_.for_each_interest(cell, [&](Interest& interest) {
+    if (!std::ranges::binary_search(had_it, &interest)) interest.subscribe(chunk);
+  });
+}
+
 void Seating::retire(Chunk& chunk) {
   TICKFLOCK_ASSERT(chunk.occupied == 0 && chunk.bits == 0);
   while (!chunk.subscribers.empty()) chunk.subscribers.back().interest->unsubscribe(chunk.subscribers.back().handle);
-  Cell& cell = *chunk.cell;
-  remove_from(cell.chunks, chunk, &Chunk::place_in_cell);
-  if (std::exchange(chunk.open, false)) remove_from(cell.open, chunk, &Chunk::place_in_open);
+  take_from_cell(chunk);
   chunks_.give_back(chunk);
-  grid_.tidy(cell);
+  grid_.tidy(*chunk.cell);
 }
 
 }  // namespace tickflock::replication

@@ -12,10 +12,9 @@ class Nobody final : public detail::ChangeSink, public detail::Outbox {
   void set_owner(ecs::EntityId /*id*/, PlayerId /*owner*/) override {}
   void set_restriction(ecs::EntityId /*id*/, Audience /*audience*/) override {}
   void jump(ecs::EntityId /*id*/) override {}
-  void settle() override {}
+  void settle(const detail::Sight& /*sight*/) override {}
 
-  void send_event(std::optional<PlayerId> /*player*/, std::size_t /*type*/, Bytes /*table*/) override {}
-  void send_effect(PlayerId /*cause*/, std::size_t /*type*/, Bytes /*table*/) override {}
+  void send_event(const detail::Recipients& /*to*/, std::size_t /*type*/, Bytes /*table*/) override {}
   void refuse(const Sender& /*sender*/, std::string_view /*reason*/) override {}
   void refuse_for_entity_limit(const Sender& /*sender*/) override {}
 };

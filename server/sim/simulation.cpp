@@ -22,6 +22,7 @@ Simulation::Simulation(const detail::GameDefinition& game, const std::string& ro
     stage_.tick = saved->tick;
     stage_.random = Random(saved->random);
     world_->load(saved->world);
+    stage_.sight.load(saved->sight);
   }
   world_->replication().execute();
   stage_.began.emit();
@@ -38,12 +39,16 @@ void Simulation::capture(State& state) const {
   state.tick = stage_.tick;
   state.random = stage_.random.state();
   world_->capture(state.world);
+  stage_.sight.capture(state.sight);
 }
 
 void Simulation::step() {
   ++stage_.tick;
   world_->systems().execute();
   world_->systems().cleanup();
+  for (const detail::InputQueue::Entry& input : stage_.inputs.entries()) {
+    if (input.kind == detail::InputQueue::Kind::left) stage_.sight.forget(input.sender.player);
+  }
   world_->replication().execute();
   stage_.stepped.emit();
   stage_.inputs.clear();

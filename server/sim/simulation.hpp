@@ -13,6 +13,7 @@ struct State {
   Tick tick = 0;
   std::uint64_t random = 0;
   detail::WorldImage world;
+  detail::SightImage sight;
 };
 
 /// A world and its ticks, with no players attached: the same inputs always give the same state.

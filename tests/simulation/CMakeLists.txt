@@ -23,7 +23,7 @@ function(plant_bug name file right wrong)
 endfunction()
 
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
-  plant_bug(too_few_low_bits server/replication/encoder.cpp "travel_[at] += travel[at]" "travel_[at] |= travel[at]")
+  plant_bug(too_few_low_bits server/replication/block_writer.cpp "travel_[at] += travel[at]" "travel_[at] |= travel[at]")
   plant_bug(late_packets_applied client-sim/core/session.cpp "tick < data.tick || " "")
   plant_bug(commands_not_sent_again client-sim/core/command_queue.cpp "streamed_ = 0" "streamed_ += 0")
   plant_bug(presses_held server/host/room/input_buffer.cpp "protocol::release_presses(schema_, idle_, held_.input.words);" "")

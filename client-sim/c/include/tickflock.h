@@ -138,7 +138,14 @@ enum {
   TICKFLOCK_UINT64,
   TICKFLOCK_FLOAT32,
   TICKFLOCK_FLOAT64,
-  TICKFLOCK_TEXT
+  TICKFLOCK_TEXT,
+  /* Compounds, which hold other values. */
+  TICKFLOCK_LIST,
+  TICKFLOCK_ARRAY,
+  TICKFLOCK_STRUCT,
+  TICKFLOCK_TABLE,
+  TICKFLOCK_UNION,
+  TICKFLOCK_OPTIONAL
 };
 
 typedef struct tickflock_type {
@@ -150,9 +157,11 @@ typedef struct tickflock_type {
   uint32_t first_field, field_count;
 } tickflock_type;
 
-/* One scalar or text. The members of a nested struct are named "outer.inner". */
+/* A scalar, a text or a compound. A type lists the members of a struct one by one, as "outer.inner", unless that struct
+ * has an array in it. The fields inside compounds have the numbers after those of all the types. */
 typedef struct tickflock_field {
   const char* name;
+  /* UINT32_MAX inside a compound. */
   uint32_t type;
   int32_t scalar;
   uint32_t angle_bits;
@@ -163,6 +172,14 @@ typedef struct tickflock_field {
   uint32_t enum_count;
   const char* const* enum_names;
   const int64_t* enum_values;
+  /* The enum has bit_flags, so a value is a sum of those above. */
+  int32_t flags;
+  /* A compound's members have consecutive numbers. A list, an array and an optional have one, for their items. */
+  uint32_t first_member, member_count;
+  /* A list's limit, or an array's length. */
+  uint32_t max_items;
+  /* From 1 to 4 for the four floats of a rotation. */
+  uint32_t rotation;
 } tickflock_field;
 
 /* Both count from 0, and give NULL past the last. */
@@ -175,7 +192,8 @@ tickflock_status tickflock_find_field(const tickflock_client* client, const char
 /* ---- Commands, inputs and events */
 
 /* One field's value. The library fills in both `number` and `integer` for a bool, an enum or an integer; a ulong's
- * bits are kept as they are. To send a value, zero this and set `field` and one of `number`, `integer` and `text`. */
+ * bits are kept as they are. To send a value, zero this and set `field` and one of `number`, `integer`, `text` and
+ * `items`. */
 typedef struct tickflock_value {
   uint32_t field;
   /* 0 if the entity lacks the field's component. Sending ignores it. */
@@ -185,6 +203,11 @@ typedef struct tickflock_value {
   const char* text;
   /* When sending, 0 means up to the text's first zero. */
   size_t text_size;
+  /* What a compound holds, each with its own `field`: the items of a list or an array, the members of a struct or a
+   * table, or one or none for a union or an optional. When sending, members may be in any order or left out, and the
+   * items of the other kinds need no `field`. */
+  const struct tickflock_value* items;
+  size_t item_count;
 } tickflock_value;
 
 /* Queues one command with these components, to be applied exactly once. Fields with no value have their defaults.

@@ -2,15 +2,29 @@
 
 #include <algorithm>
 #include <bit>
+#include <tickflock/detail/rotation.hpp>
 
 namespace tickflock::client {
 
 double Between::number(const Type& type, std::size_t field) const {
-  const Field& info = type.fields[field];
-  const std::size_t at = type.layout.first_word + field;
-  const double first = detail::number_of(info, from.words[at]);
   const bool moves = ((to.present >> type.layout.component) & 1U) != 0;
-  return moves ? detail::blend(info, first, detail::number_of(info, to.words[at]), share) : first;
+  const auto ends = [&](std::size_t place) {
+    const std::size_t at = type.layout.first_word + place;
+    const Field& info = type.fields[place];
+    return std::pair(detail::number_of(info, from.words[at]), detail::number_of(info, (moves ? to : from).words[at]));
+  };
+  return detail::blend_field(type.fields[field], field, ends, share);
+}
+
+double Between::number(const Type& type, std::size_t field, std::span<const double> offsets) const {
+  if (offsets.empty()) return number(type, field);
+  // Blending it with itself leaves a number as it is, and makes a rotation one again.
+  const auto twice = [&](std::size_t place) {
+    const double value =
+        detail::moved(type.fields[place], number(type, place), offsets[type.layout.first_word + place]);
+    return std::pair(value, value);
+  };
+  return detail::blend_field(type.fields[field], field, twice, 0);
 }
 
 Canvas::Canvas(const detail::ReplicaData& newest) : newest_(newest) {
@@ -45,9 +59,8 @@ bool Canvas::paint(const Type& type, const Between& pose, std::span<const double
     const std::size_t at = type.layout.first_word + field;
     detail::Word word = pose.from.words[at];
     if (detail::is_smooth(info)) {
-      word =
-          std::bit_cast<detail::Word>(detail::moved(info, pose.number(type, field), offsets.empty() ? 0 : offsets[at]));
-    } else if (info.type == Scalar::text) {
+      word = std::bit_cast<detail::Word>(pose.number(type, field, offsets));
+    } else if (detail::has_bytes(info)) {
       const std::string_view text = newest_.texts.text(word);
       if (text == data.texts.text(words[at])) continue;
       data.texts.release(words[at]);

@@ -23,6 +23,8 @@ struct Between {
 
   /// Of a smooth field of a component that `from` has.
   [[nodiscard]] double number(const Type& type, std::size_t field) const;
+  /// With the offsets added, if there are any. They go by their words' places.
+  [[nodiscard]] double number(const Type& type, std::size_t field, std::span<const double> offsets) const;
 };
 
 /// The replica that a scene shows. Each frame paints the entities that may have changed.

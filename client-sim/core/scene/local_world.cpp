@@ -117,7 +117,11 @@ void LocalWorld::write(ecs::EntityId local, std::uint64_t components, std::uint6
     for (std::size_t at = 0; at < wanted.size(); ++at) {
       const Field& field = type.fields[at];
       detail::Value& value = values_.emplace_back();
-      if (field.type == Scalar::text) {
+      if (field.compound()) {
+        value.packed = detail::recode(field, replica_.texts.text(wanted[at]), detail::Form::sent, detail::Form::exact,
+                                      [this](std::uint64_t name) { return to_local(name); })
+                           .bytes;
+      } else if (field.type == Scalar::text) {
         value.text = replica_.texts.text(wanted[at]);
       } else {
         value = detail::value_of(field, wanted[at]);
@@ -130,8 +134,10 @@ void LocalWorld::write(ecs::EntityId local, std::uint64_t components, std::uint6
 
 // ---- From components to poses
 
-detail::Word LocalWorld::acquire(const Field& field, std::string_view text) {
-  return replica_.texts.acquire(detail::clip(text, field.max_bytes));
+detail::Word LocalWorld::acquire(const Field& field, std::string_view bytes) {
+  if (!field.compound()) return replica_.texts.acquire(bytes);
+  const auto name_of = [this](std::uint64_t local) { return to_name(local); };
+  return replica_.texts.acquire(detail::recode(field, bytes, detail::Form::sent, detail::Form::sent, name_of).bytes);
 }
 
 void LocalWorld::note_change(const Row& changed, const Type& type) {
@@ -167,20 +173,21 @@ void LocalWorld::jump(ecs::EntityId id) {
   jumped_.push_back(id);
 }
 
-void LocalWorld::settle() {
+void LocalWorld::settle(const detail::Sight& /*sight*/) {
   for (const ecs::EntityId id : jumped_) rows_[id.slot()].second.jumped = false;
   jumped_.clear();
 }
 
-void LocalWorld::send_effect(PlayerId cause, std::size_t type, Bytes table) {
-  if (cause != player_) return;
+// Only this player's effects are shown. The server's own events and refusals arrive in the usual way.
+void LocalWorld::send_event(const detail::Recipients& to, std::size_t type, Bytes table) {
+  if (to.cause != player_) return;
   const Type& event = schema_.types()[type];
   values_.clear();
   for (const Field& field : event.fields) {
     detail::Value& value = values_.emplace_back(detail::read_field(field, table));
-    if (field.entity) value.bits = to_name(value.bits);
+    detail::map_entities(field, value, [this](std::uint64_t local) { return to_name(local); });
   }
-  effects_.push_back({&event, detail::write_table(event, values_), stage_.tick, cause});
+  effects_.push_back({&event, detail::write_table(event, values_), stage_.tick, player_});
 }
 
 }  // namespace tickflock::client

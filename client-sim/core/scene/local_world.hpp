@@ -58,17 +58,15 @@ class LocalWorld final : private detail::ChangeSink, private detail::Outbox {
   [[nodiscard]] Row& row(ecs::EntityId local);
 
  private:
-  detail::Word acquire(const Field& field, std::string_view text) override;
+  detail::Word acquire(const Field& field, std::string_view bytes) override;
   void set(ecs::EntityId id, const Type& type, const detail::Word* words) override;
   void unset(ecs::EntityId id, const Type& type) override;
   void set_owner(ecs::EntityId id, PlayerId owner) override { row(id).owner = owner; }
   void set_restriction(ecs::EntityId /*id*/, Audience /*audience*/) override {}
   void jump(ecs::EntityId id) override;
-  void settle() override;
+  void settle(const detail::Sight& sight) override;
 
-  // The server's own events and refusals arrive in the usual way.
-  void send_event(std::optional<PlayerId> /*player*/, std::size_t /*type*/, Bytes /*table*/) override {}
-  void send_effect(PlayerId cause, std::size_t type, Bytes table) override;
+  void send_event(const detail::Recipients& to, std::size_t type, Bytes table) override;
   void refuse(const Sender& /*sender*/, std::string_view /*reason*/) override {}
   void refuse_for_entity_limit(const Sender& /*sender*/) override {}
 

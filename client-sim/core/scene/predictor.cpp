@@ -24,6 +24,16 @@ void for_each_smooth_field(const Schema& schema, std::uint64_t components, Visit
   });
 }
 
+/// Whether the field is part of a rotation that is nearer to the negative of what was drawn, which looks the same.
+bool is_turned_over(const Between& pose, std::span<const double> drawn, const Type& type, std::size_t field) {
+  if (type.fields[field].rotation == 0) return false;
+  const std::size_t first = field + 1 - type.fields[field].rotation;
+  double likeness = 0;
+  for (std::size_t part = first; part < first + 4; ++part)
+    likeness += pose.number(type, part) * drawn[type.layout.first_word + part];
+  return likeness < 0;
+}
+
 }  // namespace
 
 std::unique_ptr<Prediction> start_prediction(Session& session, const detail::Rules& rules) {
@@ -226,7 +236,9 @@ void Predictor::smooth_from(const Look& was) {
   ghost.offsets.resize(was.numbers.size());
   for_each_smooth_field(
       schema_, was.present & pose.from.present, [&](const Type& type, std::size_t field, std::size_t at) {
-        ghost.offsets[at] += detail::distance(type.fields[field], pose.number(type, field), was.numbers[at]);
+        const double side = is_turned_over(pose, was.numbers, type, field) ? -1 : 1;
+        ghost.offsets[at] = (side * ghost.offsets[at]) +
+                            detail::distance(type.fields[field], pose.number(type, field), side * was.numbers[at]);
       });
 }
 

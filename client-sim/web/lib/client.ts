@@ -2,6 +2,7 @@ import { type Components, sendCommand, setInputs } from "./commands";
 import type { Core } from "./core";
 import { Driver, driver } from "./driver";
 import { Emitter } from "./emitter";
+import type { AnyGame, GameEvent, GameTypes, Sent } from "./game-types";
 import type { Goodbye } from "./goodbye";
 import { type LinkConditions, SimulatedLink } from "./link";
 import { type ClientOptions, type Rect, settingsOf } from "./options";
@@ -9,25 +10,24 @@ import { Replica } from "./replica";
 import type { Schema } from "./schema";
 import { type Stats, liveStats, readStats } from "./stats";
 import { Arena, Reader } from "./structs";
-import type { Fields } from "./values";
 import { bytesAt, check, coreTime, textAt, wasm } from "./wasm";
 import type { Welcome } from "./welcome";
 
 export type State = "joining" | "playing" | "resuming" | "leaving" | "closed";
 
-export interface ClientEvents {
+export interface ClientEvents<Game extends GameTypes = AnyGame> {
   state: [state: State];
   /** On joining and on each resume, before any state. */
   welcome: [welcome: Welcome, schema: Schema];
   /** The server has applied or refused the command of this number. */
   applied: [command: number];
   refusal: [command: number, reason: string];
-  event: [name: string, fields: Fields];
+  event: GameEvent<Game>;
 }
 
-/** A player on a server. It connects when made, and resumes by itself. */
-export class Client extends Emitter<ClientEvents> {
-  readonly replica: Replica;
+/** A player on a server. It connects when made, and resumes by itself. `Game` is the `Types` that its schema generates. */
+export class Client<Game extends GameTypes = AnyGame> extends Emitter<ClientEvents<Game>> {
+  readonly replica: Replica<Game>;
   readonly stats: Stats;
   state: State;
   /** Why the last connection ended. */
@@ -37,7 +37,7 @@ export class Client extends Emitter<ClientEvents> {
 
   constructor(url: string, options: ClientOptions = {}) {
     super();
-    const own = (this[driver] = new Driver(this, settingsOf(url, options)));
+    const own = (this[driver] = new Driver(this as unknown as Client, settingsOf(url, options)));
     this.replica = new Replica(own.core);
     this.stats = liveStats(own.core);
     this.state = own.coreState;
@@ -73,12 +73,12 @@ export class Client extends Emitter<ClientEvents> {
   }
 
   /** Queues one command, to be applied exactly once, and gives its number. */
-  send(components: Components): number {
+  send(components: Components<Game>): number {
     if (!this.schema) throw new Error("cannot send a command before the server's schema has come; await ready() first");
     if (this.state === "leaving" || this.state === "closed") {
       throw new Error(`cannot send a command: the client is ${this.state}`);
     }
-    const number = sendCommand(this[driver].core, this.schema, components);
+    const number = sendCommand(this[driver].core, this.schema, components as Record<string, object>);
     this[driver].updateSoon();
     return number;
   }
@@ -87,8 +87,9 @@ export class Client extends Emitter<ClientEvents> {
    * What the player is doing now, such as `{ Controls: { x: 1, jump: true } }`. Call it in every frame: it is sampled
    * once for each of the server's ticks. A press waits for the next sample. Before the welcome this does nothing.
    */
-  setInput(tables: Components): void {
-    if (this.schema && !this[driver].overruled) setInputs(this[driver].core, this.schema, tables);
+  setInput(tables: Sent<Game["inputs"]>): void {
+    if (this.schema && !this[driver].overruled)
+      setInputs(this[driver].core, this.schema, tables as Record<string, object>);
   }
 
   /** With the option `scene`: brings the replica to what should be drawn at `now`. Call it once a frame. */
@@ -165,7 +166,7 @@ function setView(core: Core, { minX, minY, maxX, maxY }: Rect): void {
   check(wasm().tickflock_set_view(core.handle, minX, minY, maxX, maxY));
 }
 
-function nextState(client: Client): Promise<void> {
+function nextState<Game extends GameTypes>(client: Client<Game>): Promise<void> {
   return new Promise((resolve) => {
     const stop = client.on("state", () => {
       stop();

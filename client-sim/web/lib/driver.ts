@@ -181,10 +181,7 @@ export class Driver {
   private takeEvent(number: number, values: Pointer): void {
     const type = this.coreSchema?.types[number];
     if (!type) return;
-    const fields = nest(
-      type,
-      (field) => readValue(field, values + (field.index - type.fields[0].index) * valueBytes) ?? 0,
-    );
+    const fields = nest(type, (field) => readValue(field, values + (field.index - type.fields[0].index) * valueBytes));
     this.client.emit("event", type.name, fields);
   }
 }

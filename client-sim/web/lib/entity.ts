@@ -1,7 +1,8 @@
 import type { Core } from "./core";
+import type { AnyGame, ComponentName, GameTypes } from "./game-types";
 import type { Field, Schema, Type } from "./schema";
 import { Reader } from "./structs";
-import { type Fields, type Value, nest, readValue, valueBytes } from "./values";
+import { type Value, nest, readValue, valueBytes } from "./values";
 import { type Pointer, wasm } from "./wasm";
 
 /** What is kept of an entity once the core has let go of it. */
@@ -16,7 +17,7 @@ interface Remains {
 let scratchValue: Pointer | undefined;
 
 /** One of the server's entities. It stays the same object for as long as the replica holds it. */
-export class Entity {
+export class Entity<Game extends GameTypes = AnyGame> {
   /** Each entity has it as its own, so that `{ ...entity }` copies it. */
   private static readonly tickProperty = {
     enumerable: true,
@@ -45,8 +46,8 @@ export class Entity {
   }
 
   /** The names of the components that it has. */
-  get components(): string[] {
-    return namesIn(this.schema, this.facts().components);
+  get components(): ComponentName<Game>[] {
+    return namesIn(this.schema, this.facts().components) as ComponentName<Game>[];
   }
 
   /** What to name it by in a command or an input. For a predicted spawn it is 0 until the server has made it too. */
@@ -54,14 +55,15 @@ export class Entity {
     return this.facts().serverId;
   }
 
-  has(component: string): boolean {
+  has(component: ComponentName<Game>): boolean {
     return isAmong(this.schema.type(component, "Component"), this.facts().components);
   }
 
   /** A copy of the component's fields, if it has the component. */
-  get(component: string): Fields | undefined {
+  get<Name extends ComponentName<Game>>(component: Name): Game["components"][Name] | undefined {
     const type = this.schema.type(component, "Component");
-    return isAmong(type, this.facts().components) ? nest(type, (field) => this.value(field) ?? 0) : undefined;
+    if (!isAmong(type, this.facts().components)) return undefined;
+    return nest(type, (field) => this.value(field)) as Game["components"][Name];
   }
 
   /** For inner loops: one field, from `schema.field()`, with no look-up by name and no copy. */

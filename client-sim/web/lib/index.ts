@@ -1,6 +1,7 @@
 export { Client, type ClientEvents, type State } from "./client";
 export { type Components, maxPendingCommands } from "./commands";
 export type { Entity } from "./entity";
+export type { AnyGame, GameTypes, Sent } from "./game-types";
 export type { Goodbye, Reason } from "./goodbye";
 export { Interpolator, type Track } from "./interpolator";
 export type { Socket } from "./line";

@@ -1,28 +1,29 @@
 import type { Client } from "./client";
 import { driver } from "./driver";
 import type { Entity } from "./entity";
-import type { Schema } from "./schema";
+import type { AnyGame, FieldName, GameTypes } from "./game-types";
+import { type Schema, isCompound } from "./schema";
 import { Arena, Reader } from "./structs";
 import { type Pointer, check, memory, wasm } from "./wasm";
 
-export interface Track {
-  readonly entity: Entity;
+export interface Track<Game extends GameTypes = AnyGame> {
+  readonly entity: Entity<Game>;
   /** The fields' values at the time last sampled, in the order that they were named. NaN for those it lacks. */
   readonly values: readonly number[];
 }
 
 /** Gives some numeric fields of each entity smoothly, a little behind the server. */
-export class Interpolator {
-  private readonly client: Client;
+export class Interpolator<Game extends GameTypes = AnyGame> {
+  private readonly client: Client<Game>;
   private readonly names: readonly string[];
   /** By the entities' rows. */
-  private readonly tracks: ({ entity: Entity; values: number[] } | undefined)[] = [];
+  private readonly tracks: ({ entity: Entity<Game>; values: number[] } | undefined)[] = [];
   private readonly unsubscribe: () => void;
   /** A tickflock_interpolator; 0 once it is disposed of. */
   private handle: Pointer;
 
   /** With names such as "Position.x". It follows each entity that has the first. */
-  constructor(client: Client, names: readonly string[]) {
+  constructor(client: Client<Game>, names: readonly FieldName<Game>[]) {
     this.client = client;
     this.names = [...names];
     if (client.schema) this.checkNames(client.schema);
@@ -36,12 +37,12 @@ export class Interpolator {
   }
 
   /** Brings every track to the moment that should be drawn at `now`. Call it once a frame. */
-  sample(now = performance.now()): Iterable<Track> {
+  sample(now = performance.now()): Iterable<Track<Game>> {
     return this.sampleAt(this.client.tickToDraw(now));
   }
 
   /** Likewise for one of the server's recent ticks, or a moment between two. */
-  sampleAt(tick: number): Iterable<Track> {
+  sampleAt(tick: number): Iterable<Track<Game>> {
     const count = this.client.replica.rows * this.names.length;
     const sampled = Arena.with((arena) => {
       const numbers = arena.block(count * 8);
@@ -59,7 +60,7 @@ export class Interpolator {
     this.handle = this.tracks.length = 0;
   }
 
-  private fillTracks(numbers: Float64Array): Track[] {
+  private fillTracks(numbers: Float64Array): Track<Game>[] {
     const width = this.names.length;
     const followed = [];
     for (const entity of this.client.replica) {
@@ -75,8 +76,9 @@ export class Interpolator {
 
   private checkNames(schema: Schema): void {
     for (const name of this.names) {
-      const { scalar, values } = schema.field(name);
-      if (scalar === "Text" || values.size !== 0) throw new TypeError(`cannot interpolate ${name}: it is no number`);
+      const field = schema.field(name);
+      if (field.scalar === "Text" || isCompound(field) || field.values.size !== 0)
+        throw new TypeError(`cannot interpolate ${name}: it is no number`);
     }
   }
 }

@@ -1,25 +1,26 @@
 import type { Core } from "./core";
 import { Emitter, type Handler } from "./emitter";
 import { Entity, namesIn } from "./entity";
+import type { AnyGame, ComponentName, GameTypes } from "./game-types";
 import type { Schema } from "./schema";
 import { Reader } from "./structs";
 import { wasm } from "./wasm";
 
 const maxKnownChanges = 1024;
 
-export interface ReplicaEvents {
-  add: [entity: Entity];
+export interface ReplicaEvents<Game extends GameTypes = AnyGame> {
+  add: [entity: Entity<Game>];
   /** With the names of the components that changed, came or went. */
-  change: [entity: Entity, components: readonly string[]];
+  change: [entity: Entity<Game>, components: readonly ComponentName<Game>[]];
   /** It was destroyed, or left the view. It can still be read. */
-  remove: [entity: Entity];
+  remove: [entity: Entity<Game>];
 }
 
 /** The part of the server's world that this client sees. The values stay in the core; this holds an object for each. */
-export class Replica extends Emitter<ReplicaEvents> {
+export class Replica<Game extends GameTypes = AnyGame> extends Emitter<ReplicaEvents<Game>> {
   private readonly core: Core;
-  private readonly byId = new Map<number, Entity>();
-  private readonly byRow: (Entity | undefined)[] = [];
+  private readonly byId = new Map<number, Entity<Game>>();
+  private readonly byRow: (Entity<Game> | undefined)[] = [];
   /** The names for each set of components that has changed. */
   private readonly changes = new Map<number | bigint, string[]>();
 
@@ -49,25 +50,25 @@ export class Replica extends Emitter<ReplicaEvents> {
   }
 
   /** In a scene, an entity that was predicted before the server made it keeps an id of its own. This takes either. */
-  find(id: number): Entity | undefined {
+  find(id: number): Entity<Game> | undefined {
     const known = this.byId.get(id);
     return known || !Number.isSafeInteger(id)
       ? known
       : this.byRow[wasm().tickflock_find_row(this.core.handle, BigInt(id))];
   }
 
-  [Symbol.iterator](): IterableIterator<Entity> {
+  [Symbol.iterator](): IterableIterator<Entity<Game>> {
     return this.byId.values();
   }
 
-  override on<Name extends keyof ReplicaEvents>(name: Name, handler: Handler<ReplicaEvents[Name]>): () => void {
+  override on<Name extends keyof ReplicaEvents>(name: Name, handler: Handler<ReplicaEvents<Game>[Name]>): () => void {
     if (name === "change") this.core.reportChanges();
     return super.on(name, handler);
   }
 
   /** @internal */
   added(id: number, row: number, schema: Schema): void {
-    const entity = new Entity(id, row, this.core, schema);
+    const entity = new Entity<Game>(id, row, this.core, schema);
     this.byId.set(id, entity);
     this.byRow[row] = entity;
     this.emit("add", entity);
@@ -82,7 +83,7 @@ export class Replica extends Emitter<ReplicaEvents> {
       if (this.changes.size === maxKnownChanges) this.changes.clear();
       this.changes.set(components, (names = namesIn(schema, BigInt(components))));
     }
-    this.emit("change", entity, names.slice());
+    this.emit("change", entity, names.slice() as ComponentName<Game>[]);
   }
 
   /** @internal */

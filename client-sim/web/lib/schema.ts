@@ -15,14 +15,22 @@ const scalars = [
   "Float32",
   "Float64",
   "Text",
+  "List",
+  "Array",
+  "Struct",
+  "Table",
+  "Union",
+  "Optional",
 ] as const;
+const compounds = new Set(scalars.slice(scalars.indexOf("List")));
 const roles = ["Component", "Command", "Event", "Input"] as const;
 
 export type Scalar = (typeof scalars)[number];
 
-/** One scalar or string. The members of a nested struct are named "outer.inner". */
+/** A scalar, a string or a compound. A type lists the members of a struct one by one, as "outer.inner". */
 export interface Field {
   readonly name: string;
+  /** Inside a compound, the first type that holds it. */
   readonly type: Type;
   readonly scalar: Scalar;
   readonly steps: number;
@@ -31,6 +39,12 @@ export interface Field {
   readonly maxBytes: number;
   /** An enum's names and numbers; empty for other fields. */
   readonly values: ReadonlyMap<string, bigint>;
+  /** In place of `values`, for an enum with bit_flags. */
+  readonly flags: ReadonlyMap<string, bigint>;
+  /** Of a struct, a table or a union. A list, an array and an optional have one, which describes their items. */
+  readonly members: readonly Field[];
+  /** A list's limit, or an array's length. */
+  readonly maxItems: number;
   /** @internal Its number in the core. */
   readonly index: number;
 }
@@ -57,8 +71,9 @@ export class Schema {
   /** @internal */
   constructor(name: string, client: Pointer) {
     this.name = name;
+    const fields = new FieldReader(client);
     for (let next; (next = wasm().tickflock_get_type(client, this.types.length)); ) {
-      const type = readType(client, this.types.length, new Reader(next));
+      const type = readType(fields, this.types.length, new Reader(next));
       this.types.push(type);
       this.byName.set(type.name, type);
       if (type.component >= 0) this.components.push(type);
@@ -86,36 +101,59 @@ export class Schema {
   }
 }
 
+export function isCompound(field: Field): boolean {
+  return compounds.has(field.scalar);
+}
+
 export function isFloat(field: Field): boolean {
   return field.scalar === "Float32" || field.scalar === "Float64";
 }
 
-function readType(client: Pointer, index: number, from: Reader): Type {
+function readType(reader: FieldReader, index: number, from: Reader): Type {
   const fields: Field[] = [];
   const type = { name: from.text(), index, role: roles[from.int32()], component: from.int32(), fields };
   const [first, count] = [from.uint32(), from.uint32()];
-  for (let at = first; at < first + count; at++) {
-    fields.push(readField(type, at, new Reader(wasm().tickflock_get_field(client, at))));
-  }
+  for (let at = first; at < first + count; at++) fields.push(reader.read(type, at));
   return type;
 }
 
-function readField(type: Type, index: number, from: Reader): Field {
-  const name = from.text();
-  from.uint32(); // its type's number
-  const values = new Map<string, bigint>();
-  const field = {
-    name,
-    type,
-    index,
-    scalar: scalars[from.int32()],
-    angleBits: from.uint32(),
-    steps: from.double(),
-    entity: from.int32() !== 0,
-    maxBytes: from.uint32(),
-    values,
-  };
-  const [count, names, numbers] = [from.uint32(), new Reader(from.uint32()), new Reader(from.uint32())];
-  for (let at = 0; at < count; at++) values.set(names.text(), numbers.int64());
-  return field;
+/** Reads each field once, since a table may hold its own kind. */
+class FieldReader {
+  private readonly known = new Map<number, Field>();
+  /** The lists that still lack their members, with those members' numbers. */
+  private readonly unfilled: { members: Field[]; first: number; count: number }[] = [];
+
+  constructor(private readonly client: Pointer) {}
+
+  read(type: Type, index: number): Field {
+    const field = this.readAlone(type, index);
+    for (let next; (next = this.unfilled.pop()); ) {
+      for (let at = 0; at < next.count; at++) next.members.push(this.readAlone(type, next.first + at));
+    }
+    return field;
+  }
+
+  private readAlone(type: Type, index: number): Field {
+    const known = this.known.get(index);
+    if (known) return known;
+    const from = new Reader(wasm().tickflock_get_field(this.client, index));
+    const name = from.text();
+    from.uint32(); // its type's number
+    const plain = {
+      scalar: scalars[from.int32()],
+      angleBits: from.uint32(),
+      steps: from.double(),
+      entity: from.int32() !== 0,
+      maxBytes: from.uint32(),
+    };
+    const named = new Map<string, bigint>();
+    const [count, names, numbers] = [from.uint32(), new Reader(from.uint32()), new Reader(from.uint32())];
+    for (let at = 0; at < count; at++) named.set(names.text(), numbers.int64());
+    const [values, flags] = from.int32() === 0 ? [named, new Map()] : [new Map(), named];
+    const members: Field[] = [];
+    this.unfilled.push({ members, first: from.uint32(), count: from.uint32() });
+    const field = { name, type, index, ...plain, values, flags, members, maxItems: from.uint32() };
+    this.known.set(index, field);
+    return field;
+  }
 }

@@ -1,17 +1,20 @@
 // How a game sees fields: plain objects, nested as the structs are.
-import { type Field, type Type, isFloat } from "./schema";
+import { type Field, type Type, isCompound, isFloat } from "./schema";
 import { type Pointer, memory, textAt, view } from "./wasm";
 
-/** An enum is its name, a 64-bit integer is a bigint, and a reference to an entity is its id, or 0. */
-export type Value = boolean | number | bigint | string;
+/**
+ * An enum is its name, a 64-bit integer is a bigint, and a reference to an entity is its id, or 0. A list is an array,
+ * a union is `{ type, value }`, and an empty union or optional is null.
+ */
+export type Value = boolean | number | bigint | string | null | Value[] | Fields;
 
 export interface Fields {
-  [name: string]: Value | Fields;
+  [name: string]: Value;
 }
 
 /** sizeof(tickflock_value), and where its members are. Drawing reads thousands in a frame, so not through a Reader. */
-export const valueBytes = 32;
-const offsets = { present: 4, number: 8, integer: 16, text: 24, textSize: 28 };
+export const valueBytes = 40;
+const offsets = { present: 4, number: 8, integer: 16, text: 24, textSize: 28, items: 32, itemCount: 36 };
 
 const maxKnownTexts = 4096;
 const maxKnownTextBytes = 64;
@@ -23,6 +26,7 @@ export function readValue(field: Field, value: Pointer): Value | undefined {
   const from = view();
   if (from.getInt32(value + offsets.present, true) === 0) return undefined;
   if (field.scalar === "Text") return readText(value);
+  if (isCompound(field)) return readCompound(field, value);
   const number = from.getFloat64(value + offsets.number, true);
   if (field.scalar === "Bool") return number !== 0;
   const isWide = field.scalar === "Int64" || field.scalar === "UInt64";
@@ -32,6 +36,19 @@ export function readValue(field: Field, value: Pointer): Value | undefined {
   for (const [name, known] of field.values) if (integer === known) return name;
   if (!isWide) return number;
   return field.scalar === "UInt64" ? BigInt.asUintN(64, integer) : integer;
+}
+
+function readCompound(field: Field, value: Pointer): Value {
+  const first = view().getUint32(value + offsets.items, true);
+  const items = Array.from({ length: view().getUint32(value + offsets.itemCount, true) }, (_, at) => {
+    const item = first + at * valueBytes;
+    const member = field.members[view().getUint32(item, true) - field.members[0].index];
+    return { type: member.name, value: readValue(member, item) ?? null };
+  });
+  if (field.scalar === "List" || field.scalar === "Array") return items.map((item) => item.value);
+  if (field.scalar === "Optional") return items.at(0)?.value ?? null;
+  if (field.scalar === "Union") return items.at(0) ?? null;
+  return Object.fromEntries(items.map((item) => [item.type, item.value]));
 }
 
 export function readText(value: Pointer): string {
@@ -46,23 +63,14 @@ export function readText(value: Pointer): string {
   return text;
 }
 
-export function nest(type: Type, valueOf: (field: Field) => Value): Fields {
+export function nest(type: Type, valueOf: (field: Field) => Value | undefined): Fields {
   const root: Fields = {};
   for (const field of type.fields) {
     const path = field.name.split(".");
     const last = path.pop() ?? "";
-    define(path.reduce(structIn, root), last, valueOf(field));
+    define(path.reduce(structIn, root), last, valueOf(field) ?? null);
   }
   return root;
-}
-
-/** By the fields' dotted names. */
-export function flatten(fields: Fields, prefix = "", flat = new Map<string, unknown>()): Map<string, unknown> {
-  for (const [name, value] of Object.entries<unknown>(fields)) {
-    if (typeof value === "object" && value !== null) flatten(value as Fields, `${prefix}${name}.`, flat);
-    else flat.set(prefix + name, value);
-  }
-  return flat;
 }
 
 function structIn(parent: Fields, name: string): Fields {
@@ -71,7 +79,7 @@ function structIn(parent: Fields, name: string): Fields {
 }
 
 // The names are the server's, and assigning to one such as __proto__ would reach outside the object.
-function define<T extends Value | Fields>(parent: Fields, name: string, value: T): T {
+function define<T extends Value>(parent: Fields, name: string, value: T): T {
   Object.defineProperty(parent, name, { value, enumerable: true, writable: true, configurable: true });
   return value;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "protocol/wire/value_tree.hpp"
 #include "server/cli/json.hpp"
 #include "server/os/text_file.hpp"
 
@@ -19,6 +20,8 @@ constexpr std::uint64_t default_page = 100;
 constexpr std::uint64_t max_page = 1000;
 /// A search looks at this many entities in one request, so that it cannot make a tick late.
 constexpr std::size_t max_searched = 10'000;
+/// Likewise, a page ends at the entity with which its compounds pass this.
+constexpr std::size_t max_compound_bytes_read = std::size_t{64} * 1024;
 
 class BadRequest : public std::runtime_error {
  public:
@@ -42,8 +45,7 @@ std::uint64_t number(const HttpRequest& request, const std::string& name, std::u
 /// To three decimals, which keeps the text short.
 double rounded(double value) { return std::round(value * 1000) / 1000; }
 
-Json json_of(const Field& field, const detail::Value& value) {
-  if (field.type == Scalar::text) return value.text;
+Json json_of_scalar(const Field& field, const detail::Value& value) {
   if (field.type == Scalar::boolean) return value.bits != 0;
   if (field.type == Scalar::f64) return detail::real_of(field, value);
   // Through its shortest text, so that 0.1f shows as 0.1. What is not finite becomes null.
@@ -56,9 +58,43 @@ Json json_of(const Field& field, const detail::Value& value) {
   return field.type == Scalar::u64 ? Json(value.bits) : Json(integer);
 }
 
-Json entity_json(detail::AnyWorld& world, ecs::EntityId id) {
+/// In the same shape as tickflock.mjs gives it.
+Json json_of(const detail::Node& node) {
+  const Field& field = *node.field;
+  if (field.type == Scalar::text) return node.text;
+  if (!field.compound()) return json_of_scalar(field, {node.bits});
+  if (field.type == Scalar::optional) return node.items.empty() ? Json() : json_of(node.items[0]);
+  if (field.type == Scalar::one_of)
+    return node.items.empty() ? Json() : Json{{"type", node.items[0].field->name}, {"value", json_of(node.items[0])}};
+  Json json = detail::has_items(field) ? Json::array() : Json::object();
+  for (const detail::Node& item : node.items)
+    (json.is_array() ? json.emplace_back() : json[item.field->name]) = json_of(item);
+  return json;
+}
+
+Json json_of(const Field& field, const detail::Value& value) { return json_of(detail::tree_of(field, value)); }
+
+bool has_text(const detail::Node& node, const std::string& word) {
+  return (!node.text.empty() && os::lower_case(node.text).find(word) != std::string::npos) ||
+         std::ranges::any_of(node.items, [&](const detail::Node& item) { return has_text(item, word); });
+}
+
+/// What one request may still read of compounds. Their values are far more work than the entities' count says.
+class Allowance {
+ public:
+  void spend(std::span<const detail::Value> values) {
+    for (const detail::Value& value : values) bytes_ += value.packed.size();
+  }
+  [[nodiscard]] bool is_spent() const { return bytes_ >= max_compound_bytes_read; }
+
+ private:
+  std::size_t bytes_ = 0;
+};
+
+Json entity_json(detail::AnyWorld& world, ecs::EntityId id, Allowance& allowance) {
   Json components = Json::object();
   const bool exists = world.read(id, [&](const Type& type, std::span<const detail::Value> values) {
+    allowance.spend(values);
     Json& component = components[type.name] = Json::object();
     for (std::size_t at = 0; at < values.size(); ++at) {
       Json* place = &component;
@@ -72,7 +108,7 @@ Json entity_json(detail::AnyWorld& world, ecs::EntityId id) {
 }
 
 /// Whether the entity has this id, this component, a text or enum value containing it, or "Type.field=value".
-bool matches(detail::AnyWorld& world, ecs::EntityId id, const std::string& word) {
+bool matches(detail::AnyWorld& world, ecs::EntityId id, const std::string& word, Allowance& allowance) {
   if (const auto wanted = os::parse_number<std::uint64_t>(word)) return *wanted == id.value;
   const auto same = [](std::string_view text, std::string_view lower) {
     return text.size() == lower.size() && os::lower_case(text) == lower;
@@ -82,16 +118,17 @@ bool matches(detail::AnyWorld& world, ecs::EntityId id, const std::string& word)
   const std::string_view type_name = name.substr(0, name.find('.'));
   bool found = false;
   world.read(id, [&](const Type& type, std::span<const detail::Value> values) {
+    allowance.spend(values);
     const bool named = same(type.name, type_name);
     found = found || (named && equals == std::string::npos);
     for (std::size_t at = 0; at < values.size() && !found; ++at) {
       if (equals == std::string::npos) {
-        found = !values[at].text.empty() && os::lower_case(values[at].text).find(word) != std::string::npos;
+        found = has_text(detail::tree_of(type.fields[at], values[at]), word);
       } else if (named && (name == type_name || same(type.fields[at].name, name.substr(type_name.size() + 1)))) {
         const Json value = json_of(type.fields[at], values[at]);
         const std::string_view wanted = std::string_view(word).substr(equals + 1);
         found = value.is_number() ? os::parse_number<double>(wanted) == value.get<double>()
-                                  : same(value.is_string() ? value.get<std::string>() : value.dump(), wanted);
+                                  : same(value.is_string() ? value.get<std::string>() : cli::to_text(value), wanted);
       }
     }
   });
@@ -106,9 +143,11 @@ Json entities_json(host::Room& room, const HttpRequest& request) {
   const std::string word = query == request.query.end() ? "" : os::lower_case(os::trim(query->second));
   Json page = Json::array();
   std::uint64_t place = 0;
+  Allowance allowance;
   world.each_entity([&](ecs::EntityId id) {
-    if (place++ >= offset && (word.empty() || matches(world, id, word))) page.push_back(entity_json(world, id));
-    return page.size() < limit && place < offset + max_searched;
+    if (place++ >= offset && (word.empty() || matches(world, id, word, allowance)))
+      page.push_back(entity_json(world, id, allowance));
+    return page.size() < limit && place < offset + max_searched && !allowance.is_spent();
   });
   return {{"tick", room.current_tick()},
           {"total", world.entity_count()},
@@ -229,7 +268,8 @@ HttpResponse inspect_room(host::LiveRoom& room, const HttpRequest& request, cons
   constexpr std::string_view one_entity = "/entities/";
   if (!rest.starts_with(one_entity)) return json_error(404, "no such route");
   const ecs::EntityId id{os::parse_number<std::uint64_t>(rest.substr(one_entity.size())).value_or(0)};
-  const Json entity = entity_json(room.room()->simulation().world(), id);
+  Allowance allowance;
+  const Json entity = entity_json(room.room()->simulation().world(), id, allowance);
   return entity.is_null() ? json_error(404, "no such entity") : respond(entity);
 }
 

@@ -49,7 +49,8 @@ std::string range_warning(const Field& axis, const RoomSettings& settings) {
 
 std::string precision_warning(const Schema& schema, const RoomSettings& settings) {
   if (schema.position() == nullptr) return {};
-  for (const Field& axis : std::span(schema.position()->fields).first(2)) {
+  for (const std::size_t place : schema.position()->ground) {
+    const Field& axis = schema.position()->fields[place];
     for (const std::string& warning : {float_warning(axis, settings), range_warning(axis, settings)}) {
       if (!warning.empty()) return warning;
     }

@@ -14,27 +14,28 @@ constexpr std::size_t max_checksums_per_scan = 32;
 
 }  // namespace
 
-void ChecksumScanner::choose_clients(const std::map<PlayerId, Session>& sessions) {
+void ChecksumScanner::choose_clients(const std::map<PlayerId, Session>& sessions, const detail::Sight& sight) {
   requests_.clear();
   auto next = sessions.upper_bound(last_served_);
   for (std::size_t seen = 0; seen < sessions.size() && requests_.size() < max_checksums_per_scan; ++seen, ++next) {
     if (next == sessions.end()) next = sessions.begin();
     const Session& session = next->second;
     if (session.peer && session.peer->wants_checksum())
-      requests_.push_back({session.player, session.peer->interest().view(), {}});
+      requests_.push_back({sight.viewer(session.player), session.peer->interest().view(), {}});
   }
 }
 
-void ChecksumScanner::scan(Roster& roster, detail::AnyWorld& world, Time now) {
+void ChecksumScanner::scan(Roster& roster, const sim::Simulation& simulation, Time now) {
   if (now < next_scan_ || !std::exchange(requested_, false)) return;
-  choose_clients(roster.sessions());
+  choose_clients(roster.sessions(), simulation.stage().sight);
   if (requests_.empty()) return;
+  detail::AnyWorld& world = simulation.world();
   world.checksums(requests_);
   for (const detail::ChecksumRequest& request : requests_) {
-    Session& session = roster.sessions().at(request.player);
+    Session& session = roster.sessions().at(request.viewer.player);
     session.checksum = {request.view, request.result, session.notices.last()};
   }
-  last_served_ = requests_.back().player;
+  last_served_ = requests_.back().viewer.player;
   next_scan_ = now + std::max<Duration>(min_checksum_interval, checksum_interval_per_entity * world.entity_count());
 }
 

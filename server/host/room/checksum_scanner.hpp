@@ -1,9 +1,9 @@
 #pragma once
 
-#include <tickflock/detail/any_world.hpp>
 #include <vector>
 
 #include "server/host/room/roster.hpp"
+#include "server/sim/simulation.hpp"
 
 namespace tickflock::host {
 
@@ -12,11 +12,11 @@ class ChecksumScanner {
  public:
   void note_request() { requested_ = true; }
   /// If a scan is wanted and due, leaves the result in each session that it serves.
-  void scan(Roster& roster, detail::AnyWorld& world, Time now);
+  void scan(Roster& roster, const sim::Simulation& simulation, Time now);
 
  private:
   /// Clients take turns, starting after the last one that was served.
-  void choose_clients(const std::map<PlayerId, Session>& sessions);
+  void choose_clients(const std::map<PlayerId, Session>& sessions, const detail::Sight& sight);
 
   bool requested_ = false;
   Time next_scan_;

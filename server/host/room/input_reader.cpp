@@ -68,8 +68,10 @@ void InputReader::read_message(Session& session, Bytes bytes) {
     return;
   }
   if (message->command() != nullptr) read_command(session, *message->command());
-  if (message->view() != nullptr)
-    session.peer->interest().request_view(protocol::from_wire(*message->view()).capped(settings_.max_view));
+  if (message->view() != nullptr) {
+    session.view = protocol::from_wire(*message->view()).capped(settings_.max_view);
+    session.peer->interest().request_view(session.view);
+  }
   if (message->leave()) session.leaving = {session.notices.last(), std::nullopt};
 }
 
@@ -103,7 +105,12 @@ std::string InputReader::problem_with(const wire::Command& command, std::uint16_
     if (!is_known || types[record->type()].role != Role::command)
       return fmt::format("type {} is not a command", record->type());
     const Type& type = types[record->type()];
-    if (!detail::verify_table(type, table)) return fmt::format("the bytes are not a {}", type.name);
+    if (table.empty() && version >= 2) {
+      return fmt::format("{} is too large: a command has at most {} bytes, which --max-message-bytes sets", type.name,
+                         settings_.max_message_bytes);
+    }
+    if (std::string problem = detail::why_unreadable(type, table, detail::LongLists::refuse); !problem.empty())
+      return problem;
     if (std::string problem = detail::check_values(type, table); !problem.empty()) return problem;
   }
   return {};

@@ -2,14 +2,23 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "server/host/room/projection.hpp"
 
 namespace tickflock::host {
+namespace {
+
+bool is_among(const detail::Recipients& to, const Session& session) {
+  if (!to.viewers.is_everyone() && !to.sight.viewer(session.player).is_among(to.viewers)) return false;
+  return !to.point || to.sight.view_of(session.player).value_or(session.view).contains((*to.point)[0], (*to.point)[1]);
+}
+
+}  // namespace
 
 // A notice cannot be dropped, so a client that does not take them loses its session.
 void Notifier::notify(Session& session, Bytes message) {
-  if (session.notices.bytes() + message.size() > settings_.max_queued_bytes ||
-      message.size() > protocol::max_server_message_bytes) {
+  if (session.notices.bytes() + message.size() > settings_.max_queued_bytes) {
     roster_.end(session, Refusal::queued_bytes,
                 {Reason::too_slow,
                  fmt::format("more than {} bytes of events were waiting for the client", settings_.max_queued_bytes)});
@@ -36,29 +45,31 @@ void Notifier::refuse_for_entity_limit(const Sender& sender) {
                fmt::format("the room is at its limit of {} entities", settings_.max_entities));
 }
 
-void Notifier::send_event(std::optional<PlayerId> player, std::size_t type, Bytes table) {
-  send(player, 0, type, table);
-}
-void Notifier::send_effect(PlayerId cause, std::size_t type, Bytes table) { send(std::nullopt, cause, type, table); }
-
-void Notifier::send(std::optional<PlayerId> player, PlayerId cause, std::size_t type, Bytes table) {
+void Notifier::send_event(const detail::Recipients& to, std::size_t type, Bytes table) {
   const auto write = [&](flatbuffers::FlatBufferBuilder& builder, Tick tick, PlayerId by) {
     builder.Clear();
     const auto event = protocol::put_record(builder, type, table);
     return protocol::finish(builder, wire::CreateServerMessage(builder, 0, event, 0, 0, 0, tick, by));
   };
-  const Bytes message = write(builder_, tick_, cause);
+  const Type& event = schema_.types()[type];
+  const Bytes message = write(builder_, tick_, to.cause);
+  if (message.size() > max_event_bytes()) {
+    if (std::ranges::count(dropped_types_, &event) == 0) dropped_types_.push_back(&event);
+    return;
+  }
   Bytes old_message;
   const auto send_to = [&](Session& session) {
-    const bool would_be_stale = cause != 0 && session.peer == nullptr;
-    if (would_be_stale || !can_read(session.version, schema_.types()[type])) return;
+    const bool would_be_stale = to.cause != 0 && session.peer == nullptr;
+    if (would_be_stale || !can_read(session.version, event) || !is_among(to, session)) return;
     if (session.version == 1 && old_message.empty()) old_message = write(old_builder_, 0, 0);
     notify(session, session.version == 1 ? old_message : message);
   };
-  if (!player) {
+  if (to.viewers.is_everyone() || !to.viewers.groups().empty()) {
     for (auto& [id, session] : roster_.sessions()) send_to(session);
-  } else if (Session* session = roster_.find(*player)) {
-    send_to(*session);
+    return;
+  }
+  for (const PlayerId player : to.viewers.players()) {
+    if (Session* session = roster_.find(player)) send_to(*session);
   }
 }
 

@@ -12,17 +12,21 @@ class Notifier final : public detail::Outbox {
   Notifier(const Schema& schema, Roster& roster, const RoomSettings& settings, Counters& counters)
       : schema_(schema), roster_(roster), settings_(settings), counters_(counters) {}
 
-  void send_event(std::optional<PlayerId> player, std::size_t type, Bytes table) override;
-  void send_effect(PlayerId cause, std::size_t type, Bytes table) override;
+  void send_event(const detail::Recipients& to, std::size_t type, Bytes table) override;
   void refuse(const Sender& sender, std::string_view reason) override;
   void refuse_for_entity_limit(const Sender& sender) override;
   void send_refusal(const Sender& sender, Refusal refusal, std::string_view reason);
+
+  /// Each type of which an event has been too large for any client, once.
+  [[nodiscard]] const std::vector<const Type*>& dropped_types() const { return dropped_types_; }
+  [[nodiscard]] std::size_t max_event_bytes() const {
+    return std::min(settings_.max_queued_bytes, protocol::max_notice_bytes);
+  }
 
   /// The tick that the next events belong to.
   void set_tick(Tick tick) { tick_ = tick; }
 
  private:
-  void send(std::optional<PlayerId> player, PlayerId cause, std::size_t type, Bytes table);
   void notify(Session& session, Bytes message);
 
   const Schema& schema_;
@@ -33,6 +37,7 @@ class Notifier final : public detail::Outbox {
   /// For the same event as version 1 has it.
   flatbuffers::FlatBufferBuilder old_builder_;
   Tick tick_ = 0;
+  std::vector<const Type*> dropped_types_;
 };
 
 }  // namespace tickflock::host

@@ -17,11 +17,11 @@ constexpr std::size_t extras_bytes = 80;
 constexpr std::size_t checksum_bytes = 80;
 /// And for a report on inputs, with the table around a slice of predicted state.
 constexpr std::size_t real_time_bytes = 64;
-static_assert(replication::Encoder::max_block_bytes + protocol::max_handle_bytes <=
+static_assert(replication::BlockWriter::max_block_bytes + protocol::max_handle_bytes <=
               max_packet_bytes - header_bytes - extras_bytes);
 
-/// One is left for a checksum.
-constexpr std::uint16_t max_parts = std::numeric_limits<std::uint16_t>::max() - 1;
+/// Two are left, for a checksum and for the wait for large blocks.
+constexpr std::uint16_t max_parts = std::numeric_limits<std::uint16_t>::max() - 2;
 constexpr std::size_t max_padding_bytes = 96;
 constexpr std::size_t max_symbols_per_message = 256;
 constexpr std::size_t max_missing_per_tick = 4 * protocol::max_missing_per_packet;
@@ -36,7 +36,7 @@ Peer::Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player
            const Rect& view, Time now)
     : shared_(shared),
       transport_(std::move(transport)),
-      interest_(shared.replicator, player, view),
+      interest_(shared.replicator, player, view, outgoing_),
       budget_(shared.settings.max_bytes_per_second, shared.first_sequence, now),
       incoming_(shared.settings.max_message_bytes),
       path_(shared.first_sequence),
@@ -105,15 +105,15 @@ void Peer::push_new_symbols() {
   }
 }
 
-// Those that are still there need no answer, since their chunks are on their way. The client asks again if it must.
+// Those that are still there need no answer, since their chunks are on their way. The others wait for room in the
+// stream, which large blocks may keep full.
 void Peer::answer_missing(Tick tick) {
   std::erase_if(missing_, [&](std::uint64_t id) { return interest_.holds({id}); });
-  if (!missing_.empty() && outgoing_.has_room()) {
-    flatbuffers::FlatBufferBuilder& builder = shared_.builder;
-    builder.Clear();
-    const auto gone = wire::CreateGoneDirect(builder, tick, &missing_);
-    outgoing_.push(protocol::finish(builder, wire::CreateServerMessage(builder, 0, 0, 0, 0, gone)));
-  }
+  if (missing_.empty() || !outgoing_.has_room()) return;
+  flatbuffers::FlatBufferBuilder& builder = shared_.builder;
+  builder.Clear();
+  const auto gone = wire::CreateGoneDirect(builder, tick, &missing_);
+  outgoing_.push(protocol::finish(builder, wire::CreateServerMessage(builder, 0, 0, 0, 0, gone)));
   missing_.clear();
 }
 
@@ -125,8 +125,8 @@ void Peer::prepare_real_time() {
 }
 
 bool Peer::has_news() const {
-  return !interest_.complete() || outgoing_.has_segment() || stream_ack_due_ || last_command_sequence_ != 0 ||
-         input_report_due_ || (repeats_stream() && budget_.loss() > noticeable_loss);
+  return !interest_.complete() || interest_.needs_stream() != 0 || outgoing_.has_segment() || stream_ack_due_ ||
+         last_command_sequence_ != 0 || input_report_due_ || (repeats_stream() && budget_.loss() > noticeable_loss);
 }
 
 bool Peer::repeats_stream() const { return version_ >= 2 && outgoing_.could_repeat() && behind_ == 0; }
@@ -150,7 +150,7 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
     if (now - last_sent_ >= (stalled ? probe_interval : protocol::keep_alive_interval))
       send_packet({.tick = tick}, now);
   } else {
-    interest_.begin_tick(throttled_);
+    interest_.begin_tick(tick, throttled_);
     throttled_ = false;
     if (has_news() || checksum || now - last_sent_ >= protocol::keep_alive_interval) send_tick(tick, checksum, now);
   }
@@ -220,6 +220,15 @@ void Peer::send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, T
   }
   throttled_ = has_more();
 
+  // Large blocks are part of the tick. Only its last packet waits for them, so that one has no state.
+  if (interest_.complete() && interest_.needs_stream() != 0) {
+    if (packet.size() != 0) {
+      send_packet(std::exchange(packet, {.tick = tick}), now);
+      ++parts;
+    }
+    packet.needs_stream = interest_.needs_stream();
+  }
+
   // A checksum is of a whole tick, and gets a packet of its own if the last one is too full.
   if (checksum && checksum->view == interest_.view() && interest_.complete()) {
     const auto fits = [&] {
@@ -262,7 +271,8 @@ void Peer::send_packet(const Contents& contents, Time now) {
   // Widest first, so that nothing needs padding.
   wire::ServerPacketBuilder packet(builder);
   if (last_command_sequence_ != 0) packet.add_last_command(last_command_);
-  if (outgoing_.acknowledged() < needs_stream_) packet.add_needs_stream(needs_stream_);
+  if (const std::uint64_t needed = std::max(needs_stream_, contents.needs_stream); outgoing_.acknowledged() < needed)
+    packet.add_needs_stream(needed);
   const bool acknowledges_stream = std::exchange(stream_ack_due_, false);
   if (acknowledges_stream) packet.add_stream_ack(stream_ack_told_ = incoming_.consumed());
   if (std::exchange(input_report_due_, false)) {

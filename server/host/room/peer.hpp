@@ -83,6 +83,8 @@ class Peer {
     /// A slice of the predicted state, and where in that it begins.
     Bytes predicted;
     std::size_t predicted_offset = 0;
+    /// How much of the stream the client must have read first, besides the prerequisites.
+    std::uint64_t needs_stream = 0;
 
     [[nodiscard]] std::size_t size() const { return state.size() + segment.bytes.size() + predicted.size(); }
   };
@@ -108,9 +110,9 @@ class Peer {
 
   Shared& shared_;
   std::unique_ptr<Transport> transport_;
+  protocol::StreamSender outgoing_;
   replication::Interest interest_;
   replication::Budget budget_;
-  protocol::StreamSender outgoing_;
   protocol::StreamReceiver incoming_;
   Traffic traffic_;
   PathCheck path_;
@@ -118,7 +120,7 @@ class Peer {
   /// This tick's, and how much of it has gone into packets.
   Bytes predicted_;
   std::size_t predicted_taken_ = 0;
-  /// The entities that the client has asked about since the last tick.
+  /// The entities that the client has asked about, and that are not answered yet.
   std::vector<std::uint64_t> missing_;
 
   PlayerId player_;

@@ -51,7 +51,7 @@ void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr
   spdlog::info("room {}: player {}{} {} from {}", name(), session.player,
                session.account.empty() ? "" : " (" + protocol::printable(session.account) + ")",
                request.resume ? "resumed" : "joined", transport->describe());
-  const Rect view = request.view.value_or(Rect::everything()).capped(settings_.max_view);
+  const Rect view = session.view = request.view.value_or(Rect::everything()).capped(settings_.max_view);
   roster_.connect(
       session,
       [&] { return std::make_unique<Peer>(shared_, std::move(transport), session.player, request.version, view, now); },
@@ -86,7 +86,7 @@ void Room::tick(Time now, bool paused) {
   roster_.remove_ended(now, [this](PlayerId player) { reader_.add_left(player); });
   roster_.free_departed();
   if (!paused) simulate(now);
-  checksums_.scan(roster_, simulation_.world(), now);
+  checksums_.scan(roster_, simulation_, now);
   roster_.for_each([&](Session& session) { send(session, now); });
   for (const auto& observer : observers_) observer->ticked(*this, now);
 }
@@ -113,10 +113,24 @@ void Room::simulate(Time now) {
   for (const auto& observer : observers_) observer->stepping(simulation_);
   simulation_.step();
   notifier_.set_tick(current_tick() + 1);
-  const Field* clipped = replicator_.log().clipped_field();
-  if (clipped != nullptr && !std::exchange(warned_of_clipping_, true)) {
-    spdlog::warn("room {}: the field {} was cut to {} bytes for clients; raise its max_bytes", name(), clipped->name,
-                 clipped->max_bytes);
+  warn_of_limits();
+}
+
+void Room::warn_of_limits() {
+  for (const auto& cut = simulation_.stage().cut_fields; cuts_warned_of_ < cut.size(); ++cuts_warned_of_) {
+    const auto [type, field] = cut[cuts_warned_of_];
+    if (field->compound()) {
+      spdlog::warn(
+          "room {}: {}.{} was cut for clients, since it passed a max_items or a max_bytes, {} levels or {} bytes",
+          name(), type->name, field->name, detail::max_depth, detail::max_compound_bytes);
+    } else {
+      spdlog::warn("room {}: {}.{} was cut to {} bytes for clients; raise its max_bytes", name(), type->name,
+                   field->name, field->max_bytes);
+    }
+  }
+  for (const auto& dropped = notifier_.dropped_types(); drops_warned_of_ < dropped.size(); ++drops_warned_of_) {
+    spdlog::warn("room {}: a {} was not sent, since an event has at most {} bytes; send it in parts", name(),
+                 dropped[drops_warned_of_]->name, notifier_.max_event_bytes());
   }
   const replication::PredictedIndex* predicted = replicator_.predicted();
   if (predicted != nullptr && predicted->overflowed() != 0 && !std::exchange(warned_of_overflow_, true)) {

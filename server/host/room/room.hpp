@@ -74,6 +74,7 @@ class Room {
   void send_welcome(Session& session);
   void receive(Session& session, Time now, bool paused);
   void simulate(Time now);
+  void warn_of_limits();
   void send(Session& session, Time now) const;
 
   RoomSettings settings_;
@@ -89,7 +90,8 @@ class Room {
   ChecksumScanner checksums_;
 
   std::vector<std::unique_ptr<Observer>> observers_;
-  bool warned_of_clipping_ = false, warned_of_overflow_ = false;
+  std::size_t cuts_warned_of_ = 0, drops_warned_of_ = 0;
+  bool warned_of_overflow_ = false;
 };
 
 }  // namespace tickflock::host

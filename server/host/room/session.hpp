@@ -65,6 +65,8 @@ struct Session {
   std::unique_ptr<Peer> peer;
   std::uint64_t last_command = 0;
   double command_credit = 0;
+  /// The last that its client asked for, whether or not that counts.
+  Rect view = Rect::everything();
   std::optional<ChecksumReport> checksum;
   /// Set when the session has to end, which it does between ticks.
   std::optional<Goodbye> ending;

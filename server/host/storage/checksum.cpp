@@ -1,11 +1,28 @@
 #include "server/host/storage/checksum.hpp"
 
+#include "protocol/wire/value_tree.hpp"
+#include "server/host/storage/translation.hpp"
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <algorithm>
 
 namespace tickflock::storage {
+namespace {
+
+/// A column of compounds as the game that made a recording would have had it, without the members gained since.
+Buffer as_recorded(const Field& now, const Field& then, Bytes values) {
+  Buffer result;
+  for (detail::Unpacker in{{reinterpret_cast<const char*>(values.data()), values.size()}}; !in.rest.empty();) {
+    const detail::Node tree =
+        detail::read_tree(now, in.take(in.get_raw(sizeof(std::uint32_t))), detail::Form::exact).value();
+    detail::append_with_length(result, write_tree(translate(tree, then, detail::find_heir), detail::Form::exact));
+  }
+  return result;
+}
+
+}  // namespace
 
 std::uint64_t hash(Bytes bytes, std::uint64_t seed) { return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed); }
 
@@ -17,15 +34,26 @@ std::uint64_t checksum(const sim::State& state, const Schema& own, const Schema&
   add(state.world.slots.generations);
   for (const Type& then : recorded.types()) {
     ++sum;
-    const Type* now = &own == &recorded ? &then : own.find(then.name);
+    const Type* now = &own == &recorded ? &then : present_type(own, then);
     if (now == nullptr) continue;
     const detail::WorldImage::Column& column = state.world.components[own.index_of(*now)].present;
     if (column.slots.empty()) continue;
     add(column.slots);
     for (const Field& field : then.fields) {
-      const auto same = std::ranges::find(now->fields, field.name, &Field::name);
-      if (same != now->fields.end()) add(column.fields[static_cast<std::size_t>(same - now->fields.begin())]);
+      const Field* heir = &own == &recorded ? &field : detail::find_heir(now->fields, field);
+      if (heir == nullptr) continue;
+      const Buffer& values = column.fields[static_cast<std::size_t>(heir - now->fields.data())];
+      heir->compound() && heir != &field ? add(as_recorded(*heir, field, values)) : add(values);
     }
+  }
+  // A game that says nothing of sight adds nothing here.
+  for (const detail::SightImage::Shown& shown : state.sight.shown)
+    sum = detail::mix(sum + shown.entity.value) + shown.groups + (shown.is_everyone ? 1 : 0);
+  if (!state.sight.viewers.empty()) add(state.sight.viewers);
+  for (const auto& [player, own_sight] : state.sight.players) {
+    sum += player;
+    add(own_sight.groups);
+    if (own_sight.view) sum = hash({reinterpret_cast<const std::uint8_t*>(&*own_sight.view), sizeof(Rect)}, sum);
   }
   return sum;
 }

@@ -5,6 +5,8 @@
 #include <tickflock/detail/table.hpp>
 #include <tickflock/ecs/detail/core.hpp>
 
+#include "server/host/storage/sight_format.hpp"
+
 namespace tickflock::storage {
 namespace {
 
@@ -36,22 +38,41 @@ SlotSet read_slots(const flatbuffers::Vector<std::uint64_t>* from, std::size_t s
   return slots;
 }
 
-void check_values(const Field& field, Bytes bytes, std::size_t count) {
-  std::size_t end = field.type == Scalar::text ? 0 : count * detail::scalar_bytes(field.type);
-  for (std::size_t seen = 0; field.type == Scalar::text && seen < count; ++seen) {
+/// Checks that there are `count` values. Calls `visit(bytes)` for each, if they are texts or compounds.
+template <class Visit>
+void check_values(const Field& field, Bytes bytes, std::size_t count, Visit visit) {
+  std::size_t end = detail::has_bytes(field) ? 0 : count * detail::scalar_bytes(field.type);
+  for (std::size_t seen = 0; detail::has_bytes(field) && seen < count; ++seen) {
     std::uint32_t length = 0;
     require(end + sizeof length <= bytes.size(), "a field has too few values");
     std::memcpy(&length, &bytes[end], sizeof length);
-    end += sizeof length + length;
+    end += sizeof length;
+    require(length <= bytes.size() - end, "a field has too few values");
+    visit(std::string_view(reinterpret_cast<const char*>(bytes.data() + end), length));
+    end += length;
   }
   require(end == bytes.size(), "a field does not have one value for each entity");
 }
 
+Buffer read_values(const Field& stored, const Field& own, Bytes bytes, std::size_t count) {
+  Buffer values;
+  check_values(stored, bytes, count, [&](std::string_view value) {
+    if (own.compound()) detail::append_with_length(values, Translation::compound(stored, own, value));
+  });
+  return own.compound() ? values : Buffer(bytes.begin(), bytes.end());
+}
+
 // A text's default is the empty one, whose length takes its scalar_bytes().
 Buffer defaults(const Field& field, std::size_t count) {
-  const std::size_t width = detail::scalar_bytes(field.type);
-  Buffer bytes(count * width);
-  for (std::size_t at = 0; at < bytes.size(); at += width) std::memcpy(&bytes[at], &field.layout.default_bits, width);
+  Buffer one(detail::scalar_bytes(field.type));
+  std::memcpy(one.data(), &field.layout.default_bits, one.size());
+  if (field.compound()) {
+    one.clear();
+    detail::append_with_length(one, detail::packed_default(field, detail::Form::exact));
+  }
+  Buffer bytes;
+  bytes.reserve(count * one.size());
+  for (std::size_t done = 0; done < count; ++done) bytes.insert(bytes.end(), one.begin(), one.end());
   return bytes;
 }
 
@@ -61,9 +82,9 @@ Column read_column(const stored::Column& from, SlotSet slots, const Type& stored
   Column column{std::move(slots), {}};
   for (const Field& field : own.fields) {
     const std::optional<std::size_t> source = Translation::source(stored, field);
-    column.fields.push_back(source ? copy(from.fields()->Get(static_cast<flatbuffers::uoffset_t>(*source))->bytes())
+    const auto* bytes = source ? from.fields()->Get(static_cast<flatbuffers::uoffset_t>(*source))->bytes() : nullptr;
+    column.fields.push_back(source ? read_values(stored.fields[*source], field, protocol::bytes_of(bytes), count)
                                    : defaults(field, count));
-    check_values(field, column.fields.back(), count);
   }
   return column;
 }
@@ -94,6 +115,7 @@ std::size_t stored_size(const sim::State& state) {
       for (const Buffer& field : column->fields) add(field);
     }
   }
+  bytes += stored_size(state.sight);
   check_frame_size(bytes);
   return bytes;
 }
@@ -112,9 +134,10 @@ flatbuffers::Offset<stored::World> write_world(Builder& builder, const sim::Stat
     const auto removed = write_column(builder, component.removed);
     components.push_back(stored::CreateComponent(builder, static_cast<std::uint16_t>(type), present, removed));
   }
+  const auto sight = write_sight(builder, state.sight);
   return stored::CreateWorldDirect(builder, state.seed, state.tick, state.random, &slots.generations,
                                    &slots.creation_indices, slots.next_creation_index, &slots.zombies, &collected,
-                                   &components);
+                                   &components, sight);
 }
 
 sim::State read_world(const stored::World& world, const Translation& translation) {
@@ -137,7 +160,8 @@ sim::State read_world(const stored::World& world, const Translation& translation
     return alive(slot) || (slot / 64 < slots.zombies.size() && ((slots.zombies[slot / 64] >> (slot % 64)) & 1U) != 0);
   };
   for (const stored::Collected* entry : *world.collected())
-    slots.collected.push_back({entry->collector()->str(), read_slots(entry->slots(), count, exists)});
+    slots.collected.push_back(
+        {translation.collector(entry->collector()->str()), read_slots(entry->slots(), count, exists)});
 
   state.world.components.resize(translation.own().types().size());
   for (const stored::Component* component : *world.components()) {
@@ -151,6 +175,7 @@ sim::State read_world(const stored::World& world, const Translation& translation
     target = {true, read_column(*component->present(), std::move(present), stored, *own),
               read_column(*component->removed(), std::move(removed), stored, *own)};
   }
+  if (world.sight() != nullptr) state.sight = read_sight(*world.sight(), translation);
   return state;
 }
 

@@ -15,8 +15,9 @@ class Tracks;
 
 /// Shows a replica a little in the past, moving smoothly between its ticks.
 ///
-/// It covers every float with `steps` or `angle`; angles go the short way round. The delay follows the link's jitter
-/// and loss. An entity that spawns, enters the view, teleports or starts to move after a rest does not slide.
+/// It covers every float with `steps` or `angle` outside a compound; angles and rotations go the short way round. The
+/// delay follows the link's jitter and loss. An entity that spawns, enters the view, teleports or starts to move after
+/// a rest does not slide.
 class Interpolator {
  public:
   explicit Interpolator(Replica replica);

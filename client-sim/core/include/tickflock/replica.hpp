@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tickflock/detail/packing.hpp>
 #include <tickflock/detail/quantise.hpp>
 #include <tickflock/ecs/entity_id.hpp>
 #include <tickflock/ecs/signal.hpp>
@@ -21,6 +22,8 @@ struct Binding {
   const Type* type = nullptr;
   /// For each of the client's fields, the server's.
   std::vector<std::size_t> fields;
+  /// The two schemas are the same in every way.
+  bool is_identical = false;
 };
 
 }  // namespace detail
@@ -60,6 +63,8 @@ class Replica {
       detail::Reflect<C>::fields(value, [&]<class T>(std::size_t at, T& field) {
         if constexpr (std::is_same_v<T, std::string>) {
           field = text(*bound.type, bound.fields[at]);
+        } else if constexpr (detail::Compound<T>) {
+          detail::unpack(packed(bound, at, detail::type_of<C>().fields[at]), field);
         } else if constexpr (std::is_floating_point_v<T>) {
           field = static_cast<T>(real(*bound.type, bound.fields[at]));
         } else {
@@ -71,6 +76,7 @@ class Replica {
 
     // With the types of Client::schema(), for any game.
     [[nodiscard]] bool has(const Type& type) const;
+    /// For a compound, it is how many items or members that holds.
     [[nodiscard]] double number(const Type& type, std::size_t field) const;
     [[nodiscard]] std::string_view text(const Type& type, std::size_t field) const;
 
@@ -88,6 +94,8 @@ class Replica {
     void require(const Type& type) const;
     [[nodiscard]] detail::Word word(const Type& type, std::size_t field) const;
     [[nodiscard]] double real(const Type& type, std::size_t field) const;
+    /// A compound's exact value, as the client's own field has it.
+    [[nodiscard]] std::string packed(const detail::Binding& bound, std::size_t field, const Field& own) const;
 
     const detail::ReplicaData* data_;
     std::uint32_t index_;

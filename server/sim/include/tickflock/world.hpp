@@ -7,6 +7,7 @@
 #include <tickflock/detail/any_world.hpp>
 #include <tickflock/detail/input_system.hpp>
 #include <tickflock/ecs.hpp>
+#include <tickflock/viewers.hpp>
 
 namespace tickflock {
 
@@ -43,19 +44,79 @@ class World {
   /// Reliably and in order, also across a resume. Does nothing if the player has left.
   template <class Event>
   void send(PlayerId player, const Event& event) {
-    stage_.outbox.send_event(player, detail::Reflect<Event>::index, table_of(event));
+    send(Viewers::player(player), event);
+  }
+
+  template <class Event>
+  void send(const Viewers& viewers, const Event& event) {
+    deliver({stage_.sight, viewers}, event);
   }
 
   template <class Event>
   void broadcast(const Event& event) {
-    stage_.outbox.send_event(std::nullopt, detail::Reflect<Event>::index, table_of(event));
+    send(Viewers::everyone(), event);
   }
 
-  /// broadcast() for a shared system, about something that this player did. Their own client shows it as soon as it
+  /// To those of the viewers who have this point of the ground in their view.
+  template <class Event>
+  void send_near(float x, float y, const Event& event, const Viewers& viewers = Viewers::everyone()) {
+    deliver({stage_.sight, viewers, {{x, y}}}, event);
+  }
+
+  /// send() for a shared system, about something that this player did. Their own client shows it as soon as it
   /// predicts it, and then not again: neither when it rolls back, nor when the server's arrives.
   template <class Event>
-  void effect(PlayerId cause, const Event& event) {
-    stage_.outbox.send_effect(cause, detail::Reflect<Event>::index, table_of(event));
+  void effect(PlayerId cause, const Event& event, const Viewers& viewers = Viewers::everyone()) {
+    deliver({stage_.sight, viewers, std::nullopt, cause}, event);
+  }
+
+  // Who sees what. docs/sight.md is the guide. It takes effect in this tick, and is saved with the world.
+
+  /// From now on only these may see the entity. At first everyone may.
+  void show(typename Game::Entity entity, const Viewers& viewers) {
+    if (entity.alive() && stage_.sight.show(entity.id(), viewers)) stage_.changes.reconsider(entity.id());
+  }
+
+  /// Of those who see the entity, only these are sent its C. At first nobody is.
+  template <class C>
+  void show(typename Game::Entity entity, const Viewers& viewers) {
+    static_assert(detail::Reflect<C>::audience == Audience::chosen, "mark this component (replicate: \"chosen\")");
+    if (entity.alive() && stage_.sight.show(entity.id(), detail::Reflect<C>::index, viewers))
+      stage_.changes.reconsider(entity.id(), detail::type_of<C>());
+  }
+
+  /// Those whom the entity was last shown to.
+  [[nodiscard]] Viewers viewers_of(typename Game::Entity entity) const {
+    const detail::EntitySight* own = entity.alive() ? stage_.sight.find(entity.id()) : nullptr;
+    if (own != nullptr) return own->viewers;
+    return entity.alive() ? Viewers::everyone() : Viewers::nobody();
+  }
+
+  /// A player may be in up to 1,024 groups, until they leave the room.
+  void join_group(PlayerId player, GroupId group) {
+    if (stage_.sight.set_membership(player, group, true)) stage_.changes.reconsider(player);
+  }
+
+  void leave_group(PlayerId player, GroupId group) {
+    if (stage_.sight.set_membership(player, group, false)) stage_.changes.reconsider(player);
+  }
+
+  /// The client's own requests stop counting. Throws std::invalid_argument unless the view is finite and ordered.
+  void set_view(PlayerId player, const Rect& view) {
+    stage_.sight.set_view(player, view);
+    stage_.changes.reconsider(player);
+  }
+
+  /// Likewise, and the view stays centred on the entity. While that has no position or is gone, the view stays put.
+  void attach_view(PlayerId player, typename Game::Entity entity, float width, float height) {
+    stage_.sight.attach_view(player, entity.id(), width, height);
+    stage_.changes.reconsider(player);
+  }
+
+  /// Lets the client choose its view again.
+  void release_view(PlayerId player) {
+    stage_.sight.set_view(player, std::nullopt);
+    stage_.changes.reconsider(player);
   }
 
   /// This tick's change to the entity is a jump. Clients do not interpolate it, and a History does not read across it.
@@ -85,9 +146,14 @@ class World {
   friend detail::StageAccess;
 
   template <class Event>
-  static std::vector<std::uint8_t> table_of(const Event& event) {
+  void deliver(const detail::Recipients& to, const Event& event) {
     static_assert(detail::Reflect<Event>::role == Role::event, "only a table marked (event) can be sent");
-    return detail::write_table(detail::type_of<Event>(), detail::values_of(event));
+    const Type& type = detail::type_of<Event>();
+    auto values = detail::values_of(event);
+    for (std::size_t at = 0; at < values.size(); ++at) {
+      if (detail::cut_to_limits(type.fields[at], values[at])) stage_.note_cut(type, type.fields[at]);
+    }
+    stage_.outbox.send_event(to, detail::Reflect<Event>::index, detail::write_table(type, values));
   }
 
   detail::Stage& stage_;

@@ -58,7 +58,7 @@ class TypedSharedWorld final : public SharedWorld {
  public:
   TypedSharedWorld(Stage& stage, const std::function<void(World<Types>&)>& add_systems)
       : world_(stage),
-        replication_(world_.game, stage.changes),
+        replication_(world_.game, Types::schema(), stage),
         on_created_(world_.game.on_created([this](typename Game::Entity entity) { made_.push_back(entity.id()); })) {
     add_systems(world_);
     world_.systems.template add<ecs::CleanupSystem<Game>>(world_.game);

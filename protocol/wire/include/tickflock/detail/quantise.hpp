@@ -16,7 +16,7 @@ namespace tickflock::detail {
 
 using Word = std::int64_t;
 
-/// Texts aside, the only field that is a class is the ECS's id of an entity, whose `value` is its number.
+/// Texts and compounds aside, the only field that is a class is the ECS's id of an entity, whose `value` is its number.
 template <class T>
 inline constexpr bool is_entity_id = std::is_class_v<T>;
 
@@ -80,6 +80,12 @@ inline double moved(const Field& field, double value, double step) {
 inline double blend(const Field& field, double from, double to, double share) {
   const double step = distance(field, from, to);
   return std::isfinite(step) ? moved(field, from, step * share) : from;
+}
+
+/// Where the ground of a position with these words is.
+inline std::array<double, 2> ground_of(const Type& position, const Word* words) {
+  const auto axis = [&](std::size_t at) { return from_word<double>(position.fields[at], words[at]); };
+  return {axis(position.ground[0]), axis(position.ground[1])};
 }
 
 /// The hash of one component of one entity. A checksum is the sum of these.

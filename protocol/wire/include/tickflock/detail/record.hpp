@@ -11,7 +11,13 @@ namespace tickflock::detail {
 template <Declared T>
 std::array<Value, Reflect<T>::field_count> values_of(const T& source) {
   std::array<Value, Reflect<T>::field_count> values;
-  Reflect<T>::fields(source, [&](std::size_t at, const auto& field) { values[at] = to_value(field); });
+  Reflect<T>::fields(source, [&]<class Member>(std::size_t at, const Member& field) {
+    if constexpr (Compound<Member>) {
+      values[at].packed = pack(type_of<T>().fields[at], field);
+    } else {
+      values[at] = to_value(field);
+    }
+  });
   return values;
 }
 

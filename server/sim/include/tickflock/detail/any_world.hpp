@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -21,15 +22,22 @@
 // The seam between a game's types and the engine, which is compiled without them.
 namespace tickflock::detail {
 
+/// Whom an event goes to.
+struct Recipients {
+  const Sight& sight;
+  const Viewers& viewers;
+  /// Only those of them who have this point in view.
+  std::optional<std::array<float, 2>> point;
+  /// For an effect, the player who may have predicted it.
+  PlayerId cause = 0;
+};
+
 /// Takes what a game says to its players.
 class Outbox {
  public:
   virtual ~Outbox() = default;
 
-  /// To one player, or to all.
-  virtual void send_event(std::optional<PlayerId> player, std::size_t type, Bytes table) = 0;
-  /// To all.
-  virtual void send_effect(PlayerId cause, std::size_t type, Bytes table) = 0;
+  virtual void send_event(const Recipients& to, std::size_t type, Bytes table) = 0;
   virtual void refuse(const Sender& sender, std::string_view reason) = 0;
   virtual void refuse_for_entity_limit(const Sender& sender) = 0;
 };
@@ -47,6 +55,13 @@ struct Stage {
   /// The world is ready for its first tick; it has run one.
   ecs::detail::Signal<> began, stepped;
   ecs::detail::Signal<ecs::EntityId> teleported;
+  Sight sight;
+  /// Each field that has had to be cut to its limits for clients, once.
+  std::vector<std::pair<const Type*, const Field*>> cut_fields;
+
+  void note_cut(const Type& type, const Field& field) {
+    if (std::ranges::count(cut_fields, std::pair(&type, &field)) == 0) cut_fields.emplace_back(&type, &field);
+  }
 };
 
 /// For the engine's classes that a game makes from its World.

@@ -2,6 +2,7 @@
 
 #include <string_view>
 #include <tickflock/detail/quantise.hpp>
+#include <tickflock/detail/sight.hpp>
 #include <tickflock/ecs/entity_id.hpp>
 
 namespace tickflock::detail {
@@ -14,8 +15,8 @@ class ChangeSink {
   ChangeSink& operator=(const ChangeSink&) = delete;
   virtual ~ChangeSink() = default;
 
-  /// The word for a text, to be passed to the next set().
-  virtual Word acquire(const Field& field, std::string_view text) = 0;
+  /// The word for a text or a compound as it is sent, to be passed to the next set().
+  virtual Word acquire(const Field& field, std::string_view bytes) = 0;
   /// The entity has this component, with a word for each field.
   virtual void set(ecs::EntityId id, const Type& type, const Word* words) = 0;
   virtual void unset(ecs::EntityId id, const Type& type) = 0;
@@ -23,8 +24,13 @@ class ChangeSink {
   virtual void set_restriction(ecs::EntityId id, Audience audience) = 0;
   /// This tick's changes to the entity are not to be interpolated.
   virtual void jump(ecs::EntityId id) = 0;
-  /// Ends the tick: spawns, removals and moves between cells take effect.
-  virtual void settle() = 0;
+  /// The game has changed who may see this entity, or this component of it; or this player's groups or view.
+  virtual void reconsider(ecs::EntityId /*id*/) {}
+  virtual void reconsider(ecs::EntityId /*id*/, const Type& /*type*/) {}
+  virtual void reconsider(PlayerId /*player*/) {}
+  /// Ends the tick: spawns, removals, moves between cells and changes of sight take effect. `sight` stays the same
+  /// object.
+  virtual void settle(const Sight& sight) = 0;
 };
 
 }  // namespace tickflock::detail

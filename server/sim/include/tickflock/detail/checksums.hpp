@@ -1,22 +1,23 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <optional>
 #include <span>
-#include <string>
 #include <tickflock/detail/quantise.hpp>
+#include <tickflock/detail/rounding.hpp>
 #include <tickflock/detail/visibility.hpp>
 
 // What a replica should hold, worked out from the ECS alone so that it can catch a fault in replication.
 namespace tickflock::detail {
 
 struct ChecksumRequest {
-  PlayerId player = 0;
+  Viewer viewer;
   Rect view;
   Checksum result;
 };
 
-/// Where clients see the entity, if it has a position.
+/// Where on the ground clients see the entity, if it has a position.
 template <class Game>
 std::optional<std::array<double, 2>> replicated_position(typename Game::Entity entity, const Schema& schema) {
   std::optional<std::array<double, 2>> point;
@@ -24,55 +25,57 @@ std::optional<std::array<double, 2>> replicated_position(typename Game::Entity e
     if constexpr (Reflect<C>::position) {
       if (!entity.template has<C>()) return;
       const Type& type = schema.types()[Reflect<C>::index];
-      std::array<double, 2>& axes = point.emplace();
+      std::array<Word, Reflect<C>::field_count> words{};
       Reflect<C>::fields(entity.template get<C>(), [&]<class T>(std::size_t at, const T& field) {
-        if constexpr (std::is_floating_point_v<T>) {
-          if (at < 2) axes.at(at) = from_word<double>(type.fields[at], to_word(type.fields[at], field));
-        }
+        if constexpr (std::is_floating_point_v<T>) words[at] = to_word(type.fields[at], field);
       });
+      point = ground_of(type, words.data());
     }
   });
   return point;
 }
 
-/// What the entity adds to a checksum: first for anyone, then for its owner.
+/// Sets the hash of each replicated component that the entity has, by its number.
 template <class Game>
-std::array<Checksum, 2> hash_entity(typename Game::Entity entity, const Schema& schema) {
-  std::array<Checksum, 2> sums;
+void hash_components(typename Game::Entity entity, const Schema& schema, std::span<std::uint64_t> hashes) {
   Game::for_each_type([&]<class C>() {
     if constexpr (Reflect<C>::replicated) {
       if (!entity.template has<C>()) return;
       const Type& type = schema.types()[Reflect<C>::index];
       ComponentHash hash(entity.id().value, type.layout.component);
       Reflect<C>::fields(entity.template get<C>(), [&]<class T>(std::size_t at, const T& field) {
-        if constexpr (std::is_same_v<T, std::string>) {
-          hash.add(clip(field, type.fields[at].max_bytes));
+        if constexpr (TextOrCompound<T>) {
+          with_sent_bytes(type.fields[at], field, [&](std::string_view bytes) { hash.add(bytes); });
         } else {
           hash.add(to_word(type.fields[at], field));
         }
       });
-      if (type.audience == Audience::all) sums[0] = {sums[0].sum + hash.value(), 1};
-      sums[1] = {sums[1].sum + hash.value(), 1};
+      hashes[type.layout.component] = hash.value();
     }
   });
-  return sums;
 }
 
 /// Scans the world once for all requests.
 template <class Game>
-void compute_checksums(Game& game, const Schema& schema, std::span<ChecksumRequest> requests) {
+void compute_checksums(Game& game, const Schema& schema, const Sight& sight, std::span<ChecksumRequest> requests) {
+  std::array<std::uint64_t, max_replicated_components> hashes{};
   for (const auto entity : game.entities()) {
-    const Audience audience = restriction_of<Game>(entity);
-    if (audience == Audience::server) continue;
     const auto point = replicated_position<Game>(entity, schema);
-    std::optional<std::array<Checksum, 2>> sums;
+    const auto is_in_view = [&](const ChecksumRequest& request) {
+      return !point || request.view.contains((*point)[0], (*point)[1]);
+    };
+    if (std::ranges::none_of(requests, is_in_view)) continue;
+    const Exposure exposure = exposure_of<Game>(entity, schema, sight);
+    const std::optional<Gate> gate = gate_of(schema, exposure);
+    if (!gate) continue;
+    hash_components<Game>(entity, schema, hashes);
+    const bool is_the_same_for_all = gate->is_open() && (exposure.present & schema.layout().secrets) == 0;
     for (ChecksumRequest& request : requests) {
-      if (point && !request.view.contains((*point)[0], (*point)[1])) continue;
-      const bool owns = owner_of<Game>(entity) == request.player;
-      if (audience == Audience::owner && !owns) continue;
-      if (!sums) sums = hash_entity<Game>(entity, schema);
-      request.result.sum += (*sums)[owns ? 1 : 0].sum;
-      request.result.entities += (*sums)[owns ? 1 : 0].entities;
+      if (!is_in_view(request) || !(is_the_same_for_all || gate->admits(request.viewer))) continue;
+      ++request.result.entities;
+      std::uint64_t sent = is_the_same_for_all ? exposure.present : components_for(schema, exposure, request.viewer);
+      for (; sent != 0; sent &= sent - 1)
+        request.result.sum += hashes[static_cast<std::size_t>(std::countr_zero(sent))];
     }
   }
 }

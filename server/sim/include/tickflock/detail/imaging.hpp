@@ -24,7 +24,7 @@ void copy_out(const ecs::detail::Column& values, WorldImage::Column& column) {
     const C example{};
     Reflect<C>::fields(example, [&]<class T>(std::size_t at, const T&) {
       has_text = has_text || std::is_same_v<T, std::string>;
-      sizes[at] = count * (std::is_same_v<T, std::string> ? sizeof(std::uint32_t) : sizeof(T));
+      if (!Compound<T>) sizes[at] = count * (std::is_same_v<T, std::string> ? sizeof(std::uint32_t) : sizeof(T));
     });
     const auto for_each_field = [&](auto visit) {
       ecs::detail::for_each_slot(column.slots,
@@ -45,7 +45,9 @@ void copy_out(const ecs::detail::Column& values, WorldImage::Column& column) {
         std::memcpy(next[at], bytes, size);
         next[at] += size;
       };
-      if constexpr (std::is_same_v<T, std::string>) {
+      if constexpr (Compound<T>) {
+        append_with_length(column.fields[at], pack(type_of<C>().fields[at], field));
+      } else if constexpr (std::is_same_v<T, std::string>) {
         const auto length = static_cast<std::uint32_t>(field.size());
         put(&length, sizeof length);
         put(field.data(), length);
@@ -62,14 +64,18 @@ void copy_in(const WorldImage::Column& column, ecs::detail::Column& values) {
     std::array<std::size_t, Reflect<C>::field_count> read{};
     ecs::detail::for_each_slot(column.slots, [&](std::uint32_t slot) {
       Reflect<C>::fields(*std::construct_at(values.reserve<C>(slot)), [&]<class T>(std::size_t at, T& field) {
-        constexpr bool is_text = std::is_same_v<T, std::string>;
+        constexpr bool is_text = TextOrCompound<T>;
         constexpr std::size_t size = is_text ? sizeof(std::uint32_t) : sizeof(T);
         const std::uint8_t* bytes = column.fields[at].data() + read[at];
         Value value;
         std::memcpy(&value.bits, bytes, size);
         if (is_text) value.text = {reinterpret_cast<const char*>(bytes + size), value.bits};
         read[at] += size + value.text.size();
-        from_value(value, field);
+        if constexpr (Compound<T>) {
+          unpack(value.text, field);
+        } else {
+          from_value(value, field);
+        }
       });
     });
   }

@@ -3,7 +3,7 @@
 #include <array>
 #include <memory>
 #include <string>
-#include <tickflock/detail/change_sink.hpp>
+#include <tickflock/detail/any_world.hpp>
 #include <tickflock/detail/rounding.hpp>
 #include <tickflock/detail/visibility.hpp>
 #include <tickflock/ecs/feature.hpp>
@@ -15,10 +15,11 @@ namespace tickflock::detail {
 template <class Game, class C>
 class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
  public:
-  ReplicateSystem(Game& game, ChangeSink& changes)
+  ReplicateSystem(Game& game, Stage& stage)
       : ecs::ReactiveSystem<Game>(game, ecs::added_or_removed<C>()),
         game_(game),
-        changes_(changes),
+        stage_(stage),
+        changes_(stage.changes),
         type_(type_of<C>()) {
     ecs::detail::Access::exempt_from_leak_report(this->collector());
   }
@@ -54,8 +55,10 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
     }
     std::array<Word, Reflect<C>::field_count> words{};
     Reflect<C>::fields(*value, [&]<class T>(std::size_t at, const T& field) {
-      if constexpr (std::is_same_v<T, std::string>) {
-        words[at] = changes_.acquire(type_.fields[at], field);
+      if constexpr (TextOrCompound<T>) {
+        const Field& info = type_.fields[at];
+        const auto acquire = [&](std::string_view bytes) { words[at] = changes_.acquire(info, bytes); };
+        if (with_sent_bytes(info, field, acquire)) stage_.note_cut(type_, info);
       } else {
         words[at] = to_word(type_.fields[at], field);
       }
@@ -64,31 +67,48 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
   }
 
   Game& game_;
+  Stage& stage_;
   ChangeSink& changes_;
   const Type& type_;
 };
 
 /// Runs last, when it is known which entities are new, gone or in another cell.
+template <class Game>
 class SpawnAndRemoveSystem final : public ecs::System {
  public:
-  explicit SpawnAndRemoveSystem(ChangeSink& changes) : changes_(changes) {}
-  void execute() override { changes_.settle(); }
+  SpawnAndRemoveSystem(Game& game, const Schema& schema, Stage& stage) : game_(game), schema_(schema), stage_(stage) {}
+
+  void execute() override {
+    if (!on_destroyed_ && stage_.sight.has_entities()) forget_sight_of_destroyed();
+    stage_.sight.follow([this](ecs::EntityId id) { return replicated_position<Game>(game_.find(id), schema_); },
+                        [this](PlayerId player) { stage_.changes.reconsider(player); });
+    stage_.changes.settle(stage_.sight);
+  }
 
  private:
-  ChangeSink& changes_;
+  // Only from when the game first shows something, so that other games destroy their entities for less.
+  void forget_sight_of_destroyed() {
+    Sight& sight = stage_.sight;
+    sight.forget_unless([this](ecs::EntityId id) { return game_.find(id).alive(); });
+    on_destroyed_ = game_.on_destroyed([&sight](typename Game::Entity entity) { sight.forget(entity.id()); });
+  }
+
+  Game& game_;
+  const Schema& schema_;
+  Stage& stage_;
+  std::optional<ecs::Subscription> on_destroyed_;
 };
 
 template <class Game>
 class ReplicationFeature final : public ecs::Feature {
  public:
-  ReplicationFeature(Game& game, ChangeSink& changes) : Feature("Replication") {
+  ReplicationFeature(Game& game, const Schema& schema, Stage& stage) : Feature("Replication") {
     Game::for_each_type([&]<class C>() {
       if constexpr (Reflect<C>::replicated || Reflect<C>::owner || Reflect<C>::restriction != Audience::all) {
-        this->add("Replicate" + type_of<C>().name + "System",
-                  std::make_unique<ReplicateSystem<Game, C>>(game, changes));
+        this->add("Replicate" + type_of<C>().name + "System", std::make_unique<ReplicateSystem<Game, C>>(game, stage));
       }
     });
-    add<SpawnAndRemoveSystem>(changes);
+    this->add("SpawnAndRemoveSystem", std::make_unique<SpawnAndRemoveSystem<Game>>(game, schema, stage));
   }
 };
 

@@ -15,7 +15,7 @@ class TypedWorld final : public AnyWorld {
   using Game = typename Types::Game;
 
   TypedWorld(Stage& stage, const std::function<void(World<Types>&)>& set_up)
-      : world_(stage), replication_(world_.game, stage.changes) {
+      : world_(stage), replication_(world_.game, Types::schema(), stage) {
     set_up(world_);
     world_.systems.template add<ecs::CleanupSystem<Game>>(world_.game);
   }
@@ -24,7 +24,7 @@ class TypedWorld final : public AnyWorld {
   ecs::Feature& replication() override { return replication_; }
   [[nodiscard]] std::size_t entity_count() const override { return world_.game.size(); }
   void checksums(std::span<ChecksumRequest> requests) override {
-    compute_checksums(world_.game, Types::schema(), requests);
+    compute_checksums(world_.game, Types::schema(), StageAccess::of(world_).sight, requests);
   }
 
   void capture(WorldImage& image) override { capture_image<Types>(world_.game, mirrors_, image); }

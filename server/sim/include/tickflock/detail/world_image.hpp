@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 #include <tickflock/ecs/detail/slots.hpp>
 #include <vector>
 
@@ -10,7 +11,8 @@ namespace tickflock::detail {
 struct WorldImage {
   struct Column {
     ecs::detail::SlotSet slots;
-    /// For each field, its values in slot order: a scalar's bytes, or a text after its 32-bit length.
+    /// For each field, its values in slot order: a scalar's bytes, or a text or a packed compound after its 32-bit
+    /// length.
     std::vector<std::vector<std::uint8_t>> fields;
   };
 
@@ -25,5 +27,12 @@ struct WorldImage {
   /// One for each of the schema's types.
   std::vector<Component> components;
 };
+
+inline void append_with_length(std::vector<std::uint8_t>& values, std::string_view bytes) {
+  const auto length = static_cast<std::uint32_t>(bytes.size());
+  const auto* first = reinterpret_cast<const std::uint8_t*>(&length);
+  values.insert(values.end(), first, first + sizeof length);
+  values.insert(values.end(), bytes.begin(), bytes.end());
+}
 
 }  // namespace tickflock::detail

@@ -1,0 +1,178 @@
+#include "server/replication/block_writer.hpp"
+
+#include <algorithm>
+
+#include "protocol/base/assert.hpp"
+
+namespace tickflock::replication {
+namespace {
+
+using protocol::BitWriter;
+using protocol::for_each_bit;
+
+/// More than the longest delta of a chunk that is shared: every entity whole, and a set and widths for every component.
+constexpr std::size_t scratch_bytes = 4096;
+/// More than any field takes besides its bytes.
+constexpr std::size_t field_overhead_bytes = 16;
+
+}  // namespace
+
+std::size_t BlockWriter::room_for(const Chunk& chunk) const {
+  if (!chunk.lone) return scratch_bytes;
+  std::size_t bytes = scratch_bytes;
+  for_each_bit(rows_.rows[chunk.slots[0]].present, [&](std::uint32_t number) {
+    const Type& type = detail::component_of(schema_, number);
+    const Word* word = rows_.words_of(chunk.slots[0]) + type.layout.first_word;
+    for (const Field& field : type.fields) {
+      bytes += field_overhead_bytes + (detail::has_bytes(field) ? 2 * rows_.texts.text(*word).size() : 0);
+      ++word;
+    }
+  });
+  return bytes;
+}
+
+std::size_t BlockWriter::write(const Request& request, std::uint8_t* to) {
+  if (request.age == 0) return write_full(request, to);
+  if (request.age < history_depth_) {
+    const std::size_t size = write_delta(request, to);
+    if (size <= max_block_bytes) return size;
+  }
+  return request.chunk.lone ? write_placed_again(request, to) : write_full(request, to);
+}
+
+std::size_t BlockWriter::write_full(const Request& request, std::uint8_t* to) const {
+  BitWriter out(to);
+  out.put(1, 1);
+  write_placed(out, request, request.chunk.occupied, false);
+  TICKFLOCK_ASSERT(request.chunk.lone || out.bytes() <= max_block_bytes);
+  return out.bytes();
+}
+
+// A lone chunk has only ever had the one entity. So however far behind the client is, it has that to patch.
+std::size_t BlockWriter::write_placed_again(const Request& request, std::uint8_t* to) const {
+  BitWriter out(to);
+  out.put(1, 1);
+  write_placed(out, request, request.chunk.occupied, true);
+  return out.bytes();
+}
+
+void BlockWriter::sum_history(Chunk& chunk, std::uint32_t age) {
+  std::ranges::copy(chunk.history.seats(chunk.version), seats_.begin());
+  std::ranges::copy(chunk.history.travel(chunk.version), travel_.begin());
+  for (std::uint32_t back = 1; back < age; ++back) {
+    const auto seats = chunk.history.seats(chunk.version - back);
+    const auto travel = chunk.history.travel(chunk.version - back);
+    for (std::size_t at = 0; at < seats.size(); ++at) seats_[at] |= seats[at];
+    for (std::size_t at = 0; at < travel.size(); ++at) travel_[at] += travel[at];
+  }
+}
+
+Seats BlockWriter::seats_shown(const Request& request, std::size_t component) const {
+  if (((rows_.public_components >> component) & 1U) != 0) return protocol::all_seats;
+  const int place = std::popcount(protocol::low_bits(schema_.layout().secrets, static_cast<unsigned>(component)));
+  return request.secrets != nullptr ? request.secrets->shown[static_cast<std::size_t>(place)] : 0;
+}
+
+std::size_t BlockWriter::write_delta(const Request& request, std::uint8_t* to) {
+  const Chunk& chunk = request.chunk;
+  sum_history(request.chunk, request.age);
+  BitWriter out(to);
+  const Seats reseated = seats_[0] | (request.secrets != nullptr ? request.secrets->changed_seats : 0);
+  const Seats staying = chunk.occupied & ~reseated;
+  Seats mentioned = reseated;
+  out.put(0, 1);
+  put_seats(out, reseated & ~chunk.occupied, protocol::all_seats);
+  write_placed(out, request, reseated & chunk.occupied, chunk.lone);
+  for (std::size_t number = 0; number < schema_.layout().components.size(); ++number) {
+    const Seats changed = seats_[1 + number] & staying & seats_shown(request, number);
+    put_seats(out, changed, staying);
+    if (changed == 0) continue;
+    mentioned |= changed;
+    const Type& type = detail::component_of(schema_, number);
+    std::size_t word = type.layout.first_word;
+    for (const Field& field : type.fields) {
+      // Travel is over all seats, so for a secret it would tell of other entities' values.
+      write_changed(out, request, changed, field, word, type.audience == Audience::all ? travel_[word] : ~0U);
+      ++word;
+    }
+  }
+  return mentioned == 0 ? 0 : out.bytes();
+}
+
+void BlockWriter::write_placed(BitWriter& out, const Request& request, Seats placed, bool is_held) const {
+  put_seats(out, placed, protocol::all_seats);
+  const std::uint64_t newly_shown = request.secrets != nullptr ? request.secrets->changed_components : 0;
+  for_each_bit(placed, [&](std::uint32_t seat) {
+    const std::uint32_t slot = request.chunk.slots[seat];
+    const Row& row = rows_.rows[slot];
+    std::uint64_t shown = row.present & rows_.public_components;
+    for_each_bit(row.present & ~shown,
+                 [&](std::uint32_t number) { shown |= ((seats_shown(request, number) >> seat) & 1U) << number; });
+    protocol::put_id(out, row.id.value, row.jumps);
+    out.put_wide(shown, static_cast<unsigned>(schema_.layout().components.size()));
+    for_each_bit(shown, [&](std::uint32_t number) {
+      const Type& type = detail::component_of(schema_, number);
+      std::size_t word = type.layout.first_word;
+      for (const Field& field : type.fields)
+        write_value(out, request, field, {slot, word++}, is_held && ((newly_shown >> number) & 1U) == 0);
+    });
+  });
+}
+
+void BlockWriter::write_changed(BitWriter& out, const Request& request, Seats seats, const Field& field,
+                                std::size_t word, std::uint64_t travel) const {
+  const Chunk& chunk = request.chunk;
+  const Word* column = rows_.words.data() + word;
+  const std::size_t stride = rows_.stride;
+  const bool varying = protocol::is_varying(field.layout.coding);
+  const unsigned width = varying || travel == 0 ? protocol::width_for(travel) : protocol::whole_width;
+  out.put(varying ? width : width & 1U, varying ? 4 : 1);
+  if (width == protocol::whole_width) {
+    for_each_bit(seats, [&](std::uint32_t seat) { write_value(out, request, field, {chunk.slots[seat], word}, true); });
+  } else if (width != 0) {
+    BitWriter local = out;  // kept in registers: a store of bytes could otherwise change `out`
+    const std::uint64_t mask = protocol::low_bits(~0ULL, width);
+    for_each_bit(seats, [&](std::uint32_t seat) {
+      local.put(static_cast<std::uint64_t>(column[chunk.slots[seat] * stride]) & mask, width);
+    });
+    out = local;
+  }
+}
+
+inline void BlockWriter::write_value(BitWriter& out, const Request& request, const Field& field, PatchLog::Key key,
+                                     bool is_held) const {
+  const Word word = rows_.words_of(key.slot)[key.word];
+  if (!detail::has_bytes(field)) return put_word(out, field.layout, word);
+  if (const std::optional<std::uint32_t> symbol = rows_.symbol_of(field, word)) {
+    out.put(1, 1);
+    return out.put_varying(*symbol);
+  }
+  const bool is_patched = field.layout.coding == detail::Coding::patched;
+  if (is_patched && is_held && write_patches(out, request, key)) return;
+  const std::string_view bytes = rows_.texts.text(word);
+  out.put(0, 1);
+  out.put_varying(bytes.size());
+  out.put_bytes(bytes);
+}
+
+// Writes nothing unless the patches reach back to the client's baseline.
+bool BlockWriter::write_patches(BitWriter& out, const Request& request, PatchLog::Key key) const {
+  const auto is_after_baseline = [&](std::uint32_t version) { return request.chunk.version - version < request.age; };
+  std::span<const PatchLog::Patch> patches;
+  if (const PatchLog::Trail* trail = rows_.patches.find(key)) {
+    if (is_after_baseline(trail->since)) return false;
+    const auto newest_held = std::ranges::find_if_not(trail->patches.rbegin(), trail->patches.rend(), is_after_baseline,
+                                                      &PatchLog::Patch::version);
+    patches = {newest_held.base(), trail->patches.end()};
+  }
+  out.put(1, 1);
+  out.put_varying(patches.size());
+  for (const PatchLog::Patch& patch : patches) {
+    out.put_varying(request.round - patch.round);
+    out.put_varying(patch.bytes.size());
+    out.put_bytes(patch.bytes);
+  }
+  return true;
+}
+
+}  // namespace tickflock::replication

@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <stdexcept>
+#include <string>
+#include <tickflock/detail/sight.hpp>
+
+namespace tickflock::detail {
+
+bool Viewer::is_among(const Viewers& viewers) const {
+  if (viewers.is_everyone() || std::ranges::binary_search(viewers.players(), player)) return true;
+  return std::ranges::any_of(groups,
+                             [&](GroupId group) { return std::ranges::binary_search(viewers.groups(), group); });
+}
+
+bool Sight::show(ecs::EntityId id, const Viewers& viewers) {
+  const auto known = entities_.find(id);
+  if (known == entities_.end() ? viewers.is_everyone() : known->second.viewers == viewers) return false;
+  EntitySight& own = entities_[id];
+  own.viewers = viewers;
+  if (viewers.is_everyone() && own.components.empty()) forget(id);
+  return true;
+}
+
+bool Sight::show(ecs::EntityId id, std::size_t component, const Viewers& viewers) {
+  auto& components = entities_[id].components;
+  auto own = std::ranges::find_if(components, [&](const auto& each) { return each.first == component; });
+  if (own == components.end()) own = components.emplace(own, component, Viewers::nobody());
+  if (own->second == viewers) return false;
+  own->second = viewers;
+  return true;
+}
+
+bool Sight::set_membership(PlayerId player, GroupId group, bool is_member) {
+  if (std::ranges::binary_search(viewer(player).groups, group) == is_member) return false;
+  std::vector<GroupId>& groups = players_[player].groups;
+  if (is_member && groups.size() == max_groups_of_player) {
+    throw std::length_error("cannot add player " + std::to_string(player) + " to a group: they are in " +
+                            std::to_string(max_groups_of_player) + " already");
+  }
+  const auto place = std::ranges::lower_bound(groups, group);
+  is_member ? groups.insert(place, group) : groups.erase(place);
+  return true;
+}
+
+void Sight::set_view(PlayerId player, const std::optional<Rect>& view) {
+  if (view && !view->valid()) {
+    throw std::invalid_argument("cannot set the view of player " + std::to_string(player) +
+                                ": it must be finite, with min no more than max");
+  }
+  if (!view && !players_.contains(player)) return;
+  PlayerSight& own = players_[player];
+  own = {std::move(own.groups), view};
+  sets_views_ = sets_views_ || view;
+}
+
+void Sight::attach_view(PlayerId player, ecs::EntityId id, float width, float height) {
+  if (!Rect::around(0, 0, width, height).valid()) {
+    throw std::invalid_argument("cannot attach the view of player " + std::to_string(player) +
+                                ": its width and height must be finite, and not negative");
+  }
+  PlayerSight& own = players_[player];
+  own = {std::move(own.groups), own.view.value_or(no_view), id, width, height};
+  sets_views_ = true;
+}
+
+const EntitySight* Sight::find(ecs::EntityId id) const {
+  const auto found = entities_.find(id);
+  return found != entities_.end() ? &found->second : nullptr;
+}
+
+Viewer Sight::viewer(PlayerId player) const {
+  const auto found = players_.find(player);
+  return found != players_.end() ? Viewer{player, found->second.groups} : Viewer{player};
+}
+
+std::optional<Rect> Sight::view_of(PlayerId player) const {
+  const auto found = players_.find(player);
+  return found != players_.end() ? found->second.view : std::nullopt;
+}
+
+void Sight::capture(SightImage& image) const {
+  image.shown.clear();
+  image.viewers.clear();
+  const auto add = [&](ecs::EntityId id, std::optional<std::size_t> component, const Viewers& viewers) {
+    image.shown.push_back({id, component, viewers.is_everyone(), static_cast<std::uint32_t>(viewers.groups().size()),
+                           static_cast<std::uint32_t>(viewers.players().size())});
+    image.viewers.insert(image.viewers.end(), viewers.groups().begin(), viewers.groups().end());
+    image.viewers.insert(image.viewers.end(), viewers.players().begin(), viewers.players().end());
+  };
+  for (const auto& [id, own] : entities_) {
+    if (!own.viewers.is_everyone()) add(id, std::nullopt, own.viewers);
+    for (const auto& [component, viewers] : own.components) add(id, component, viewers);
+  }
+  image.players.assign(players_.begin(), players_.end());
+  image.sets_views = sets_views_;
+}
+
+void Sight::load(const SightImage& image) {
+  entities_.clear();
+  auto next = image.viewers.begin();
+  for (const SightImage::Shown& shown : image.shown) {
+    Viewers viewers = shown.is_everyone ? Viewers::everyone() : Viewers::nobody();
+    for (std::uint32_t count = 0; count < shown.groups; ++count) viewers |= Viewers::group(*next++);
+    for (std::uint32_t count = 0; count < shown.players; ++count) viewers |= Viewers::player(*next++);
+    shown.component ? show(shown.entity, *shown.component, viewers) : show(shown.entity, viewers);
+  }
+  players_ = {image.players.begin(), image.players.end()};
+  sets_views_ = sets_views_ || image.sets_views;
+}
+
+}  // namespace tickflock::detail
