@@ -1,6 +1,18 @@
 import { make, part, setText } from "../shared/dom";
+import { count } from "../shared/format";
 import { ApiError, type RoomApi } from "./api";
 import { fillTable, indent, row } from "./table";
+
+const maxListRows = 200;
+const maxItemsOnOneLine = 8;
+
+function isShortList(value: object): boolean {
+  return Array.isArray(value) && value.length <= maxItemsOnOneLine && value.every((item) => typeof item !== "object");
+}
+
+function sizeOf({ length }: unknown[]): string {
+  return `${count(length)} ${length === 1 ? "item" : "items"}${length > maxListRows ? `, of which the first ${maxListRows}:` : ""}`;
+}
 
 /** One entity's components, with the values that have just changed marked. */
 export class Watch {
@@ -42,11 +54,14 @@ export class Watch {
   private rowsOf(fields: object, path: string[], before: Map<string, string>): HTMLElement[] {
     return Object.entries(fields).flatMap(([name, value]: [string, unknown]) => {
       const label = indent(name, path.length);
-      if (typeof value === "object" && value !== null) {
-        return [row(path.length === 0 ? "branch" : "", label, ""), ...this.rowsOf(value, [...path, name], before)];
+      const hasParts = typeof value === "object" && value !== null && !isShortList(value);
+      if (hasParts) {
+        const size = Array.isArray(value) ? sizeOf(value) : "";
+        const parts = Array.isArray(value) ? value.slice(0, maxListRows) : value;
+        return [row(path.length === 0 ? "branch" : "", label, size), ...this.rowsOf(parts, [...path, name], before)];
       }
       const key = [...path, name].join(".");
-      const text = value === null ? "not finite" : JSON.stringify(value);
+      const text = value === null ? "none, or not finite" : JSON.stringify(value);
       this.shown.set(key, text);
       return [row("", label, make("span", (before.get(key) ?? text) === text ? "" : "changed", text))];
     });
