@@ -78,6 +78,60 @@ TEST_F(ArenaTest, ARocketKillsAndTheFallenComeBack) {
   EXPECT_EQ(fighter(bob).get<Health>().points, 100);
 }
 
+TEST_F(ArenaTest, AnEnemyBehindAWallIsHiddenUntilATeammateSeesThem) {
+  const Player& ada = join_at({14, 0});
+  const Player& bob = join_at({19, 0});
+  const Player& teammate = join_at({10, 0});
+  const auto ada_sees_bob = [&] { return ada.client->replica().find(fighter(bob).id()).has_value(); };
+  int shots_heard = 0;
+  const auto listening = ada.client->on_event<Shot>([&](const Shot&) { ++shots_heard; });
+  server.tick();
+  press(bob, {.rifle = true});
+  EXPECT_FALSE(ada_sees_bob());
+  EXPECT_EQ(shots_heard, 0);
+
+  fighter(teammate).replace(Position{22, 3});
+  server.tick();
+  press(bob, {.rifle = true});
+  EXPECT_TRUE(ada_sees_bob());
+  EXPECT_EQ(shots_heard, 1);
+}
+
+TEST_F(ArenaTest, AFlareIsCarriedInSightOfTheTeamOnlyAndLiftsTheFog) {
+  const Player& ada = join_at({0, 7.5F});
+  const Player& bob = join_at({0, 0});
+  const Player& teammate = join_at({0, -3});
+  const auto ada_as_seen_by = [&](const Player& player) {
+    return player.client->replica().find(fighter(ada).id()).value();
+  };
+  server.run(500ms);
+  EXPECT_EQ(ada_as_seen_by(teammate).get<Inventory>().items, std::vector{Item::Flare});
+  EXPECT_FALSE(ada_as_seen_by(bob).has<Inventory>());
+
+  fighter(bob).replace(Position{19, 0});
+  ada.client->send(Use{Item::Flare});
+  server.run(1s);
+  EXPECT_TRUE(ada.client->replica().find(fighter(bob).id()));
+  EXPECT_TRUE(ada_as_seen_by(ada).get<Inventory>().items.empty());
+  server.run(5s);
+  EXPECT_FALSE(ada.client->replica().find(fighter(bob).id()));
+}
+
+TEST_F(ArenaTest, ChatAndMercyAreForOnesOwnTeam) {
+  const Player& ada = join_at({-5, 0});
+  const Player& bob = join_at({5, 0});
+  const Player& teammate = join_at({0, 0});
+  std::vector<std::string> heard;
+  const auto by_bob = bob.client->on_event<Chat>([&](const Chat& chat) { heard.push_back("bob: " + chat.text); });
+  const auto by_teammate = teammate.client->on_event<Chat>([&](const Chat& chat) { heard.push_back(chat.text); });
+  ada.client->send(Say{"duck"});
+  ada.client->send(Say{"too soon"});
+  press(ada, {.aim_x = 5, .rifle = true});
+  EXPECT_EQ(heard, std::vector<std::string>{"duck"});
+  EXPECT_EQ(fighter(teammate).get<Health>().points, 100);
+  EXPECT_EQ(fighter(bob).get<Health>().points, 88);
+}
+
 TEST_F(ArenaTest, ShotsAtTheDrawnEnemyHitOnABadLink) {
   Tally tally;
   for (const std::size_t side : {0, 1}) seat(std::make_unique<Duelist>(side, tally));

@@ -11,7 +11,7 @@ namespace arena {
 
 namespace ecs = tickflock::ecs;
 using World = tickflock::World<Types>;
-using tickflock::PlayerId, tickflock::Sender;
+using tickflock::PlayerId, tickflock::Sender, tickflock::Viewers;
 
 // In units and seconds.
 constexpr float run_speed = 9, acceleration = 80, rocket_speed = 20, rifle_range = 60;
@@ -107,8 +107,10 @@ class WeaponSystem final : public ecs::ReactiveSystem<Input> {
     Weapons weapons = fighter.get<Weapons>();
     if (fires(controls.rifle, weapons.rifle, rifle_reload)) fire_rifle(fighter, from, direction_of(heading));
     if (fires(controls.rocket, weapons.rocket, rocket_reload)) {
-      arena_.world.game.create(Rocket{}, Owner{fighter.get<Owner>()}, as<Position>(from), Heading{heading},
-                               as<Velocity>(direction_of(heading) * rocket_speed));
+      const Game::Entity rocket =
+          arena_.world.game.create(Rocket{}, Owner{fighter.get<Owner>()}, as<Position>(from), Heading{heading},
+                                   as<Velocity>(direction_of(heading) * rocket_speed));
+      arena_.world.show(rocket, arena_.world.viewers_of(fighter));
     }
     fighter.replace(weapons).replace(Heading{heading});
   }
@@ -124,7 +126,7 @@ class WeaponSystem final : public ecs::ReactiveSystem<Input> {
     const PlayerId player = fighter.get<Owner>().player;
     const float reach = rifle_range * free_share(arena_.walls(), from, direction * rifle_range);
     const Vec to = from + (direction * reach);
-    arena_.world.effect(player, Shot{player, from.x, from.y, to.x, to.y});
+    arena_.world.effect(player, Shot{player, from.x, from.y, to.x, to.y}, arena_.world.viewers_of(fighter));
     fighter.replace(Bullet{direction.x, direction.y, reach});
   }
 
@@ -143,7 +145,8 @@ class RocketSystem final : public ecs::System {
       const float share = free_share(walls, vec(from), step, nose_length);
       rocket.replace(as<Position>(vec(from) + (step * share)));
       if (share == 1) return;
-      arena_.world.effect(rocket.get<Owner>().player, as<Blast>(vec(rocket.get<Position>())));
+      arena_.world.effect(rocket.get<Owner>().player, as<Blast>(vec(rocket.get<Position>())),
+                          arena_.world.viewers_of(rocket));
       arena_.explode(rocket);
     });
   }

@@ -29,6 +29,7 @@ class Bot : public tickflock::Behaviour {
     scene_->update(now);
     const Sight sight = look(scene_->replica(), client.welcome().player);
     if (!routes_ || routes_->walls != sight.walls) routes_.emplace(sight.walls);
+    if (sight.self && seconds >= next_use_) use_an_item(client, sight, seconds);
     client.set_input(sight.self ? decide(*sight.self, sight, *routes_, seconds) : Controls());
   }
 
@@ -38,9 +39,10 @@ class Bot : public tickflock::Behaviour {
     Vec at;
     unsigned health = 0;
   };
-  /// It has only the fighters that are alive.
+  /// It has only the fighters that are alive, and that the fog does not hide.
   struct Sight {
     std::optional<Figure> self;
+    std::vector<Item> items;
     std::vector<Figure> enemies;
     std::vector<Vec> medkits;
     std::vector<Wall> walls;
@@ -48,29 +50,43 @@ class Bot : public tickflock::Behaviour {
 
   static Sight look(tickflock::Replica replica, PlayerId player) {
     Sight sight;
+    std::array<std::vector<Figure>, 2> teams;
+    Side side = Side::Red;
     for (const tickflock::Replica::Entity entity : replica.entities()) {
       if (entity.has<Wall>()) sight.walls.push_back(entity.get<Wall>());
-      if (entity.has<Medkit>()) sight.medkits.push_back(vec(entity.get<Position>()));
+      if (entity.has<Pickup>() && entity.get<Pickup>().item == Item::Medkit)
+        sight.medkits.push_back(vec(entity.get<Position>()));
       if (!entity.has<Health>() || entity.get<Health>().points == 0) continue;
       const Figure figure{entity.id(), vec(entity.get<Position>()), entity.get<Health>().points};
-      if (entity.get<Owner>().player == player) {
-        sight.self = figure;
-      } else {
-        sight.enemies.push_back(figure);
-      }
+      teams.at(static_cast<std::size_t>(entity.get<Team>().side)).push_back(figure);
+      if (entity.get<Owner>().player != player) continue;
+      sight.self = figure;
+      side = entity.get<Team>().side;
+      if (entity.has<Inventory>()) sight.items = entity.get<Inventory>().items;
     }
+    sight.enemies = std::move(teams[side == Side::Red ? 1 : 0]);
     return sight;
   }
 
   virtual Controls decide(const Figure& self, const Sight& sight, const Routes& routes, double seconds) = 0;
 
  private:
-  static constexpr double frame_seconds = 0.015;
+  static constexpr double frame_seconds = 0.015, seconds_between_uses = 1;
+  static constexpr unsigned wounded = 50;
+
+  void use_an_item(tickflock::Client& client, const Sight& sight, double seconds) {
+    const auto useful = std::ranges::find_if(sight.items, [&](Item item) {
+      return item == Item::Medkit ? sight.self->health <= wounded : sight.enemies.empty();
+    });
+    if (useful == sight.items.end() || client.state() != tickflock::Client::State::playing) return;
+    client.send(Use{*useful});
+    next_use_ = seconds + seconds_between_uses;
+  }
 
   std::string name_;
   std::optional<tickflock::Scene> scene_;
   std::optional<Routes> routes_;
-  double next_frame_ = 0;
+  double next_frame_ = 0, next_use_ = 0;
 };
 
 }  // namespace arena

@@ -7,6 +7,7 @@
 namespace arena {
 
 /// Chases the nearest enemy, circles it and fires, and looks for a medkit when it is badly hurt. Its hand is slow.
+/// While it sees no enemy, it patrols.
 class Hunter final : public Bot {
  public:
   Hunter(std::string name, tickflock::Random random) : Bot(std::move(name)), random_(random) {}
@@ -19,9 +20,10 @@ class Hunter final : public Bot {
 
   Controls decide(const Figure& self, const Sight& sight, const Routes& routes, double seconds) override {
     if (seconds >= next_whim_) change_mind(seconds);
-    if (sight.enemies.empty()) return {.aim_x = aim_.x, .aim_y = aim_.y};
+    if (sight.enemies.empty()) return patrol(self, routes);
     const auto distance_to = [&](Vec point) { return length(point - self.at); };
     const Vec enemy = std::ranges::min(sight.enemies, {}, [&](const Figure& one) { return distance_to(one.at); }).at;
+    goal_ = enemy;
     const bool can_fire = distance_to(enemy) < firing_range && in_sight(routes.walls, self.at, enemy, 0.2F);
 
     Vec run;
@@ -38,6 +40,15 @@ class Hunter final : public Bot {
     return {run.x, run.y, aim_.x, aim_.y, can_fire && !fires_rocket, fires_rocket};
   }
 
+  /// First to where it last saw an enemy, and then from one point of the map to another.
+  Controls patrol(const Figure& self, const Routes& routes) {
+    constexpr std::array<Vec, 7> points{{{0, 0}, {-12, -9}, {12, 9}, {12, -9}, {-12, 9}, {0, -7.5F}, {0, 7.5F}}};
+    if (length(goal_ - self.at) < 1) goal_ = points.at(random_.below(points.size()));
+    const Vec run = routes.towards(self.at, goal_);
+    aim_ = aim_ + ((self.at + (run * best_range) - aim_) * aim_share);
+    return {run.x, run.y, aim_.x, aim_.y};
+  }
+
   void change_mind(double seconds) {
     next_whim_ = seconds + random_.between(0.4, 1.2);
     side_ = random_.chance(0.5) ? 1 : -1;
@@ -49,7 +60,7 @@ class Hunter final : public Bot {
   double next_whim_ = 0;
   float side_ = 1;
   bool likes_rockets_ = false;
-  Vec aim_, aim_error_;
+  Vec aim_, aim_error_, goal_;
 };
 
 }  // namespace arena

@@ -1,6 +1,6 @@
+import type { Controls as ControlsTable } from "./arena";
 import type { Camera } from "./camera";
 import { byId } from "./dom";
-import type { Fields } from "./tickflock.mjs";
 import { type Vec, ahead } from "./world";
 
 /** A thumb on the screen: where it came down, and where it is. */
@@ -45,7 +45,7 @@ export class Controls {
   }
 
   /** Call it once a frame. `self` is where the player's fighter is drawn. */
-  read(self: Vec, camera: Camera): Fields {
+  read(self: Vec, camera: Camera): ControlsTable {
     const run = this.runStick ? pushOf(this.runStick) : this.keyDirection();
     const push = this.aimStick ? pushOf(this.aimStick) : { x: 0, y: 0 };
     if (push.x !== 0 || push.y !== 0) this.stickHeading = Math.atan2(push.y, push.x);

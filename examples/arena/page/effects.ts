@@ -1,4 +1,5 @@
-import { type Events, type Fighter, type Vec, type World, ahead, radius } from "./world";
+import type { Shot } from "./arena";
+import { type Fighter, type Vec, type World, ahead, radius } from "./world";
 
 /** Something that only looks good. It paints itself at a share of its life, from 0 to 1. */
 interface Effect {
@@ -16,12 +17,12 @@ export class Effects {
   private all: Effect[] = [];
   private shakenAt = -Infinity;
 
-  /** The tracer ends at the first fighter that is drawn in its way. */
-  shot({ player, from_x, from_y, to_x, to_y }: Events["Shot"], world: World): void {
+  /** The tracer ends at the first enemy that is drawn in its way. */
+  shot({ player, from_x, from_y, to_x, to_y }: Shot, world: World): void {
     const shooter = world.fighters.find((fighter) => fighter.player === player);
     const from = { x: from_x, y: from_y };
     const heading = Math.atan2(to_y - from_y, to_x - from_x);
-    const others = world.fighters.filter((fighter) => fighter !== shooter && fighter.health > 0);
+    const others = world.fighters.filter((fighter) => fighter.side !== shooter?.side && fighter.health > 0);
     const reach = Math.hypot(to_x - from_x, to_y - from_y);
     const end = ahead(from, heading, Math.min(reach, ...others.map(({ at }) => distanceAlong(from, heading, at))));
     const muzzle = ahead(shooter?.at ?? from, heading, 1.7 * radius);

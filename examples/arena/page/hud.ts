@@ -1,6 +1,7 @@
+import type { ScoreLine, Types } from "./arena";
 import { byId, coloured, setText } from "./dom";
 import type { Client } from "./tickflock.mjs";
-import type { Fighter, World } from "./world";
+import { type Fighter, type World, sideColours } from "./world";
 
 const isPhone = matchMedia("(pointer: coarse)").matches;
 const maxScores = isPhone ? 3 : 8;
@@ -13,7 +14,7 @@ const rocketReloadSeconds = 1.2;
 export class Hud {
   private shownScores = "";
 
-  constructor(private readonly client: Client) {
+  constructor(private readonly client: Client<Types>) {
     const name = byId("name", HTMLInputElement);
     name.addEventListener("change", () => {
       if (client.state === "playing") client.send({ Rename: { name: name.value } });
@@ -22,12 +23,14 @@ export class Hud {
     client.on("refusal", (_, reason) => tell(reason));
   }
 
-  show({ self, fighters }: World): void {
+  show({ self, scores }: World): void {
     const reloadTicks = rocketReloadSeconds * (this.client.welcome?.tickRate ?? 1);
     byId("health", HTMLProgressElement).value = self?.health ?? 0;
     byId("rocket", HTMLProgressElement).value = self?.health ? 1 - self.rocketTicks / reloadTicks : 0;
     setText("notice", this.notice(self));
-    this.showScores(fighters, self);
+    setText("team", self?.side ? `${self.side} team` : "");
+    byId("team", HTMLElement).style.color = self?.colour ?? "";
+    this.showScores(scores, self?.player);
   }
 
   private notice(self: Fighter | undefined): string {
@@ -39,16 +42,20 @@ export class Hud {
   }
 
   /** The best few, and always the player. */
-  private showScores(fighters: Fighter[], self: Fighter | undefined): void {
-    const rows = [...fighters]
-      .sort((a, b) => b.kills - a.kills || a.deaths - b.deaths || a.player - b.player)
-      .filter((fighter, rank) => rank < maxScores || fighter === self)
-      .map(({ name, kills, deaths, colour }) => ({ cells: [name, `${kills}`, `${deaths}`], colour }));
+  private showScores(scores: ScoreLine[], ownPlayer: number | undefined): void {
+    const rows = scores
+      .filter(({ player }, rank) => rank < maxScores || player === ownPlayer)
+      .map(({ player, name, kills, deaths, side }) => ({
+        cells: [name, `${kills}`, `${deaths}`],
+        colour: sideColours[side],
+        isOwn: player === ownPlayer,
+      }));
     if (JSON.stringify(rows) === this.shownScores) return;
     this.shownScores = JSON.stringify(rows);
     byId("scores", HTMLElement).replaceChildren(
-      ...rows.map(({ cells, colour }) => {
+      ...rows.map(({ cells, colour, isOwn }) => {
         const row = coloured("tr", "", colour);
+        row.classList.toggle("own", isOwn);
         row.append(...cells.map((text) => coloured("td", text)));
         return row;
       }),
@@ -56,8 +63,8 @@ export class Hud {
   }
 }
 
-export function tellOfKill(killer: Fighter | undefined, victim: Fighter): void {
-  const nameOf = ({ name, colour }: Fighter) => coloured("bdi", name, colour);
+export function tellOfKill(killer: ScoreLine | undefined, victim: ScoreLine): void {
+  const nameOf = ({ name, side }: ScoreLine) => coloured("bdi", name, sideColours[side]);
   if (killer && killer !== victim) tell(nameOf(killer), " got ", nameOf(victim));
   else tell(nameOf(victim), " blew up");
 }

@@ -1,3 +1,4 @@
+import type { Types } from "./arena";
 import { byId, setText } from "./dom";
 import type { Client } from "./tickflock.mjs";
 
@@ -5,7 +6,7 @@ import type { Client } from "./tickflock.mjs";
 const jitterShare = 0.1;
 
 /** Lets a visitor make the network worse and switch prediction off, and shows what that does. */
-export function offerLinkPanel(client: Client): void {
+export function offerLinkPanel(client: Client<Types>): void {
   const panel = byId("link", HTMLDetailsElement);
   const [latency, loss, prediction] = ["latency", "loss", "prediction"].map((id) => byId(id, HTMLInputElement));
   const apply = () => {
@@ -29,7 +30,7 @@ export function offerLinkPanel(client: Client): void {
   setInterval(() => showFigures(client), 250);
 }
 
-function showFigures(client: Client): void {
+function showFigures(client: Client<Types>): void {
   const { roundTripMs, inputsDue, inputsMissed, corrections } = client.stats;
   const why = client.whyNotPredicting();
   const missed = `Inputs missed: ${inputsMissed} of ${inputsDue}`;

@@ -1,14 +1,17 @@
+import type { Hit, Types } from "./arena";
 import { Camera } from "./camera";
+import { offerChat } from "./chat";
 import { Controls } from "./controls";
 import { byId } from "./dom";
 import { Effects } from "./effects";
 import { Hud, tellOfKill } from "./hud";
+import { InventoryBar } from "./inventory";
 import { offerLinkPanel } from "./link-panel";
 import { Painter } from "./painter";
 import { Client } from "./tickflock.mjs";
-import { type Events, readWorld } from "./world";
+import { readWorld } from "./world";
 
-const client = new Client(new URL("ws", location.href).href.replace(/^http/, "ws"), {
+const client = new Client<Types>(new URL("ws", location.href).href.replace(/^http/, "ws"), {
   scene: true,
   room: new URLSearchParams(location.search).get("room") ?? "",
   token: new URLSearchParams(location.hash.slice(1)).get("token") ?? "",
@@ -31,21 +34,24 @@ const controls = new Controls(canvas);
 const effects = new Effects();
 const painter = new Painter(canvas, camera, effects);
 const hud = new Hud(client);
+const inventory = new InventoryBar(client);
+offerChat(client);
 offerLinkPanel(client);
 
 let world = readWorld(client.replica, undefined);
 
-function showHit({ player, victim: id, fatal }: Events["Hit"]): void {
+function showHit({ player, victim: id, victim_player, fatal }: Hit): void {
   const victim = world.fighters.find((fighter) => fighter.id === id);
-  const attacker = world.fighters.find((fighter) => fighter.player === player);
   if (victim) effects.hit(victim, fatal, victim === world.self);
-  if (victim && fatal) tellOfKill(attacker, victim);
+  const lineOf = (wanted: number) => world.scores.find((line) => line.player === wanted);
+  const fallen = fatal ? lineOf(victim_player) : undefined;
+  if (fallen) tellOfKill(lineOf(player), fallen);
 }
 
-client.on("event", (name, fields: unknown) => {
-  if (name === "Shot") effects.shot(fields as Events["Shot"], world);
-  if (name === "Blast") effects.blast(fields as Events["Blast"]);
-  if (name === "Hit") showHit(fields as Events["Hit"]);
+client.on("event", (name, fields) => {
+  if (name === "Shot") effects.shot(fields, world);
+  if (name === "Blast") effects.blast(fields);
+  if (name === "Hit") showHit(fields);
 });
 
 function frame(now: number): void {
@@ -55,6 +61,7 @@ function frame(now: number): void {
   camera.follow(world.self?.at ?? camera.centre);
   painter.paint(world, controls, now);
   hud.show(world);
+  inventory.show(world.self?.health ? world.self.items : []);
   requestAnimationFrame(frame);
 }
 requestAnimationFrame(frame);

@@ -1,7 +1,8 @@
 import type { Camera } from "./camera";
 import { type Controls, pushOf, stickPixels } from "./controls";
 import { type Effects, disc } from "./effects";
-import { type Body, type Fighter, type Vec, type World, ahead, radius } from "./world";
+import { litArea } from "./fog";
+import { type Body, type Fighter, type Vec, type World, ahead, itemColours, radius } from "./world";
 
 const maxPixelRatio = 2;
 
@@ -27,13 +28,14 @@ export class Painter {
     pen.translate(innerWidth / 2 + 4 * pain * Math.sin(now / 9), innerHeight / 2 + 4 * pain * Math.cos(now / 7));
     pen.scale(camera.scale, camera.scale);
     pen.translate(-camera.centre.x, -camera.centre.y);
-    this.paintFloor();
+    this.paintFloor(litArea(world));
     this.paintWalls(world.walls);
-    for (const at of world.medkits) this.paintMedkit(at, now);
+    for (const pickup of world.pickups) this.paintPickup(pickup, now);
     for (const rocket of world.rockets) this.paintRocket(rocket);
     for (const fighter of world.fighters) {
       if (fighter.health > 0) this.paintFighter(fighter);
     }
+    if (world.self?.health) this.ring(world.self.at, radius * 1.6, 0.07, "#ffffffb0");
     this.effects.paint(pen, now);
     pen.restore();
     this.paintScreen(controls, pain);
@@ -50,11 +52,13 @@ export class Painter {
     pen.fillRect(0, 0, innerWidth, innerHeight);
   }
 
-  private paintFloor(): void {
+  private paintFloor(lit: Path2D): void {
     const { pen } = this;
-    pen.fillStyle = "#0c1326";
+    pen.fillStyle = "#070a16";
     pen.fillRect(-24, -15, 48, 30);
-    pen.fillStyle = "#16203c";
+    pen.fillStyle = "#111b36";
+    pen.fill(lit);
+    pen.fillStyle = "#4f6bff1c";
     for (let x = -22; x < 24; x += 2) pen.fillRect(x - 0.025, -15, 0.05, 30);
     for (let y = -14; y < 15; y += 2) pen.fillRect(-24, y - 0.025, 48, 0.05);
     this.ring({ x: 0, y: 0 }, 4, 0.12, "#1d2a4f");
@@ -73,11 +77,13 @@ export class Painter {
     }
   }
 
-  private paintMedkit(at: Vec, now: number): void {
-    disc(this.pen, at, 0.75 + 0.08 * Math.sin(now / 200), "#4ade8026");
-    this.pen.fillStyle = "#4ade80";
-    this.pen.fillRect(at.x - 0.42, at.y - 0.14, 0.84, 0.28);
-    this.pen.fillRect(at.x - 0.14, at.y - 0.42, 0.28, 0.84);
+  private paintPickup({ item, at }: World["pickups"][number], now: number): void {
+    disc(this.pen, at, 0.75 + 0.08 * Math.sin(now / 200), `${itemColours[item]}26`);
+    // A cross, or a star.
+    const [arms, width] = item === "Medkit" ? [4, 0.28] : [7, 0.1];
+    for (let arm = 0; arm < arms; arm++) {
+      this.line(at, ahead(at, (2 * Math.PI * arm) / arms, 0.46 - width / 2), width, itemColours[item]);
+    }
   }
 
   private paintRocket({ at, heading, colour }: Body): void {

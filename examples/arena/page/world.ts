@@ -1,26 +1,10 @@
-// The tables of arena.fbs as the page uses them, and one frame's worth of them.
+// One frame's worth of the world, as the page draws it. The build generates ./arena from arena.fbs.
+import type { Item, ScoreLine, Side, Types, Wall } from "./arena";
 import type { Entity, Replica } from "./tickflock.mjs";
 
 export interface Vec {
   x: number;
   y: number;
-}
-
-interface Components {
-  Owner: { player: number };
-  Position: Vec;
-  Heading: { degrees: number };
-  Weapons: { rifle: number; rocket: number };
-  Fighter: { name: string };
-  Health: { points: number };
-  Score: { kills: number; deaths: number };
-  Wall: { left: number; top: number; right: number; bottom: number };
-}
-
-export interface Events {
-  Shot: { player: number; from_x: number; from_y: number; to_x: number; to_y: number };
-  Blast: Vec;
-  Hit: { player: number; victim: number; fatal: boolean };
 }
 
 export interface Body {
@@ -34,56 +18,56 @@ export interface Body {
 
 export interface Fighter extends Body {
   name: string;
+  side: Side | undefined;
   health: number;
-  kills: number;
-  deaths: number;
+  /** Only its own team knows. */
+  items: Item[];
   /** The ticks until the next rocket is loaded. Only its own player knows. */
   rocketTicks: number;
 }
 
+/** Of the fighters, rockets and pickups it has only those that the player's team can see. */
 export interface World {
   self: Fighter | undefined;
   fighters: Fighter[];
   rockets: Body[];
-  medkits: Vec[];
-  walls: Components["Wall"][];
+  pickups: { item: Item; at: Vec }[];
+  walls: Wall[];
+  scores: ScoreLine[];
 }
 
 /** As in geometry.hpp. */
 export const radius = 0.625;
 
-const ownColour = "#5eead4";
-const colours = ["#fb7185", "#a78bfa", "#fb923c", "#60a5fa", "#f472b6", "#facc15", "#a3e635"];
+export const sideColours: Record<Side, string> = { Red: "#fb7185", Blue: "#60a5fa" };
+export const itemColours: Record<Item, string> = { Medkit: "#4ade80", Flare: "#fbbf24" };
 
-function get<Name extends keyof Components>(entity: Entity, name: Name): Components[Name] | undefined {
-  return entity.get(name) as Components[Name] | undefined;
-}
-
-export function readWorld(replica: Replica, ownPlayer: number | undefined): World {
-  const world: World = { self: undefined, fighters: [], rockets: [], medkits: [], walls: [] };
-  for (const entity of replica) {
-    const [wall, at] = [get(entity, "Wall"), get(entity, "Position")];
+export function readWorld(replica: Replica<Types>, ownPlayer: number | undefined): World {
+  const entities = [...replica];
+  const scores = entities.flatMap((entity) => entity.get("Scoreboard")?.lines ?? []);
+  const world: World = { self: undefined, fighters: [], rockets: [], pickups: [], walls: [], scores };
+  for (const entity of entities) {
+    const [wall, at, pickup] = [entity.get("Wall"), entity.get("Position"), entity.get("Pickup")];
     if (wall) world.walls.push(wall);
     if (!at) continue;
-    const player = get(entity, "Owner")?.player ?? 0;
-    const heading = ((get(entity, "Heading")?.degrees ?? 0) * Math.PI) / 180;
-    const colour = player === ownPlayer ? ownColour : colours[player % colours.length];
-    const body = { id: entity.id, player, at, heading, colour };
-    if (entity.has("Medkit")) world.medkits.push(at);
+    const player = entity.get("Owner")?.player ?? 0;
+    const heading = ((entity.get("Heading")?.degrees ?? 0) * Math.PI) / 180;
+    const side = entity.get("Team")?.side ?? scores.find((line) => line.player === player)?.side;
+    const body = { id: entity.id, player, at, heading, colour: side ? sideColours[side] : "#ffffff" };
+    if (pickup) world.pickups.push({ item: pickup.item, at });
     if (entity.has("Rocket")) world.rockets.push(body);
-    if (entity.has("Fighter")) world.fighters.push(readFighter(entity, body));
+    if (entity.has("Fighter")) world.fighters.push({ ...body, side, ...readFighter(entity) });
   }
   world.self = world.fighters.find(({ player }) => player === ownPlayer);
   return world;
 }
 
-function readFighter(entity: Entity, body: Body): Fighter {
+function readFighter(entity: Entity<Types>): Omit<Fighter, keyof Body | "side"> {
   return {
-    ...body,
-    ...(get(entity, "Score") ?? { kills: 0, deaths: 0 }),
-    name: get(entity, "Fighter")?.name ?? "",
-    health: get(entity, "Health")?.points ?? 0,
-    rocketTicks: get(entity, "Weapons")?.rocket ?? 0,
+    name: entity.get("Fighter")?.name ?? "",
+    health: entity.get("Health")?.points ?? 0,
+    items: entity.get("Inventory")?.items ?? [],
+    rocketTicks: entity.get("Weapons")?.rocket ?? 0,
   };
 }
 

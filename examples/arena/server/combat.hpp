@@ -12,7 +12,8 @@ constexpr float rifle_damage = 12, blast_damage = 70, blast_radius = 3.5F, blast
 inline void hurt(const Arena& arena, PlayerId by, Game::Entity victim, float damage) {
   const float left = std::max(0.0F, static_cast<float>(victim.get<Health>().points) - std::ceil(damage));
   victim.replace(Health{static_cast<std::uint8_t>(left)});
-  arena.world.broadcast(Hit{by, victim.id(), left == 0});
+  const Viewers witnesses = left == 0 ? Viewers::everyone() : arena.world.viewers_of(victim) | Viewers::player(by);
+  arena.world.send(witnesses, Hit{by, victim.id(), victim.get<Owner>().player, left == 0});
   if (left > 0) return;
 
   victim.remove<Weapons>().remove<Velocity>().add(Comeback{arena.world.tick() + arena.ticks_in(respawn_seconds)});
@@ -43,7 +44,7 @@ class BulletSystem final : public ecs::ReactiveSystem<Input> {
     float nearest = bullet.length;
     for (const Game::Entity other : living_) {
       const std::optional<Position> seen = past_.seen_by(input, other);
-      if (other == shooter || !seen) continue;
+      if (other.get<Team>() == shooter.get<Team>() || !seen) continue;
       const std::optional<float> distance = distance_along(vec(shooter.get<Position>()), vec(bullet), vec(*seen));
       if (!distance || *distance >= nearest) continue;
       nearest = *distance;
@@ -57,7 +58,7 @@ class BulletSystem final : public ecs::ReactiveSystem<Input> {
   Game::Group living_ = arena_.world.game.group<Weapons>();
 };
 
-/// Sets off the rockets that touch an enemy, and lets every explosion hurt and push those around it.
+/// Sets off the rockets that touch an enemy, and lets every explosion push those around it. It spares teammates.
 class BlastSystem final : public ecs::System {
  public:
   explicit BlastSystem(const Arena& arena) : arena_(arena) {}
@@ -66,7 +67,7 @@ class BlastSystem final : public ecs::System {
     for (const Game::Entity rocket : rockets_) {
       if (!touches_an_enemy(rocket)) continue;
       // Not an effect, or its player's client might take it for the blast that it predicted at the wall behind.
-      arena_.world.broadcast(as<Blast>(vec(rocket.get<Position>())));
+      arena_.world.send(arena_.world.viewers_of(rocket), as<Blast>(vec(rocket.get<Position>())));
       arena_.explode(rocket);
     }
     for (const Game::Entity entity : explosions_) {
@@ -79,7 +80,7 @@ class BlastSystem final : public ecs::System {
   [[nodiscard]] bool touches_an_enemy(Game::Entity rocket) const {
     for (const Game::Entity fighter : living_) {
       const float gap = length(vec(fighter.get<Position>()) - vec(rocket.get<Position>()));
-      if (gap < 1.5F * radius && fighter.get<Owner>() != rocket.get<Owner>()) return true;
+      if (gap < 1.5F * radius && !is_teammate(arena_, rocket.get<Owner>().player, fighter)) return true;
     }
     return false;
   }
@@ -91,6 +92,7 @@ class BlastSystem final : public ecs::System {
     const Vec push = direction_of(degrees_of(away)) * (blast_push * force);
     fighter.replace(as<Velocity>(vec(fighter.get<Velocity>()) + push));
     const bool is_own = fighter.get<Owner>().player == explosion.player;
+    if (!is_own && is_teammate(arena_, explosion.player, fighter)) return;
     hurt(arena_, explosion.player, fighter, blast_damage * force * (is_own ? 0.5F : 1));
   }
 

@@ -2,14 +2,14 @@
 
 #include <string>
 
-#include "../shared.hpp"
 #include "map.hpp"
+#include "teams.hpp"
 
-// How fighters come and go, and get their health back.
+// How fighters and pickups come and go.
 namespace arena {
 
-constexpr std::uint8_t full_health = 100, medkit_health = 50;
-constexpr float respawn_seconds = 2, medkit_seconds = 12;
+constexpr std::uint8_t full_health = 100;
+constexpr float respawn_seconds = 2;
 
 /// Applies joins, new names and leaves.
 class PlayerSystem final : public ecs::ReactiveSystem<Input> {
@@ -19,12 +19,20 @@ class PlayerSystem final : public ecs::ReactiveSystem<Input> {
  private:
   void execute(Batch inputs) override {
     for (const Entity input : inputs) {
-      const PlayerId player = input.get<Sender>().player;
-      if (input.has<tickflock::PlayerJoined>())
-        arena_.world.game.create(Owner{player}, Fighter{"Player " + std::to_string(player)}, Score{}, Comeback{});
+      if (input.has<tickflock::PlayerJoined>()) join(input.get<Sender>().player);
       if (input.has<Rename>()) rename(input);
       if (input.has<tickflock::PlayerLeft>()) arena_.fighter_of(input).destroy();
     }
+  }
+
+  /// The smaller team gets them.
+  void join(PlayerId player) const {
+    World& world = arena_.world;
+    const Side side = teams_.find(Side::Blue).size() < teams_.find(Side::Red).size() ? Side::Blue : Side::Red;
+    const Game::Entity fighter =
+        world.game.create(Owner{player}, Fighter{"Player " + std::to_string(player)}, Team{side}, Score{}, Comeback{});
+    world.join_group(player, group_of(side));
+    world.show<Inventory>(fighter, team_of(fighter));
   }
 
   void rename(Entity command) const {
@@ -36,16 +44,17 @@ class PlayerSystem final : public ecs::ReactiveSystem<Input> {
   }
 
   const Arena& arena_;
+  ecs::Index<Game, &Team::side> teams_{arena_.world.game};
 };
 
-/// Lays out the map, and brings fighters and medkits into it when their time comes.
+/// Lays out the map, and brings fighters and pickups into it when their time comes.
 class SpawnSystem final : public ecs::System {
  public:
   explicit SpawnSystem(World& world) : world_(world) {}
 
   void initialize() override {
     for (const Wall& wall : map_walls()) world_.game.create(wall);
-    for (const Vec point : medkit_points) world_.game.create(Medkit{}, as<Position>(point));
+    for (const auto& [item, point] : depots) world_.game.create(Depot{item}, Pickup{item}, as<Position>(point));
   }
 
   void execute() override {
@@ -55,7 +64,7 @@ class SpawnSystem final : public ecs::System {
       if (entity.has<Fighter>()) {
         spawn(entity);
       } else {
-        entity.add(Medkit{});
+        entity.add(Pickup{entity.get<Depot>().item});
       }
     }
   }
@@ -64,7 +73,7 @@ class SpawnSystem final : public ecs::System {
   void spawn(Game::Entity fighter) {
     const Vec safest = std::ranges::max(spawn_points, {}, [&](Vec point) { return room_around(point); });
     fighter.replace(as<Position>(safest)).replace(Heading{}).replace(Health{full_health});
-    fighter.add(Velocity{}).add(Weapons{});
+    fighter.add(Velocity{}).add(Weapons{}).replace(Inventory{});
     world_.teleport(fighter);
   }
 
@@ -76,29 +85,6 @@ class SpawnSystem final : public ecs::System {
 
   World& world_;
   Game::Group waiting_ = world_.game.group<Comeback>(), living_ = world_.game.group<Weapons>();
-};
-
-/// Gives a medkit to a wounded fighter who touches it.
-class MedkitSystem final : public ecs::System {
- public:
-  explicit MedkitSystem(const Arena& arena) : arena_(arena) {}
-
-  void execute() override {
-    for (const Game::Entity medkit : medkits_) {
-      for (const Game::Entity fighter : living_) {
-        const int health = fighter.get<Health>().points;
-        const bool touches = length(vec(fighter.get<Position>()) - vec(medkit.get<Position>())) < 2 * radius;
-        if (!touches || health == full_health) continue;
-        fighter.replace(Health{static_cast<std::uint8_t>(std::min<int>(health + medkit_health, full_health))});
-        medkit.remove<Medkit>().add(Comeback{arena_.world.tick() + arena_.ticks_in(medkit_seconds)});
-        break;
-      }
-    }
-  }
-
- private:
-  const Arena& arena_;
-  Game::Group medkits_ = arena_.world.game.group<Medkit>(), living_ = arena_.world.game.group<Weapons>();
 };
 
 }  // namespace arena

@@ -10,7 +10,12 @@ namespace arena {
 
 constexpr std::array<Vec, 8> spawn_points{
     {{-21, -12}, {21, 12}, {21, -12}, {-21, 12}, {-21, 0}, {21, 0}, {0, -13}, {0, 13}}};
-constexpr std::array<Vec, 4> medkit_points{{{-12, -9}, {12, 9}, {12, -9}, {-12, 9}}};
+constexpr std::array<std::pair<Item, Vec>, 6> depots{{{Item::Medkit, {-12, -9}},
+                                                      {Item::Medkit, {12, 9}},
+                                                      {Item::Medkit, {12, -9}},
+                                                      {Item::Medkit, {-12, 9}},
+                                                      {Item::Flare, {0, -7.5F}},
+                                                      {Item::Flare, {0, 7.5F}}}};
 
 inline std::vector<Wall> map_walls() {
   std::vector<Wall> walls{{-25, -16, 25, -15}, {-25, 15, 25, 16}, {-25, -15, -24, 15}, {24, -15, 25, 15},
