@@ -4,6 +4,8 @@ include(GoogleTest)
 
 tickflock_add_schema(lab_schema support/lab.fbs)
 tickflock_add_schema(race_schema support/race.fbs)
+tickflock_add_schema(bazaar_schema support/bazaar.fbs)
+tickflock_add_schema(spies_schema support/spies.fbs)
 add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC GTest::gmock spdlog::spdlog tickflock_internal)
 add_library(allocations OBJECT support/allocations.cpp)
@@ -42,9 +44,14 @@ tickflock_test(engine_tests
   LINKS tickflock::testing movers_game movers_bots lab_schema)
 tickflock_test(real_time_tests SOURCES real-time/inputs_test.cpp real-time/prediction_test.cpp real-time/timeline_test.cpp
                LINKS tickflock::testing race_schema)
+tickflock_test(data_tests SOURCES data/compounds_test.cpp data/large_entities_test.cpp data/three_dimensions_test.cpp
+                                  sight/sight_test.cpp sight/two_worlds_test.cpp
+               LINKS tickflock::testing bazaar_schema spies_schema)
 tickflock_test(simulation_tests SOURCES server/sim/simulation_test.cpp LINKS movers_game tickflock::core)
 tickflock_add_schema(later_lab_schema server/storage/later/lab.fbs)
 tickflock_test(golden_file_tests SOURCES server/storage/golden_test.cpp LINKS tickflock::testing later_lab_schema)
+tickflock_add_schema(later_bazaar_schema server/storage/later/bazaar.fbs)
+tickflock_test(rename_tests SOURCES server/storage/renames_test.cpp LINKS tickflock::testing later_bazaar_schema)
 tickflock_test(allocation_tests SOURCES server/replication/allocation_test.cpp LINKS tickflock::testing movers_game allocations)
 
 tickflock_test(host_tests SOURCES server/host/health_test.cpp server/host/outside_test.cpp server/host/overload_test.cpp
@@ -57,6 +64,7 @@ set_source_files_properties(../examples/c-client/main.c PROPERTIES LANGUAGE CXX)
 target_link_libraries(c_example PRIVATE tickflock::c)
 
 tickflock_program(troubled-server SOURCES e2e/troubled_server.cpp LINKS tickflock::server movers_game OpenSSL::Crypto)
+tickflock_program(bazaar-server SOURCES e2e/bazaar_server.cpp LINKS tickflock::server bazaar_schema tickflock_internal)
 tickflock_embed_page(tickflock-troubled-server exported_page e2e/page)
 tickflock_e2e(agones threads)
 tickflock_e2e(credentials threads)
@@ -83,6 +91,8 @@ if(TICKFLOCK_VIEWER)
 endif()
 # A project outside cannot link libraries that were built for a sanitizer.
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  tickflock_e2e(compounds)
+  tickflock_e2e(random_schemas)
   tickflock_e2e(installed)
   tickflock_e2e(subproject subproject)
   set_tests_properties(e2e.installed PROPERTIES PROCESSORS 2 COST 60)
