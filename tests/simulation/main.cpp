@@ -35,6 +35,7 @@ int main(int argc, char** argv) {
         try {
           simulation::run_seed(seed, tally);
           simulation::run_racing_seed(seed, tally);
+          simulation::run_trading_seed(seed, tally);
           ++passed;
         } catch (const std::exception& error) {
           ++failed;

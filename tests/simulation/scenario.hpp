@@ -13,5 +13,7 @@ using Tally = std::map<std::string, std::uint64_t>;
 void run_seed(std::uint64_t seed, Tally& tally);
 /// Likewise for a real-time game, with inputs and prediction.
 void run_racing_seed(std::uint64_t seed, Tally& tally);
+/// And for one with lists, entities larger than a packet, and changes in who sees what.
+void run_trading_seed(std::uint64_t seed, Tally& tally);
 
 }  // namespace tickflock::simulation
