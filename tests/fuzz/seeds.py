@@ -99,6 +99,11 @@ SEEDS = {
         session(way) + end for way in (packets("to_client"), version_2_server()) for end in (b"", b"\0")
     ],
     "real_time": [session(bytes([way, at, 255]) for at in range(first, 160, 4)) for way in (0, 1) for first in (0, 3)],
+    "compounds": [
+        bytes([reader]) + (session([damage] * 12) if reader in (2, 4) else damage)
+        for reader in range(6)
+        for damage in (b"", bytes([60, 0, 255]), bytes([90, 1, 3]))
+    ],
     "stored": [b"\0" + frames("lab-with-more.save"), b"\1" + frames("movers.recording")],
     "parsers": [bytes([number]) + text for number, text in enumerate(TEXTS)],
 }
