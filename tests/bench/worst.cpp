@@ -7,28 +7,23 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 #include <movers_game.hpp>
 #include <thread>
 #include <tickflock/testing.hpp>
 
 #include "server/host/scheduler/rooms.hpp"
 #include "server/testing/internals.hpp"
+#include "tests/bench/thread_time.hpp"
 
 namespace {
 
 using namespace std::chrono_literals;
 using namespace tickflock;
+using bench::thread_milliseconds;
 
 constexpr std::size_t growth = 10;
 constexpr double max_growth_in_cost = 12;
 constexpr std::size_t rounds = 5;
-
-double thread_milliseconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return (static_cast<double>(now.tv_sec) * 1e3) + (static_cast<double>(now.tv_nsec) / 1e6);
-}
 
 /// A real room finds its memory out of the caches at each tick, since it has slept or others have run meanwhile. Here
 /// the clients share its process, and would push out only a large room's. So every room's is pushed out, whatever its
