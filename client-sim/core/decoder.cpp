@@ -20,7 +20,7 @@ constexpr Tick departure_seconds = 2;
 constexpr Tick resending_seconds = 20;
 
 /// A few bytes of patches can make a large value. These keep a bad server from taking all memory or time that way.
-constexpr std::size_t max_held_bytes = std::size_t{1024} * 1024 * 1024;
+constexpr std::size_t max_pooled_bytes = std::size_t{1024} * 1024 * 1024;
 constexpr std::uint64_t max_patched_bytes = std::uint64_t{detail::max_entity_bytes} * (1 + protocol::max_patches);
 
 /// Ids fit a double, so that JavaScript can hold them.
@@ -157,7 +157,7 @@ bool Decoder::read_value(BitReader& in, const Field& field, const Chunk& chunk, 
   const bool is_as_held = held != nullptr && text_ == data_.texts.text(*held);
   if (field.compound() && !is_as_held && detail::recode(field, text_, detail::Form::sent, detail::Form::sent).was_cut)
     return reject("a compound that is damaged, or beyond its limits");
-  if (data_.texts.bytes() > max_held_bytes) return reject("over 1 GiB of texts and compounds");
+  if (data_.texts.bytes() > max_pooled_bytes) return reject("over 1 GiB of texts and compounds");
   if (is_as_held) data_.texts.retain(*held);
   word = is_as_held ? *held : data_.texts.acquire(text_);
   return true;

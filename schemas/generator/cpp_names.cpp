@@ -42,6 +42,7 @@ class NameChecker {
   explicit NameChecker(const Source& source) : source_(source) {}
 
   std::set<std::string> check() {
+    add_namespace(source_.game());
     for (const reflection::Enum* values : source_.enums()) {
       add_definition(*values);
       if (values->is_union()) continue;
@@ -69,13 +70,19 @@ class NameChecker {
       refuse(source_.where(object), name, "by the engine");
   }
 
-  template <class Definition>
-  void add_definition(const Definition& definition) {
+  /// Returns it as C++ has it.
+  std::string add_namespace(const std::string& name) {
     std::string scope;
-    for (const std::string& part : split(namespace_of(definition), ".")) {
-      add(source_.where_namespace(namespace_of(definition)), scope, cpp_name(part), "namespace " + part);
+    for (const std::string& part : split(name, ".")) {
+      add(source_.where_namespace(name), scope, cpp_name(part), "namespace " + part);
       scope += (scope.empty() ? "" : "::") + cpp_name(part);
     }
+    return scope;
+  }
+
+  template <class Definition>
+  void add_definition(const Definition& definition) {
+    const std::string scope = add_namespace(namespace_of(definition));
     add(source_.where(definition), scope, cpp_name(short_name(definition)), "type " + short_name(definition));
   }
 

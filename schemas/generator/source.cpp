@@ -45,6 +45,10 @@ void Source::choose_game() {
   const auto own = std::ranges::find_if(types_, [&](const Object* table) { return is_in_root(*table); });
   const Object& first = own != types_.end() ? **own : *types_.front();
   game_ = namespace_of(first);
+  const bool is_unclear = own == types_.end() && std::ranges::any_of(types_, [&](const Object* table) {
+                            return namespace_of(*table) != game_;
+                          });
+  if (game_.empty() || is_unclear) game_ = map_.root_namespace();
   if (game_.empty()) throw SchemaError(where(first), "put the game's tables in a namespace, which names the game");
 }
 

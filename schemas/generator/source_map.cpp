@@ -80,6 +80,7 @@ void SourceMap::read_file(const std::filesystem::path& path) {
     } else if (word == "namespace") {
       for (space.clear(); at + 1 < tokens.size() && tokens[at + 1].text != ";";) space += tokens[++at].text;
       add("namespace " + space, "", path, tokens[at]);
+      if (path == root_) root_namespace_ = space;
     } else if (word == "table" || word == "struct" || word == "enum" || word == "union") {
       at = read_definition(path, tokens, at + 1, (space.empty() ? "" : space + ".") + tokens[at + 1].text);
     }

@@ -27,6 +27,8 @@ class SourceMap {
   [[nodiscard]] const Entry& find(const std::string& definition, const std::string& member = "") const;
   /// Of the line that first opens this namespace.
   [[nodiscard]] const Entry& find_namespace(const std::string& name) const { return find("namespace " + name); }
+  /// The last that the game's own file opens; empty if it opens none.
+  [[nodiscard]] const std::string& root_namespace() const { return root_namespace_; }
   [[nodiscard]] const Entry& start() const { return start_; }
 
  private:
@@ -46,6 +48,7 @@ class SourceMap {
 
   std::filesystem::path root_;
   Entry start_;
+  std::string root_namespace_;
   std::set<std::filesystem::path> files_;
   std::map<std::pair<std::string, std::string>, Entry> entries_;
 };

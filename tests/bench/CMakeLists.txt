@@ -9,7 +9,7 @@ if(ENTT_INCLUDE_DIR)
 endif()
 
 tickflock_program(bench-worst SOURCES worst.cpp LINKS tickflock::testing tickflock_scheduler movers_game tickflock_internal spdlog::spdlog)
-tickflock_program(bench-sight SOURCES sight.cpp LINKS tickflock::testing bazaar_schema spies_schema tickflock_internal spdlog::spdlog)
+tickflock_program(bench-sight SOURCES sight.cpp LINKS tickflock::testing bazaar_schema movers_schema spies_schema tickflock_internal spdlog::spdlog)
 tickflock_program(bench-floor SOURCES floor.cpp LINKS tickflock_transport tickflock_cli tickflock_internal OpenSSL::SSL)
 tickflock_program(bench-attacker SOURCES attacker.cpp LINKS tickflock::client tickflock_cli movers_schema tickflock_internal OpenSSL::SSL)
 tickflock_program(bench-feel SOURCES feel/bridge.cpp feel/main.cpp LINKS tickflock::testing tickflock::bots tickflock_cli arena_schema tickflock_internal spdlog::spdlog)

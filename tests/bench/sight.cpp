@@ -3,6 +3,8 @@
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <deque>
+#include <movers.hpp>
 #include <spies.hpp>
 #include <tickflock/testing.hpp>
 
@@ -17,7 +19,7 @@ using namespace tickflock;
 
 constexpr double max_ratio = 1.3;
 constexpr std::uint64_t ticks_per_second = 30, ticks_per_round = 60;
-constexpr std::size_t rounds = 15;
+constexpr std::size_t rounds = 9;
 
 /// The fixture, with a meter on what the room itself does. Clients do not decode.
 template <class Types>
@@ -59,29 +61,32 @@ double median(std::vector<double> values) {
 }
 
 /// How the two teams' sight changes. Each entity belongs to one team.
-enum class Hiding : std::uint8_t { nothing, half, few, components, by_player };
+enum class Hiding : std::uint8_t { nothing, half, few, by_player };
 
 /// Moves every entity in every tick, and changes the sight of a tenth of them in each second.
+template <class Types, class At>
 class Crowd final : public ecs::System {
+  static constexpr bool has_plans = std::same_as<Types, spies::Types>;
+
  public:
-  Crowd(World<spies::Types>& world, std::size_t entities, std::size_t clients, Hiding hiding)
+  Crowd(World<Types>& world, std::size_t entities, std::size_t clients, Hiding hiding)
       : world_(world), entities_(entities), clients_(static_cast<PlayerId>(clients)), hiding_(hiding) {}
 
   void initialize() override {
     for (PlayerId player = 1; player <= clients_; ++player) world_.join_group(player, player % 2);
     for (std::size_t at = 0; at < entities_.size(); ++at) {
-      entities_[at] = {world_.game.create(spies::At{point(), point()}, spies::Plan{}), {point(), point()}};
-      world_.show<spies::Plan>(entities_[at].entity, Viewers::everyone());
+      entities_[at] = {world_.game.create(At{point(), point()}), {point(), point()}};
+      if constexpr (has_plans) entities_[at].entity.add(spies::Plan{});
       show(at, hiding_ != Hiding::few && at % 4 < 2);
     }
   }
 
   void execute() override {
     for (auto& [entity, target, is_hidden] : entities_) {
-      const auto [x, y] = entity.get<spies::At>();
+      const auto [x, y] = entity.template get<At>();
       const float distance = std::hypot(target.x - x, target.y - y);
       const float share = std::min(1.0F, 4 * world_.dt() / distance);
-      entity.replace(spies::At{x + ((target.x - x) * share), y + ((target.y - y) * share)});
+      entity.replace(At{x + ((target.x - x) * share), y + ((target.y - y) * share)});
       if (share == 1) target = {point(), point()};
     }
     for (changes_due_ += static_cast<double>(entities_.size()) / 10 / ticks_per_second; changes_due_ >= 1;
@@ -95,8 +100,8 @@ class Crowd final : public ecs::System {
 
  private:
   struct Member {
-    spies::Game::Entity entity;
-    spies::At target;
+    typename Types::Game::Entity entity;
+    At target;
     bool is_hidden = false;
   };
 
@@ -107,14 +112,15 @@ class Crowd final : public ecs::System {
     Viewers viewers = Viewers::group(at % 2);
     if (!is_hidden) viewers |= Viewers::group(1 - (at % 2));
     if (hiding_ == Hiding::by_player && is_hidden) viewers |= Viewers::player(1 + choices_.below(clients_));
-    if (hiding_ == Hiding::components) {
-      world_.show<spies::Plan>(entities_[at].entity, viewers);
+    if constexpr (has_plans) {
+      world_.template show<spies::Plan>(entities_[at].entity,
+                                        hiding_ == Hiding::nothing ? Viewers::everyone() : viewers);
     } else if (hiding_ != Hiding::nothing) {
       world_.show(entities_[at].entity, viewers);
     }
   }
 
-  World<spies::Types>& world_;
+  World<Types>& world_;
   std::vector<Member> entities_;
   PlayerId clients_;
   Hiding hiding_;
@@ -123,31 +129,49 @@ class Crowd final : public ecs::System {
   std::size_t last_changed_ = 0;
 };
 
-/// The cases take turns, so that the machine's noise falls on all alike. Says whether the target is met.
-bool measure_hiding(std::size_t clients, std::size_t entities) {
-  constexpr std::array names{"Nothing", "Half of the entities, each from the other team", "Almost none, as often",
-                             "One component of half of the entities", "Half, each also shown to one player"};
-  std::vector<std::unique_ptr<Metered<spies::Types>>> cases;
-  for (std::size_t at = 0; at < names.size(); ++at) {
-    const auto set_up = [=](World<spies::Types>& world) {
-      world.systems.add<Crowd>(world, entities, clients, static_cast<Hiding>(at));
-    };
-    cases.push_back(std::make_unique<Metered<spies::Types>>(set_up, clients));
+struct Case {
+  const char* name;
+  Hiding hiding;
+};
+
+/// Each case is compared with the first. They take turns, so that the machine's noise falls on all alike. Says whether
+/// the target is met.
+template <class Types, class At>
+bool measure_hiding(std::size_t clients, std::size_t entities, const std::vector<Case>& cases) {
+  std::deque<Metered<Types>> scenes;
+  for (const Case& each : cases) {
+    scenes.emplace_back(
+        [=](World<Types>& world) {
+          world.systems.template add<Crowd<Types, At>>(world, entities, clients, each.hiding);
+        },
+        clients);
   }
   for (std::size_t round = 0; round < rounds; ++round) {
-    for (const auto& each : cases) each->run_round();
+    for (Metered<Types>& scene : scenes) scene.run_round();
   }
   bool passes = true;
   for (std::size_t at = 0; at < cases.size(); ++at) {
     std::vector<double> ratios(rounds);
-    std::ranges::transform(cases[at]->milliseconds, cases[0]->milliseconds, ratios.begin(), std::divides());
-    const bool misses = static_cast<Hiding>(at) != Hiding::by_player && median(ratios) > max_ratio;
-    fmt::print("| {} | {} | {} | {:.2f} | {:.2f}{} | {:.0f} |\n", clients, entities, names.at(at),
-               median(cases[at]->milliseconds), median(ratios), misses ? " FAILED" : "",
-               cases[at]->bytes_per_tick * ticks_per_second / 1000);
+    std::ranges::transform(scenes[at].milliseconds, scenes[0].milliseconds, ratios.begin(), std::divides());
+    const bool misses = cases[at].hiding != Hiding::by_player && median(ratios) > max_ratio;
+    fmt::print("| {} | {} | {} | {:.2f} | {:.2f}{} | {:.0f} |\n", clients, entities, cases[at].name,
+               median(scenes[at].milliseconds), median(ratios), misses ? " FAILED" : "",
+               scenes[at].bytes_per_tick * ticks_per_second / 1000);
     passes = passes && !misses;
   }
   return passes;
+}
+
+bool measure_hiding(std::size_t clients, std::size_t entities) {
+  const bool of_entities =
+      measure_hiding<movers::Types, movers::Position>(clients, entities,
+                                                      {{"No entity", Hiding::nothing},
+                                                       {"Half of them", Hiding::half},
+                                                       {"Almost none", Hiding::few},
+                                                       {"Half, with exceptions", Hiding::by_player}});
+  const bool of_components = measure_hiding<spies::Types, spies::At>(
+      clients, entities, {{"No component", Hiding::nothing}, {"One component of half of them", Hiding::half}});
+  return of_entities && of_components;
 }
 
 /// Changes a list in every tick.

@@ -18,7 +18,7 @@ class RandomSchema:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.seed = seed
-        self.game = f"game{seed}" + self.random.choice(["", f".{self.name()}"])
+        self.game = f"game{seed}" + self.random.choice(["", "", ".class", ".std", ".linux", ".time"])
         self.enums, self.structs, self.tables, self.unions, self.taken = {}, [], [], [], []
 
     def files(self):

@@ -83,6 +83,32 @@ class Generator(unittest.TestCase):
         self.assertEqual(result.returncode, 0)
         self.assertRegex(result.stderr, "^g.fbs:2: warning: Forgotten is left out[^\n]*\n$")
 
+    def test_a_schema_that_was_written_for_flatc_alone_can_be_given_roles(self):
+        library = """include "tickflock.fbs"; native_include "shapes.h"; attribute "weight";
+            struct Pose (force_align: 16) { x: float; flags: [bool:3]; }
+            namespace net.common;
+            enum Phase : short { Lobby = -1, Play = 3 }
+            table Entity (original_order) { id: uint (key, hash: "fnv1a_32"); table: string (required, shared); }
+            namespace net;
+            union Body { net.common.Entity, Ping }
+            table Ping (command) {}
+            table World (component, replicate) {
+              body: Body (id: 2); phase: net.common.Phase = Play (id: 0, weight: 1); old: [int] (id: 3, deprecated);
+              inner: [ubyte] (id: 4, nested_flatbuffer: "Ping", force_align: 8); loose: [ubyte] (id: 5, flexbuffer);
+              poses: [Pose] (id: 6); entities: [net.common.Entity] (id: 7);
+            }
+            namespace;
+            table Frame (event) { world: net.World; pose: Pose; }
+            rpc_service Relay { Send(net.Ping): Frame (streaming: "server"); }
+            root_type Frame; file_identifier "FRAM";"""
+        self.assertEqual(self.generate(g='include "lib.fbs"; namespace mine;', lib=library).stderr, "")
+        program = """#include <tickflock/detail/typed_world.hpp>
+            #include "g.hpp"
+            auto game = tickflock::detail::define_game<mine::Types>([](auto& world) {
+              world.broadcast(Frame{{.phase = net::common::Phase::Lobby, .body = net::common::Entity{1, "t"}}, Pose{}});
+            });"""
+        self.assertEqual(compile_errors(self.folder, program, "c++"), "")
+
     def test_names_and_defaults_are_as_written(self):
         library = "namespace shared; enum Os : ulong { linux, unix, EOF, BUFSIZ, top = 18446744073709551615 }"
         library += "struct Vec { x: float; } table Item { os: Os = top; class: Vec; }"

@@ -74,6 +74,22 @@ test("a visitor takes a name, runs, blows up, and makes the link worse", async (
   assert.deepEqual(page.errors, []);
 });
 
+test("teammates see each other and talk, and the enemy is shown neither", async (t) => {
+  const server = await startGame(t, "arena-server");
+  const [red, blue, teammate] = [await play(t, server), await play(t, server), await play(t, server)];
+  const playersSeenBy = (page) => page.evaluate(() => window.tickflock.world().fighters.map(({ player }) => player).sort().join());
+  await until(async () => (await playersSeenBy(red)).includes("3"));
+  assert.equal(await playersSeenBy(red), "1,3");
+  await waitForText(red, "#scores", /Player 2/);
+
+  await red.keyboard.press("Enter");
+  await red.keyboard.type("<i>wait</i> 1");
+  await red.keyboard.press("Enter");
+  await waitForText(teammate, "#chat", /Player 1 <i>wait<\/i> 1/);
+  assert.equal(await blue.innerText("#chat"), "");
+  assert.deepEqual(red.errors, []);
+});
+
 test("two thumbs run and aim on a phone", async (t) => {
   const server = await startGame(t, "arena-server");
   const page = await play(t, server, { device: phone });
