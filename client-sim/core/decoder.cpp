@@ -136,11 +136,14 @@ bool Decoder::read_patches(BitReader& in, const Field& field, const Chunk& chunk
   return true;
 }
 
-bool Decoder::read_value(BitReader& in, const Field& field, const Chunk& chunk, const Word* held, Word& word) {
-  if (!detail::has_bytes(field)) {
-    word = protocol::get_word(in, field.layout);
-    return true;
-  }
+[[gnu::always_inline]] inline bool Decoder::read_value(BitReader& in, const Field& field, const Chunk& chunk,
+                                                       const Word* held, Word& word) {
+  if (detail::has_bytes(field)) return read_bytes(in, field, chunk, held, word);
+  word = protocol::get_word(in, field.layout);
+  return true;
+}
+
+bool Decoder::read_bytes(BitReader& in, const Field& field, const Chunk& chunk, const Word* held, Word& word) {
   if (in.get(1) == 0) {
     const std::uint64_t size = in.get_varying();
     if (size > field.max_bytes) return reject("too long a text or a compound");

@@ -59,6 +59,8 @@ class Decoder {
   /// `held` is the field's word as the chunk has it, if it has that field of that entity.
   bool read_value(protocol::BitReader& in, const Field& field, const Chunk& chunk, const detail::Word* held,
                   detail::Word& word);
+  bool read_bytes(protocol::BitReader& in, const Field& field, const Chunk& chunk, const detail::Word* held,
+                  detail::Word& word);
   bool read_patches(protocol::BitReader& in, const Field& field, const Chunk& chunk, detail::Word held);
   void vacate(std::uint32_t handle, std::uint32_t seat);
   void unseat(std::uint32_t index);

@@ -56,7 +56,7 @@ std::size_t BlockWriter::write_placed_again(const Request& request, std::uint8_t
   return out.bytes();
 }
 
-void BlockWriter::sum_history(Chunk& chunk, std::uint32_t age) {
+inline void BlockWriter::sum_history(Chunk& chunk, std::uint32_t age) {
   std::ranges::copy(chunk.history.seats(chunk.version), seats_.begin());
   std::ranges::copy(chunk.history.travel(chunk.version), travel_.begin());
   for (std::uint32_t back = 1; back < age; ++back) {
@@ -67,7 +67,7 @@ void BlockWriter::sum_history(Chunk& chunk, std::uint32_t age) {
   }
 }
 
-Seats BlockWriter::seats_shown(const Request& request, std::size_t component) const {
+inline Seats BlockWriter::seats_shown(const Request& request, std::size_t component) const {
   if (((rows_.public_components >> component) & 1U) != 0) return protocol::all_seats;
   const int place = std::popcount(protocol::low_bits(schema_.layout().secrets, static_cast<unsigned>(component)));
   return request.secrets != nullptr ? request.secrets->shown[static_cast<std::size_t>(place)] : 0;
@@ -97,6 +97,12 @@ std::size_t BlockWriter::write_delta(const Request& request, std::uint8_t* to) {
     }
   }
   return mentioned == 0 ? 0 : out.bytes();
+}
+
+[[gnu::always_inline]] inline void BlockWriter::write_value(BitWriter& out, const Request& request, const Field& field,
+                                                            PatchLog::Key key, bool is_held) const {
+  if (detail::has_bytes(field)) return write_bytes(out, request, field, key, is_held);
+  put_word(out, field.layout, rows_.words_of(key.slot)[key.word]);
 }
 
 void BlockWriter::write_placed(BitWriter& out, const Request& request, Seats placed, bool is_held) const {
@@ -139,10 +145,9 @@ void BlockWriter::write_changed(BitWriter& out, const Request& request, Seats se
   }
 }
 
-inline void BlockWriter::write_value(BitWriter& out, const Request& request, const Field& field, PatchLog::Key key,
-                                     bool is_held) const {
+void BlockWriter::write_bytes(BitWriter& out, const Request& request, const Field& field, PatchLog::Key key,
+                              bool is_held) const {
   const Word word = rows_.words_of(key.slot)[key.word];
-  if (!detail::has_bytes(field)) return put_word(out, field.layout, word);
   if (const std::optional<std::uint32_t> symbol = rows_.symbol_of(field, word)) {
     out.put(1, 1);
     return out.put_varying(*symbol);

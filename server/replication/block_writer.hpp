@@ -42,6 +42,8 @@ class BlockWriter {
   /// `is_held` says that the client has this field of this entity, as it was at its baseline or later.
   void write_value(protocol::BitWriter& out, const Request& request, const Field& field, PatchLog::Key key,
                    bool is_held) const;
+  void write_bytes(protocol::BitWriter& out, const Request& request, const Field& field, PatchLog::Key key,
+                   bool is_held) const;
   bool write_patches(protocol::BitWriter& out, const Request& request, PatchLog::Key key) const;
 
   const Schema& schema_;

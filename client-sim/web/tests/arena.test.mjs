@@ -74,13 +74,14 @@ test("a visitor takes a name, runs, blows up, and makes the link worse", async (
   assert.deepEqual(page.errors, []);
 });
 
-test("teammates see each other and talk, and the enemy is shown neither", async (t) => {
+test("a team sees what any of its fighters can, and only it hears their chat", async (t) => {
   const server = await startGame(t, "arena-server");
-  const [red, blue, teammate] = [await play(t, server), await play(t, server), await play(t, server)];
+  const [red, blue] = [await play(t, server), await play(t, server)];
   const playersSeenBy = (page) => page.evaluate(() => window.tickflock.world().fighters.map(({ player }) => player).sort().join());
-  await until(async () => (await playersSeenBy(red)).includes("3"));
-  assert.equal(await playersSeenBy(red), "1,3");
   await waitForText(red, "#scores", /Player 2/);
+  assert.equal(await playersSeenBy(red), "1");
+  const teammate = await play(t, server);
+  await until(async () => (await playersSeenBy(red)) === "1,2,3");
 
   await red.keyboard.press("Enter");
   await red.keyboard.type("<i>wait</i> 1");
