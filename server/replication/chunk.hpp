@@ -39,6 +39,7 @@ class History {
   [[nodiscard]] std::span<Seats> seats(std::uint32_t version) {
     return {seats_.data() + (place(version) * seat_stride_), seat_stride_};
   }
+  [[nodiscard]] Seats reseated(std::uint32_t version) const { return seats_[place(version) * seat_stride_]; }
   /// For each field, the longest step that any seat's word took. It saturates.
   [[nodiscard]] std::span<std::uint16_t> travel(std::uint32_t version) {
     return {travel_.data() + (place(version) * travel_stride_), travel_stride_};

@@ -4,24 +4,19 @@
 #include <bit>
 
 namespace tickflock::replication {
-namespace {
-
-/// For each chunk. Beyond this the oldest two become one, which costs a client that is so far behind a few more bytes.
-constexpr std::size_t max_changes = 16;
-
-}  // namespace
 
 Disclosures::Disclosures(const Schema& schema, const Rows& rows)
     : schema_(schema), rows_(rows), count_(static_cast<std::size_t>(std::popcount(schema.layout().secrets))) {}
 
-void Disclosures::begin_use(std::uint32_t handle, const Chunk& chunk, const detail::Viewer& viewer) {
+bool Disclosures::begin_use(std::uint32_t handle, const Chunk& chunk, const detail::Viewer& viewer) {
   if (handle >= changes_.size()) {
     changes_.resize(handle + 1);
     shown_.resize(changes_.size() * count_);
   }
   std::ranges::fill(shown(handle), 0);
-  review(handle, chunk, chunk.with_secrets, viewer);
-  changes_[handle].clear();
+  const bool is_sent_any = review(handle, chunk, chunk.with_secrets, viewer);
+  changes_[handle] = {};
+  return is_sent_any;
 }
 
 bool Disclosures::review(std::uint32_t handle, const Chunk& chunk, Seats seats, const detail::Viewer& viewer) {
@@ -42,22 +37,28 @@ bool Disclosures::review(std::uint32_t handle, const Chunk& chunk, Seats seats, 
     });
   });
   if (change.seats == 0) return false;
-  std::vector<Change>& changes = changes_[handle];
-  if (changes.size() == max_changes) {
-    changes[1].seats |= changes[0].seats;
-    changes[1].components |= changes[0].components;
-    changes.erase(changes.begin());
-  }
-  changes.push_back(change);
+  // Most often the entity has just come or gone, which every client is told.
+  if (chunk.changing && !chunk.lone) change.seats &= ~chunk.history.reseated(chunk.version);
+  if (change.seats != 0) remember(changes_[handle], change, chunk);
   return true;
+}
+
+void Disclosures::remember(Changes& changes, const Change& change, const Chunk& chunk) {
+  const Change oldest = changes.back();
+  std::shift_right(changes.begin(), changes.end(), 1);
+  changes.front() = change;
+  // A client that is behind all of a shared chunk's history is sent it afresh.
+  if (!chunk.lone && change.version - oldest.version >= History::max_depth) return;
+  changes.back().seats |= oldest.seats;
+  changes.back().components |= oldest.components;
 }
 
 std::optional<Disclosure> Disclosures::find(std::uint32_t handle, const Chunk& chunk, std::uint32_t age) const {
   Disclosure disclosure{std::span(shown_).subspan(handle * count_, count_)};
-  const std::vector<Change>& changes = changes_[handle];
-  for (auto change = changes.rbegin(); change != changes.rend() && chunk.version - change->version < age; ++change) {
-    disclosure.changed_seats |= change->seats;
-    disclosure.changed_components |= change->components;
+  for (const Change& change : changes_[handle]) {
+    if (change.seats == 0 || chunk.version - change.version >= age) break;
+    disclosure.changed_seats |= change.seats;
+    disclosure.changed_components |= change.components;
   }
   const bool is_sent_any = std::ranges::any_of(disclosure.shown, [](Seats seats) { return seats != 0; });
   return is_sent_any || disclosure.changed_seats != 0 ? std::optional(disclosure) : std::nullopt;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -24,8 +25,8 @@ class Disclosures {
  public:
   Disclosures(const Schema& schema, const Rows& rows);
 
-  /// The handle has begun to stand for this chunk.
-  void begin_use(std::uint32_t handle, const Chunk& chunk, const detail::Viewer& viewer);
+  /// The handle has begun to stand for this chunk. Says whether the client is sent any of its secrets.
+  bool begin_use(std::uint32_t handle, const Chunk& chunk, const detail::Viewer& viewer);
   /// Looks at these seats again, and says whether anything differs. If so, the chunk must have a new version in this
   /// tick.
   bool review(std::uint32_t handle, const Chunk& chunk, Seats seats, const detail::Viewer& viewer);
@@ -34,10 +35,16 @@ class Disclosures {
 
  private:
   struct Change {
-    std::uint32_t version;
-    Seats seats;
-    std::uint64_t components;
+    std::uint32_t version = 0;
+    /// None if there has been no such change.
+    Seats seats = 0;
+    std::uint64_t components = 0;
   };
+  /// A chunk's last few, newest first. The last stands for the earlier ones too, which costs a client that is so far
+  /// behind a few more bytes. They are read in every tick, so they are not kept behind a pointer.
+  using Changes = std::array<Change, 6>;
+
+  static void remember(Changes& changes, const Change& change, const Chunk& chunk);
 
   [[nodiscard]] std::span<Seats> shown(std::uint32_t handle) {
     return std::span(shown_).subspan(handle * count_, count_);
@@ -48,8 +55,7 @@ class Disclosures {
   /// Of the game's secrets.
   std::size_t count_;
   std::vector<Seats> shown_;
-  /// Oldest first.
-  std::vector<std::vector<Change>> changes_;
+  std::vector<Changes> changes_;
 };
 
 }  // namespace tickflock::replication

@@ -133,14 +133,15 @@ void Interest::review_all_secrets() {
   if (!std::exchange(has_new_groups_, false) || !disclosures_) return;
   for (std::uint32_t handle = 0; handle < known_.size(); ++handle) {
     Chunk* chunk = known_[handle].chunk;
-    if (chunk != nullptr && disclosures_->review(handle, *chunk, chunk->with_secrets, viewer()))
-      replicator_.log().open_version(*chunk);
+    if (chunk == nullptr || !disclosures_->review(handle, *chunk, chunk->with_secrets, viewer())) continue;
+    known_[handle].has_secrets = true;
+    replicator_.log().open_version(*chunk);
   }
 }
 
 void Interest::review(std::uint32_t handle, Seats seats) {
   const Chunk& chunk = *known_[handle].chunk;
-  if (seats != 0) disclosures_->review(handle, chunk, seats, viewer());
+  if (seats != 0 && disclosures_->review(handle, chunk, seats, viewer())) known_[handle].has_secrets = true;
   if (chunk.lone) large_->list(handle);
 }
 
@@ -220,7 +221,7 @@ void Interest::subscribe(Chunk& chunk) {
   most_live_ = std::max(most_live_, known_.size() - spare_handles_.size() - drops_);
   chunk.subscribers.push_back({this, handle});
   pending_.set(handle);
-  if (disclosures_) disclosures_->begin_use(handle, chunk, viewer());
+  known_[handle].has_secrets = disclosures_ && disclosures_->begin_use(handle, chunk, viewer());
   if (!chunk.lone) return;
   if (!large_) large_ = std::make_unique<BlockStream>(stream_);
   large_->list(handle);
@@ -258,7 +259,7 @@ void Interest::release(std::uint32_t handle) {
 
 [[gnu::always_inline]] inline Bytes Interest::encode(std::uint32_t handle, std::uint32_t age) {
   Chunk& chunk = *known_[handle].chunk;
-  if (disclosures_) {
+  if (known_[handle].has_secrets) {
     if (const auto secrets = disclosures_->find(handle, chunk, age))
       return replicator_.encoder().block(chunk, age, *secrets);
   }

@@ -98,9 +98,11 @@ class Interest {
     std::uint32_t acknowledged_version = 0, sent_version = 0;
     std::uint32_t place_in_chunk = 0;
     bool acknowledged = false;
-    bool sent_large = false;
+    bool sent_large : 1 = false;
+    /// The client has been sent some of its secrets. Until then, Disclosures need not be asked.
+    bool has_secrets : 1 = false;
     /// Its block is for the stream, and waits for room there.
-    bool needs_stream = false;
+    bool needs_stream : 1 = false;
     /// How many of its blocks are in the stream.
     std::uint8_t streamed = 0;
 
