@@ -77,7 +77,14 @@ test("a visitor takes a name, runs, blows up, and makes the link worse", async (
 test("a team sees what any of its fighters can, and only it hears their chat", async (t) => {
   const server = await startGame(t, "arena-server");
   const [red, blue] = [await play(t, server), await play(t, server)];
-  const playersSeenBy = (page) => page.evaluate(() => window.tickflock.world().fighters.map(({ player }) => player).sort().join());
+  const playersSeenBy = (page) =>
+    page.evaluate(() =>
+      window.tickflock
+        .world()
+        .fighters.map(({ player }) => player)
+        .sort()
+        .join(),
+    );
   await waitForText(red, "#scores", /Player 2/);
   assert.equal(await playersSeenBy(red), "1");
   const teammate = await play(t, server);
