@@ -3,8 +3,9 @@
 import random
 
 AWKWARD = """linux unix errno EOF NULL BUFSIZ INT_MAX stdin assert defined class default new typeof final import module
-    std tickflock Self Visit Extra self visit schema bytes index fields value unique cleanup Entity World Sender Box Array
-    Record any number undefined constructor toString size_t time main _x class_ Reflect Members Role Seen type""".split()
+    std tickflock Self Visit Extra self visit schema bytes index fields value unique cleanup Entity World Sender Box
+    Array Record any number undefined constructor toString size_t time main _x class_ Reflect Members Role Seen
+    type""".split()
 INTEGERS = {"byte": (-128, 127), "ubyte": (0, 255), "short": (-(2**15), 2**15 - 1), "uint": (0, 2**32 - 1)}
 INTEGERS |= {"long": (-(2**63), 2**63 - 1), "ulong": (0, 2**64 - 1)}
 REALS = ["0.1", "-0.0", "1e30", "inf", "-inf", "nan", "3"]

@@ -149,6 +149,17 @@ TEST_F(Sight, AnEventGoesToGroupsPlayersOrThoseNearAPoint) {
   EXPECT_EQ(by_cat, (Numbers{1, 2, 3, 4, 5}));
 }
 
+TEST_F(Sight, AClientThatFallsBehindMissesEffectsAndKeepsItsSessionAndItsEvents) {
+  Numbers heard;
+  listen(ada, heard);
+  for (int count = 0; count < 20'000; ++count) world.effect(2, Whisper{1});
+  world.broadcast(Whisper{2});
+  scene.run(2s);
+  EXPECT_EQ(ada.client->state(), State::playing);
+  EXPECT_THAT(heard.size(), ::testing::AllOf(::testing::Gt(100U), ::testing::Lt(1000U)));
+  EXPECT_EQ(std::ranges::count(heard, 2), 1);
+}
+
 TEST_F(Sight, AllOfItOutlastsARestart) {
   const ecs::EntityId id = spy.id();
   const auto base = scene.game().create(At{400, 400});

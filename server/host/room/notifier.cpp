@@ -59,7 +59,8 @@ void Notifier::send_event(const detail::Recipients& to, std::size_t type, Bytes 
   }
   Bytes old_message;
   const auto send_to = [&](Session& session) {
-    const bool would_be_stale = to.cause != 0 && session.peer == nullptr;
+    const bool is_behind = session.peer == nullptr || session.notices.bytes() > protocol::stream_window_bytes;
+    const bool would_be_stale = to.cause != 0 && is_behind;
     if (would_be_stale || !can_read(session.version, event) || !is_among(to, session)) return;
     if (session.version == 1 && old_message.empty()) old_message = write(old_builder_, 0, 0);
     notify(session, session.version == 1 ? old_message : message);
