@@ -13,10 +13,9 @@ export function litArea({ self, fighters, walls }: World): Path2D {
   if (!self) return area;
   const teammates = fighters.filter((fighter) => fighter.side === self.side && fighter !== self);
   for (const { at } of [self, ...teammates].slice(0, maxEyes)) {
-    const [first, ...others] = outlineSeenFrom(at, walls);
-    area.moveTo((first ?? at).x, (first ?? at).y);
-    for (const { x, y } of others) area.lineTo(x, y);
-    area.closePath();
+    const outline = new Path2D();
+    for (const { x, y } of outlineSeenFrom(at, walls)) outline.lineTo(x, y);
+    area.addPath(outline);
   }
   return area;
 }
