@@ -45,8 +45,8 @@ tickflock_test(engine_tests
 tickflock_test(real_time_tests SOURCES real-time/inputs_test.cpp real-time/prediction_test.cpp real-time/timeline_test.cpp
                LINKS tickflock::testing race_schema)
 tickflock_test(data_tests SOURCES data/compounds_test.cpp data/large_entities_test.cpp data/three_dimensions_test.cpp
-                                  sight/sight_test.cpp sight/two_worlds_test.cpp
-               LINKS tickflock::testing bazaar_schema spies_schema)
+               LINKS tickflock::testing bazaar_schema)
+tickflock_test(sight_tests SOURCES sight/sight_test.cpp sight/two_worlds_test.cpp LINKS tickflock::testing bazaar_schema spies_schema)
 tickflock_test(simulation_tests SOURCES server/sim/simulation_test.cpp LINKS movers_game tickflock::core)
 tickflock_add_schema(later_lab_schema server/storage/later/lab.fbs)
 tickflock_test(golden_file_tests SOURCES server/storage/golden_test.cpp LINKS tickflock::testing later_lab_schema)

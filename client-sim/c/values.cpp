@@ -43,7 +43,8 @@ class GivenReader {
   std::string read(std::uint32_t number, const tickflock_value& given, detail::Node& node, unsigned depth) {
     const Field& field = *catalogue_.sources[number].field;
     node = detail::default_tree(field);
-    if ((values_ += 1 + node.items.size()) > 2 * detail::max_compound_bytes) return " holds too many values";
+    values_ += 1 + node.items.size();
+    if (values_ > 2 * detail::max_compound_bytes) return " holds too many values";
     if (!field.compound()) return read_given_scalar(field, given, node);
     if (depth + field.layout.height > detail::max_depth)
       return " is nested more than " + std::to_string(detail::max_depth) + " deep";

@@ -56,7 +56,7 @@ TEST_F(ThreeDimensions, ARotationIsDrawnAtASteadySpeedTheShortWayRound) {
   };
   for (int tick = 1; tick < 40; ++tick) {
     // A rotation and its negative are the same, and a game may give either.
-    entity.replace(Facing{turned((static_cast<float>(tick) * degrees_per_tick) + (tick % 2 == 0 ? 360 : 0))});
+    entity.replace(Facing{turned((static_cast<float>(tick) * degrees_per_tick) + (tick % 2 == 0 ? 360.0F : 0.0F))});
     scene.tick();
   }
   scene.on_frame = nullptr;
