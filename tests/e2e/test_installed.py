@@ -44,10 +44,10 @@ class Installed(ProjectCase):
         self.assertIn("restored at tick", self.assert_plays(*programs, "--data-dir", game / "data"))
         self.assertIn("checksums match", self.call(programs[0], "replay", game / "recording"))
 
-        hats.write_text(hats.read_text() + "table Bag (component) { items: [int]; }")
+        hats.write_text(hats.read_text() + "\ntable Bag (component) { size: int (max_items: 2); }")
         status, output = self.attempt("cmake", "--build", build)
         self.assertNotEqual(status, 0)
-        self.assertIn("pickups.fbs: error: Bag.items: vectors", output)
+        self.assertIn(f"{hats.name}:2: error: Bag.size: (max_items) applies only to a list", output)
 
     def test_the_arena_builds_with_its_shared_systems_in_its_page(self):
         game = shutil.copytree(self.prefix / "share/tickflock/examples/arena", self.folder / "arena")
