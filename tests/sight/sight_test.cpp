@@ -2,10 +2,11 @@
 #include "server/testing/internals.hpp"
 #include "tests/sight/support.hpp"
 
-namespace tickflock::testing {
+namespace spies {
 namespace {
 
-using namespace spies;
+using namespace tickflock;
+using namespace tickflock::testing;
 using Numbers = std::vector<int>;
 
 class Sight : public ::testing::Test {
@@ -204,4 +205,4 @@ TEST_F(Sight, ATeamSharesItsBlocks) {
 }
 
 }  // namespace
-}  // namespace tickflock::testing
+}  // namespace spies

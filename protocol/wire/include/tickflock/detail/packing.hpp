@@ -47,7 +47,7 @@ class TypedPacker {
       out.put_count(value ? 1 : 0);
       if (value) put(*value);
     } else if constexpr (is_a<T, std::variant>) {
-      std::visit([this, &value](const auto& member) { put_member(value.index(), member); }, value);
+      std::visit([this, &value](const auto& member) { this->put_member(value.index(), member); }, value);
     } else {
       put_members(value);
     }
