@@ -14,8 +14,8 @@ constexpr std::size_t max_alignment = 32;
 constexpr std::size_t max_table_bytes = 65'000;
 /// A default value can always be sent, though a number may then take more bytes than it has.
 constexpr std::size_t max_default_bytes = max_compound_bytes / 2;
-/// The most that a field takes in its table beyond its own size: a union's tag, or an optional's wider scalar.
-constexpr std::size_t optional_bytes = 8;
+/// What a union's tag takes in its table, with padding.
+constexpr std::size_t tag_bytes = 8;
 /// In front of a text or a list in a compound.
 constexpr std::size_t max_count_bytes = 3;
 
@@ -84,8 +84,9 @@ const char* check_table(std::span<const Field> fields, bool may_share) {
   const Field* before = nullptr;
   for (const Field& field : fields) {
     if (!follows(before, field, may_share)) return "is out of order";
+    const FieldLayout& in_table = (field.type == Scalar::optional ? field.members[0] : field).layout;
     if (before == nullptr || before->layout.slot != field.layout.slot)
-      bytes += field.layout.slot_bytes + field.layout.slot_alignment + optional_bytes;
+      bytes += in_table.slot_bytes + in_table.slot_alignment + tag_bytes;
     before = &field;
   }
   return bytes > max_table_bytes ? "makes its table larger than FlatBuffers allows" : "";
@@ -105,7 +106,7 @@ bool may_hold(const Field& compound, const Field& member) {
     case one_of:
       return layout.tag != 0 && (member.type == table || member.type == structure || member.type == text);
     case optional:
-      return member.type < text || member.type == table;
+      return member.type <= text || member.type == structure || member.type == table;
     default:
       return true;
   }

@@ -83,6 +83,11 @@ inline bool has_role(const Object& object) {
          attribute(object, "input");
 }
 
+/// Whether the schema says that it may be absent. flatc calls every field optional that is not a scalar.
+inline bool is_optional(const reflection::Field& field) {
+  return field.type()->base_type() < reflection::String ? field.optional() : attribute(field, "optional").has_value();
+}
+
 /// In the order declared, without the deprecated ones and those that flatc adds for a union's tag.
 inline std::vector<const reflection::Field*> fields_of(const Object& object) {
   std::vector<const reflection::Field*> fields;

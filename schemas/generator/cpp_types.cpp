@@ -117,13 +117,14 @@ class TypeWriter {
     if (base == reflection::Vector) return "::std::vector<" + type + ">";
     if (base == reflection::Array)
       return "::std::array<" + type + ", " + std::to_string(field.type()->fixed_length()) + ">";
-    if (base < reflection::String && field.optional()) return "::std::optional<" + type + ">";
-    return source_.is_boxed(owner, field) ? "::tickflock::Box<" + type + ">" : type;
+    if (source_.is_boxed(owner, field)) return "::tickflock::Box<" + type + ">";
+    return is_optional(field) ? "::std::optional<" + type + ">" : type;
   }
 
   [[nodiscard]] std::string default_of(const Object& owner, const reflection::Field& field) const {
     const reflection::BaseType base = field.type()->base_type();
-    const std::uint64_t bits = base < reflection::String && !field.optional() ? source_.default_bits(owner, field) : 0;
+    const std::uint64_t bits =
+        base < reflection::String && !is_optional(field) ? source_.default_bits(owner, field) : 0;
     if (bits == 0) return "";
     if (base == reflection::Float) return real_literal("float", std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
     if (base == reflection::Double) return real_literal("double", field.default_real());

@@ -95,7 +95,7 @@ void FieldDescriber::describe(const Object& table, wire::TypeInfoT& type) {
              "does not apply to a command or an event, which is sent exactly");
     }
     add_flattened(written, nullptr, type.fields);
-    if (type.role == wire::Role::Event && field->type()->base_type() == reflection::String)
+    if (type.role == wire::Role::Event && type.fields.back()->type == ScalarType::Text)
       type.fields.back()->unlimited = !attribute(*field, "max_bytes");
   }
   if (is_rotation) number_rotation(type.fields);
@@ -110,7 +110,7 @@ FieldDescriber::Written FieldDescriber::check(const Object& owner, const reflect
          {"component", "command", "event", "input", "replicate", "position", "owner", "restrict", "unique", "cleanup",
           "predict"},
          "belongs on the table, not on a field");
-  forbid_values(where, field, {"symbol", "entity", "press", "rotation"});
+  forbid_values(where, field, {"symbol", "entity", "press", "rotation", "optional"});
   if (type.object != nullptr) forbid(where, field, {"press"}, "does not apply to a struct or a table");
   if (!is_float(type.base) && (type.object == nullptr || type.is_table()))
     forbid(where, field, {"steps", "angle"}, "applies only to a float or a double, or to a struct of them");
@@ -120,6 +120,9 @@ FieldDescriber::Written FieldDescriber::check(const Object& owner, const reflect
   if (type.base != reflection::ULong || type.values != nullptr)
     forbid(where, field, {"entity"}, "applies only to a ulong");
   if (!is_list) forbid(where, field, {"max_items"}, "applies only to a list");
+  if (owner.is_struct()) forbid(where, field, {"optional"}, "does not apply inside a struct");
+  if (field.type()->base_type() != reflection::String && field.type()->base_type() != reflection::Obj)
+    forbid(where, field, {"optional"}, "applies only to a string, a struct or a table; give a number the default null");
 
   Precision precision{outer.steps, outer.angle_bits, attribute(field, "rotation").has_value()};
   const auto steps = number(where, field, "steps", 0.001, 1e9);
@@ -181,7 +184,7 @@ wire::FieldInfoT FieldDescriber::describe_field(const Written& written, bool is_
     info = wrap(ScalarType::Array, std::move(info));
     info.max_items = static_cast<std::uint32_t>(length);
     set_size(info, bytes, alignment);
-  } else if ((is_scalar && field.optional()) || source_.is_boxed(written.owner, field)) {
+  } else if (is_optional(field) || source_.is_boxed(written.owner, field)) {
     info = wrap(ScalarType::Optional, std::move(info));
   } else if (is_scalar) {
     info.default_bits = source_.default_bits(written.owner, field);

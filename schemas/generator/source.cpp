@@ -127,7 +127,8 @@ bool Source::has_array(const Object& structure) const {
 
 bool Source::is_flattened(const reflection::Field& field) const {
   const ValueType type = type_of(*field.type());
-  return field.type()->base_type() == reflection::Obj && !type.is_table() && !has_array(*type.object) &&
+  const bool is_struct = field.type()->base_type() == reflection::Obj && !type.is_table();
+  return is_struct && !is_optional(field) && !has_array(*type.object) &&
          std::ranges::none_of(reach_of(*type.object), [&](const Object* inner) { return has_array(*inner); });
 }
 

@@ -81,7 +81,7 @@ class TypeScriptWriter {
     const reflection::BaseType base = field.type()->base_type();
     std::string type = attribute(field, "entity") ? "number" : value_type(source_.type_of(*field.type()));
     if (base == reflection::Vector || base == reflection::Array) return type + "[]";
-    return (base < reflection::String && field.optional()) || source_.is_boxed(owner, field) ? type + " | null" : type;
+    return is_optional(field) || source_.is_boxed(owner, field) ? type + " | null" : type;
   }
 
   void write_object(const Object& object) {

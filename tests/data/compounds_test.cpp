@@ -44,6 +44,20 @@ TEST_F(Compounds, EveryKindGoesThroughACommandAnEventAndAComponent) {
   EXPECT_TRUE(check(scene, client).matched);
 }
 
+TEST_F(Compounds, AnOptionalThatIsAbsentDiffersFromOneThatIsEmpty) {
+  const Stall empty{.price = 0, .motto = "", .door = wares::Vec3(), .banner = Sign()};
+  const auto entity = game.create(Stall());
+  for (const Stall& stall : {empty, Stall()}) {
+    entity.replace(stall);
+    EXPECT_EQ(sent_as_event({stall, "sent"}), (Receipt{stall, "sent"}));
+    EXPECT_EQ(held(entity).get<Stall>(), stall);
+  }
+  const ecs::EntityId absent = entity.id(), present = game.create(empty).id();
+  scene.restart(scene.save());
+  EXPECT_EQ(scene.world().game.find(absent).get<Stall>(), Stall());
+  EXPECT_EQ(scene.world().game.find(present).get<Stall>(), empty);
+}
+
 TEST_F(Compounds, AMirrorHasThemWithTheirFloatsRounded) {
   Game mirrored;
   Mirror mirror(client.replica(), mirrored);
@@ -57,6 +71,7 @@ TEST_F(Compounds, ACommandBeyondALimitIsRefusedByName) {
   EXPECT_EQ(refusal_of({{.names = {"a", "b", "c", "d"}}}), "Offer.stall.names has more than 3 items");
   EXPECT_EQ(refusal_of({{.signs = {{}, {"far too long a text"}}}}),
             "Offer.stall.signs[1].text is longer than 12 bytes");
+  EXPECT_EQ(refusal_of({{.motto = "far too long"}}), "Offer.stall.motto is longer than 8 bytes");
   EXPECT_EQ(refusal_of({{.best = std::string("\xFF")}}), "Offer.stall.best.Note is not UTF-8");
   EXPECT_EQ(refusal_of({{.rarities = {wares::Rarity{2}}}}), "Offer.stall.rarities[0] has no value 2");
   EXPECT_EQ(refusal_of({.numbers = {1, HUGE_VAL}}), "Offer.numbers[1] is not a finite number");
@@ -126,10 +141,14 @@ TEST_F(Compounds, AClientOfVersion1IsToldWhatItCannotRead) {
   EXPECT_THAT(old.client->goodbye().text, HasSubstr("Bag needs protocol version 2"));
 }
 
-TEST(StoredCompounds, AGoldenSaveOpensWhole) {
+TEST(StoredCompounds, AGoldenSaveOpensWholeAndLacksTheOptionalsThatCameLater) {
+  Stall saved = full_stall();
+  saved.motto.reset();
+  saved.door.reset();
+  saved.banner.reset();
   Fixture<Types> scene(set_up);
   scene.restart(contents_of("golden/compounds/bazaar-with-a-stall.save"));
-  EXPECT_EQ(scene.world().game.group<Stall>().single().get<Stall>(), full_stall());
+  EXPECT_EQ(scene.world().game.group<Stall>().single().get<Stall>(), saved);
 }
 
 TEST(NestedTables, AreThoseOfFlatBuffersItself) {

@@ -87,6 +87,7 @@ class RandomSchema:
                 f"{enum} = {choose([*self.enums[enum], 'null'])}" if enum else "int (deprecated)",
                 f"[{choose(['bool', 'float', integer, enum or integer])}]",
                 f"[{other}] (max_items: {self.random.randint(1, 9)})",
+                f"{choose(['string', *self.structs, *self.tables])} (optional)",
                 *[other] * 2,
             ]
         )

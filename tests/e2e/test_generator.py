@@ -30,6 +30,8 @@ MISTAKES = {
     f"table A (component, predict) {{}} table I (input) {{}} {OWNER}": "A is predicted, so it must be replicated",
     "table A (input) { n: [int]; }": "A.n is a compound, which is too large to send in every tick",
     "table A (event) { n: int (max_items: 2); }": "A.n: (max_items) applies only to a list",
+    "table A (event) { n: int (optional); }": "A.n: (optional) applies only to a string, a struct or a table",
+    "struct P { x: int; } struct Q { p: P (optional); } table A (event) { q: Q; }": "Q.p: (optional) does not apply",
     "table A (event) { n: [int] (max_items: 0); }": "A.n: (max_items) needs a number from 1",
     "table A (event) { n: [double] (max_items: 50000); }": "A.n: so many items do not fit in 262144 bytes",
     "table A (component, replicate) { %s }"

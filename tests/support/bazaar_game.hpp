@@ -22,7 +22,10 @@ inline Stall full_stall() {
           .tree = {1, {{2}, {3, {{4}}}}, wares::Node{5}},
           .open = {true, false, true},
           .marks = wares::Mark::Stolen | wares::Mark::Blessed,
-          .rarities = {wares::Rarity::Rare, wares::Rarity::Common}};
+          .rarities = {wares::Rarity::Rare, wares::Rarity::Common},
+          .motto = "",
+          .door = wares::Vec3{1, 0.25F, 3},
+          .banner = Sign{"open"}};
 }
 
 /// Its slots all differ.

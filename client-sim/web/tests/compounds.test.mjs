@@ -31,6 +31,9 @@ const stall = {
   marks: 5,
   rarities: ["Rare", "Common"],
   never: 2n ** 64n - 1n,
+  motto: "",
+  door: { x: 1, y: 0.25, z: 3 },
+  banner: null,
 };
 
 async function play(t) {
@@ -94,6 +97,7 @@ test("TypeScript knows a game's names from its generated types", (t) => {
     `entity.get("Stal")`,
     `[...new Client<Spies>("").replica][0].has("Private")`,
     `entity.get("Stall")?.price.toFixed()`,
+    `entity.get("Stall")?.motto.length`,
     `client.send({ Ofer: {} })`,
     `client.send({ Offer: { stall: { nmes: [] } } })`,
     `client.send({ Offer: { marks: "Lost" } })`,
