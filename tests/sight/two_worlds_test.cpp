@@ -68,6 +68,17 @@ Entity any_of(const std::vector<Entity>& entities, Random& random) {
   return entities[random.below(static_cast<std::uint32_t>(entities.size()))];
 }
 
+/// Moves and renames some entities that the watched player is never shown, and shows them to others.
+void change_unseen(World<spies::Types>& world, const std::vector<spies::Game::Entity>& unseen, Random& hidden) {
+  using namespace spies;
+  for (std::uint32_t count = hidden.below(20); count > 0; --count) {
+    const auto entity = any_of(unseen, hidden);
+    entity.replace(At{coordinate(hidden, -40, 40), coordinate(hidden, -40, 40)}).replace(Name{word(hidden)});
+    if (hidden.chance(0.1)) entity.remove<At>();
+    world.show(entity, others(hidden));
+  }
+}
+
 /// `secret` seeds all that is hidden: entities, components, events and the other players' groups.
 Packets with_hidden_things(const Watcher& watcher, std::uint64_t secret, bool leaks = false) {
   using namespace spies;
@@ -88,12 +99,7 @@ Packets with_hidden_things(const Watcher& watcher, std::uint64_t secret, bool le
     if (open.chance(0.2)) world.show(any_of(shown, open), open.chance(0.5) ? Viewers::group(red) : Viewers::everyone());
     if (open.chance(0.2)) world.send(Viewers::group(red), Whisper{1});
 
-    for (std::uint32_t count = hidden.below(20); count > 0; --count) {
-      const auto entity = any_of(unseen, hidden);
-      entity.replace(At{coordinate(hidden, -40, 40), coordinate(hidden, -40, 40)}).replace(Name{word(hidden)});
-      if (hidden.chance(0.1)) entity.remove<At>();
-      world.show(entity, others(hidden));
-    }
+    change_unseen(world, unseen, hidden);
     for (std::uint32_t count = hidden.below(4); count > 0; --count) {
       const auto entity = any_of(shown, hidden);
       entity.replace(Plan{static_cast<int>(hidden.below(100'000)), word(hidden)});
