@@ -29,9 +29,12 @@ class SchemaError : public std::runtime_error {
 /// The value of a table's or field's attribute. flatc gives "0" to one that is written without a value.
 template <class Definition>
 std::optional<std::string> attribute(const Definition& definition, const char* key) {
-  const auto* entry = definition.attributes() ? definition.attributes()->LookupByKey(key) : nullptr;
-  if (entry == nullptr) return std::nullopt;
-  return entry->value() ? entry->value()->str() : "0";
+  if (definition.attributes() == nullptr) return std::nullopt;
+  // One by one, since hide_own_attributes() leaves the names unsorted.
+  for (const reflection::KeyValue* entry : *definition.attributes()) {
+    if (entry->key()->string_view() == key) return entry->value() ? entry->value()->str() : "0";
+  }
+  return std::nullopt;
 }
 
 template <class Definition>

@@ -5,6 +5,8 @@
 #include <bit>
 #include <functional>
 
+#include "own_attributes.hpp"
+
 namespace tickflock::generator {
 namespace {
 
@@ -28,6 +30,7 @@ std::set<const Object*> reached_from(const Object& start, const Step& step) {
 }  // namespace
 
 Source::Source(const reflection::Schema& schema, const std::filesystem::path& file) : schema_(schema), map_(file) {
+  hide_own_attributes(schema, map_);
   for (const Object* object : *schema.objects()) {
     if (has_role(*object)) types_.push_back(object);
   }

@@ -23,6 +23,7 @@ struct ValueType {
 /// A game's schema as flatc compiled it, with the files that it includes. Everything here throws SchemaError.
 class Source {
  public:
+  /// It writes to the bytes of `schema`, as own_attributes.hpp explains.
   Source(const reflection::Schema& schema, const std::filesystem::path& file);
 
   /// The namespace of the game's own tables.

@@ -77,6 +77,8 @@ void SourceMap::read_file(const std::filesystem::path& path) {
     const std::string& word = tokens[at].text;
     if (word == "include") {
       read_included(path, unquoted(tokens[++at].text));
+    } else if (word == "attribute" && path.filename() != "tickflock.fbs") {
+      attributes_.insert(unquoted(tokens[++at].text));
     } else if (word == "namespace") {
       for (space.clear(); at + 1 < tokens.size() && tokens[at + 1].text != ";";) space += tokens[++at].text;
       add("namespace " + space, "", path, tokens[at]);

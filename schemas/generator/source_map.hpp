@@ -30,6 +30,8 @@ class SourceMap {
   /// The last that the game's own file opens; empty if it opens none.
   [[nodiscard]] const std::string& root_namespace() const { return root_namespace_; }
   [[nodiscard]] const Entry& start() const { return start_; }
+  /// Whether a file other than the engine's has `attribute "name";`.
+  [[nodiscard]] bool declares_attribute(const std::string& name) const { return attributes_.contains(name); }
 
  private:
   struct Token {
@@ -50,6 +52,7 @@ class SourceMap {
   Entry start_;
   std::string root_namespace_;
   std::set<std::filesystem::path> files_;
+  std::set<std::string> attributes_;
   std::map<std::pair<std::string, std::string>, Entry> entries_;
 };
 

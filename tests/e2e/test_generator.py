@@ -111,6 +111,17 @@ class Generator(unittest.TestCase):
             });"""
         self.assertEqual(compile_errors(self.folder, program, "c++"), "")
 
+    def test_a_games_own_attributes_stay_its_own_though_the_engine_took_their_names_later(self):
+        library = 'attribute "input"; attribute "predict"; attribute press; attribute "max_items";'
+        library += 'attribute "optional"; attribute "rotation"; attribute "was";'
+        game = """include "tickflock.fbs"; include "lib.fbs"; namespace g;
+            table A (component, replicate %s) { x: float (steps: 4 %s); name: string (max_bytes: 8 %s); }"""
+        self.assertEqual(self.generate(g=game % ("", "", ""), lib=library).stderr, "")
+        plain = (self.folder / "g.hpp").read_text()
+        own = (", input, predict, rotation", ", press, max_items: 2, was: 7", ", optional")
+        self.assertEqual(self.generate(g=game % own, lib=library).stderr, "")
+        self.assertEqual((self.folder / "g.hpp").read_text(), plain)
+
     def test_names_and_defaults_are_as_written(self):
         library = "namespace shared; enum Os : ulong { linux, unix, EOF, BUFSIZ, top = 18446744073709551615 }"
         library += "struct Vec { x: float; } table Item { os: Os = top; class: Vec; }"
