@@ -21,9 +21,10 @@ USES: dict[str, list[str]] = {
     "server/sim": ["server/ecs", "protocol/wire"],
     "server/replication": ["server/sim"],
     "server/host/room": ["server/replication", "protocol/secure"],
+    "server/host/lobby": ["server/host/room", "server/os"],
     "server/host/storage": ["server/host/room", "server/os"],
     "server/host/transport": ["server/host/room", "server/os"],
-    "server/host/scheduler": ["server/host/transport"],
+    "server/host/scheduler": ["server/host/transport", "server/host/lobby"],
     "server/host/admin": ["server/host/scheduler", "server/cli"],
     "server/host/program": ["server/host/admin", "server/host/storage"],
     "server/games": ["server/host/program"],
@@ -33,7 +34,7 @@ USES: dict[str, list[str]] = {
     "client-sim/web": ["client-sim/c"],
     "client-sim/bots": ["client-sim/native", "server/cli"],
     "client-sim/viewer": ["client-sim/bots"],
-    "server/testing": ["server/host/storage", "client-sim/core"],
+    "server/testing": ["server/host/storage", "server/host/lobby", "client-sim/core"],
     "examples": ["server/host/program", "server/testing", "client-sim/bots", "client-sim/c"],
 }
 ONLY_PUBLIC_HEADERS = ["server/games", "examples"]

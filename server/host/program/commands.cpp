@@ -8,8 +8,8 @@
 #include "protocol/base/text.hpp"
 #include "server/cli/command_line.hpp"
 #include "server/host/admin/http_client.hpp"
+#include "server/host/lobby/tokens.hpp"
 #include "server/host/program/config.hpp"
-#include "server/host/program/tokens.hpp"
 #include "server/host/storage/replay.hpp"
 
 namespace tickflock {

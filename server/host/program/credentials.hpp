@@ -5,8 +5,8 @@
 #include <mutex>
 #include <string>
 
+#include "server/host/lobby/tokens.hpp"
 #include "server/host/program/config.hpp"
-#include "server/host/program/tokens.hpp"
 #include "server/host/transport/identity.hpp"
 
 namespace tickflock::host {

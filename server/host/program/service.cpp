@@ -63,13 +63,13 @@ void Service::start_serving() {
   admin_routes_ = std::make_unique<admin::Routes>(
       *rooms_, *health_, counters_,
       admin::Routes::Access{[this] { return credentials_.admin_token(); }, config_.admin_token_always});
-  lobby_ = std::make_unique<Lobby>(
-      Lobby::About{config_.name.empty() ? host_name() : config_.name, program_.game.schema->name(),
-                   credentials_.tokens() != nullptr, program_.page, program_.page_policy},
+  front_desk_ = std::make_unique<FrontDesk>(
+      FrontDesk::About{config_.name.empty() ? host_name() : config_.name, program_.game.schema->name(),
+                       credentials_.tokens() != nullptr, program_.page, program_.page_policy},
       *rooms_);
 
   UdpListener::Answer answer;
-  if (!config_.no_discovery) answer = [this](Bytes question) { return lobby_->answer(question, Clock::now()); };
+  if (!config_.no_discovery) answer = [this](Bytes question) { return front_desk_->answer(question, Clock::now()); };
   const Admit admit_one = [this](std::unique_ptr<Transport> transport, Bytes packet) {
     admit(std::move(transport), packet);
   };
@@ -80,7 +80,7 @@ void Service::start_serving() {
   web_server_->start(
       {.thread_name = "web",
        .limits = config_.gate,
-       .handler = [this](const HttpRequest& request, const Respond& respond) { respond(lobby_->serve(request)); },
+       .handler = [this](const HttpRequest& request, const Respond& respond) { respond(front_desk_->serve(request)); },
        .admit = admit_one,
        .identity = identity,
        .tls_only = !config_.cert.empty(),

@@ -6,7 +6,7 @@
 #include "server/host/admin/routes.hpp"
 #include "server/host/program/config.hpp"
 #include "server/host/program/credentials.hpp"
-#include "server/host/program/lobby.hpp"
+#include "server/host/program/front_desk.hpp"
 #include "server/host/scheduler/rooms.hpp"
 #include "server/host/transport/http_server.hpp"
 #include "server/host/transport/udp_listener.hpp"
@@ -63,7 +63,7 @@ class Service {
   std::unique_ptr<HttpServer> web_server_, admin_server_;
   std::unique_ptr<Rooms> rooms_;
   std::unique_ptr<admin::Health> health_;
-  std::unique_ptr<Lobby> lobby_;
+  std::unique_ptr<FrontDesk> front_desk_;
   std::unique_ptr<admin::Routes> admin_routes_;
   std::unique_ptr<UdpListener> listener_;
   bool saved_ = false, stopped_ = false;

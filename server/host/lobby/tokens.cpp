@@ -1,4 +1,4 @@
-#include "server/host/program/tokens.hpp"
+#include "server/host/lobby/tokens.hpp"
 
 #include <fmt/ranges.h>
 #include <spdlog/spdlog.h>

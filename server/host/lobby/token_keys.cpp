@@ -1,4 +1,4 @@
-#include "server/host/program/token_keys.hpp"
+#include "server/host/lobby/token_keys.hpp"
 
 #include <fmt/core.h>
 #include <openssl/err.h>

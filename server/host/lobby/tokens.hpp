@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "server/host/program/token_keys.hpp"
+#include "server/host/lobby/token_keys.hpp"
 #include "server/host/room/join.hpp"
 
 // Join tokens: JWTs with the claims "sub" (the player), "exp" and, if it is for one room only, "room".

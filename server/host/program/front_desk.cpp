@@ -1,4 +1,4 @@
-#include "server/host/program/lobby.hpp"
+#include "server/host/program/front_desk.hpp"
 
 #include <algorithm>
 
@@ -19,10 +19,10 @@ constexpr std::size_t closing_bytes = 80;
 
 }  // namespace
 
-Lobby::Lobby(About about, const Rooms& rooms)
+FrontDesk::FrontDesk(About about, const Rooms& rooms)
     : about_(std::move(about)), rooms_(rooms), instance_(protocol::secure_random()) {}
 
-std::vector<RoomStatus> Lobby::listed_rooms() const {
+std::vector<RoomStatus> FrontDesk::listed_rooms() const {
   if (about_.needs_token) return {};
   std::vector<RoomStatus> rooms = rooms_.statuses();
   std::ranges::stable_sort(rooms, std::greater(),
@@ -31,7 +31,7 @@ std::vector<RoomStatus> Lobby::listed_rooms() const {
   return rooms;
 }
 
-HttpResponse Lobby::serve(const HttpRequest& request) const {
+HttpResponse FrontDesk::serve(const HttpRequest& request) const {
   if (request.method != "GET") return {405, "use GET\n"};
   if (request.path != "/rooms")
     return serve_page(about_.page, request, about_.page_policy).value_or(HttpResponse{404, "no such page\n"});
@@ -44,7 +44,7 @@ HttpResponse Lobby::serve(const HttpRequest& request) const {
           "application/json"};
 }
 
-std::vector<std::uint8_t> Lobby::answer(Bytes datagram, Time now) {
+std::vector<std::uint8_t> FrontDesk::answer(Bytes datagram, Time now) {
   if (protocol::read_discovery(datagram, protocol::question_identifier) == nullptr) return {};
   if (now - second_start_ >= std::chrono::seconds(1)) {
     second_start_ = now;

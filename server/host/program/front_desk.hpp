@@ -11,7 +11,7 @@
 namespace tickflock::host {
 
 /// What anyone may learn without joining: the page, the list of rooms, and the answer to discovery.
-class Lobby {
+class FrontDesk {
  public:
   struct About {
     std::string name, game;
@@ -21,7 +21,7 @@ class Lobby {
     std::string page_policy;
   };
 
-  Lobby(About about, const Rooms& rooms);
+  FrontDesk(About about, const Rooms& rooms);
 
   [[nodiscard]] HttpResponse serve(const HttpRequest& request) const;
   /// Empty unless the datagram is a question. Call it from one thread only.
