@@ -40,7 +40,7 @@ std::string read_type(const wire::TypeInfo& info, detail::FieldReader& fields, T
   type.ground = {info.ground_x(), info.ground_y()};
   type.was = detail::names_of(info.was());
   type.layout.protocol = info.protocol();
-  if (type.role > Role::input || type.audience > Audience::server || type.restriction > Audience::server) {
+  if (type.role > Role::job_result || type.audience > Audience::server || type.restriction > Audience::server) {
     return type.name + " is of a kind that this version does not know";
   }
   if (info.chosen() && type.audience == Audience::owner) type.audience = Audience::chosen;
@@ -140,6 +140,11 @@ std::string Schema::number_inputs() {
 const Type* Schema::find(std::string_view name) const {
   const auto found = std::ranges::find(types_, name, &Type::name);
   return found == types_.end() ? nullptr : &*found;
+}
+
+const Type* detail::options_type(const Schema& schema, Role role) {
+  const auto found = std::ranges::find(schema.types(), role, &Type::role);
+  return found == schema.types().end() ? nullptr : &*found;
 }
 
 Schema detail::trusted_schema(Bytes bytes) {

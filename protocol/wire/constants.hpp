@@ -29,8 +29,14 @@ inline constexpr std::size_t max_secret_bytes = 64;
 inline constexpr std::size_t max_token_bytes = 4096;
 /// A first packet that a long token makes too large is sent in parts of this size.
 inline constexpr std::size_t join_part_bytes = 1024;
-inline constexpr std::size_t max_join_bytes = 5 * join_part_bytes;
+inline constexpr std::size_t max_join_bytes = 8 * join_part_bytes;
 inline constexpr std::size_t max_reason_bytes = 512;
+/// The names and values of a join's room options, and likewise of its join options.
+inline constexpr std::size_t max_options_bytes = 1024;
+inline constexpr std::size_t max_options = 32;
+inline constexpr std::size_t max_party_bytes = 64;
+inline constexpr unsigned max_party_size = 64;
+inline constexpr std::size_t max_room_list_parts = 16;
 
 inline constexpr std::uint32_t seats_per_chunk = 64;
 inline constexpr std::uint32_t max_chunks_per_client = 1U << 20U;

@@ -3,6 +3,7 @@
 #include <flatbuffers/reflection_generated.h>
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -50,16 +51,19 @@ std::string namespace_of(const Definition& definition) {
   return dot == std::string::npos ? "" : name.substr(0, dot);
 }
 
-template <class Definition>
-void forbid(const Where& where, const Definition& definition, std::initializer_list<const char*> keys,
-            const char* reason) {
+/// The attributes that say what a table is, in the order of the enum Role.
+inline constexpr std::array role_names{"component",    "command",      "event", "input",
+                                       "room_options", "join_options", "job",   "job_result"};
+
+template <class Definition, class Keys = std::initializer_list<const char*>>
+void forbid(const Where& where, const Definition& definition, const Keys& keys, const char* reason) {
   for (const char* key : keys) {
     if (attribute(definition, key)) throw SchemaError(where, std::string("(") + key + ") " + reason);
   }
 }
 
-template <class Definition>
-void forbid_values(const Where& where, const Definition& definition, std::initializer_list<const char*> keys) {
+template <class Definition, class Keys = std::initializer_list<const char*>>
+void forbid_values(const Where& where, const Definition& definition, const Keys& keys) {
   for (const char* key : keys) {
     if (attribute(definition, key).value_or("0") != "0")
       throw SchemaError(where, std::string("(") + key + ") takes no value");
@@ -82,8 +86,7 @@ std::vector<std::string> earlier_names(const Definition& definition) {
 }
 
 inline bool has_role(const Object& object) {
-  return attribute(object, "component") || attribute(object, "command") || attribute(object, "event") ||
-         attribute(object, "input");
+  return std::ranges::any_of(role_names, [&](const char* role) { return attribute(object, role).has_value(); });
 }
 
 /// Whether the schema says that it may be absent. flatc calls every field optional that is not a scalar.

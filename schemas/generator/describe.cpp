@@ -10,12 +10,14 @@ constexpr std::size_t entity_overhead_bits = 6 + 53 + detail::max_replicated_com
 
 wire::Role role_of(const Where& where, const Object& table) {
   std::vector<wire::Role> roles;
-  if (attribute(table, "component")) roles.push_back(wire::Role::Component);
-  if (attribute(table, "command")) roles.push_back(wire::Role::Command);
-  if (attribute(table, "event")) roles.push_back(wire::Role::Event);
-  if (attribute(table, "input")) roles.push_back(wire::Role::Input);
-  if (roles.size() != 1)
-    throw SchemaError(where, "a table needs exactly one of (component), (command), (event) and (input)");
+  for (std::size_t at = 0; at < role_names.size(); ++at) {
+    if (attribute(table, role_names.at(at))) roles.push_back(static_cast<wire::Role>(at));
+  }
+  if (roles.size() != 1) {
+    throw SchemaError(where,
+                      "a table needs exactly one of (component), (command), (event), (input), (room_options), "
+                      "(join_options), (job) and (job_result)");
+  }
   return roles.front();
 }
 
@@ -58,7 +60,7 @@ void read_ground(const Where& where, const std::string& names, wire::TypeInfoT& 
 
 bool is_too_new_for_version_1(const wire::TypeInfoT& type) {
   constexpr unsigned released_limit = 4096;
-  return type.role == wire::Role::Input || type.ground_x != 0 || type.ground_y != 1 ||
+  return type.role >= wire::Role::Input || type.ground_x != 0 || type.ground_y != 1 ||
          std::ranges::any_of(type.fields, [](const auto& field) {
            return field->type > wire::ScalarType::Text || field->slot_alignment > 8 ||
                   field->slot_bytes > released_limit;
@@ -86,14 +88,14 @@ std::unique_ptr<wire::TypeInfoT> describe_table(const Source& source, const Obje
 
 void check_attributes(const Where& where, const Object& object) {
   if (object.is_struct()) {
-    forbid(where, object, {"component", "command", "event", "input"},
-           "needs a table, which can grow; change struct to table");
+    forbid(where, object, role_names, "needs a table, which can grow; change struct to table");
     forbid(where, object,
            {"replicate", "position", "owner", "restrict", "unique", "cleanup", "steps", "angle", "symbol", "max_bytes",
             "max_items", "entity", "predict", "press", "rotation"},
            "does nothing on a struct; put it on the table or the field that holds the struct");
   }
-  forbid_values(where, object, {"component", "command", "event", "input", "owner", "unique", "predict", "rotation"});
+  forbid_values(where, object, role_names);
+  forbid_values(where, object, {"owner", "unique", "predict", "rotation"});
   forbid(where, object, {"steps", "angle", "symbol", "max_bytes", "max_items", "entity", "press"},
          "belongs on a field, not on the table");
   if (!attribute(object, "component")) {
@@ -156,6 +158,17 @@ void check_ownership(const Source& source, const wire::GameSchemaT& game) {
   }
 }
 
+void check_options(const Source& source, const wire::GameSchemaT& game) {
+  std::map<wire::Role, std::string> holders;
+  for (const auto& type : game.types) {
+    if (type->role != wire::Role::RoomOptions && type->role != wire::Role::JoinOptions) continue;
+    const auto [holder, is_first] = holders.emplace(type->role, type->name);
+    if (is_first) continue;
+    throw SchemaError({source.place_of(type->name), type->name},
+                      holder->second + " is the (" + role_names.at(static_cast<std::size_t>(type->role)) + ") already");
+  }
+}
+
 Schema parse(const Source& source, const wire::GameSchemaT& game) {
   flatbuffers::FlatBufferBuilder builder;
   builder.Finish(wire::GameSchema::Pack(builder, &game));
@@ -187,6 +200,7 @@ Schema describe(const Source& source) {
   FieldDescriber fields(source, game);
   for (const Object* table : source.types()) game.types.push_back(describe_table(source, *table, fields));
   check_ownership(source, game);
+  check_options(source, game);
   mark_large_components(parse(source, game), game);
   return parse(source, game);
 }

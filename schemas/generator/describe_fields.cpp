@@ -84,7 +84,7 @@ std::vector<std::string> join_earlier_names(const wire::FieldInfoT& outer, const
 }  // namespace
 
 void FieldDescriber::describe(const Object& table, wire::TypeInfoT& type) {
-  const bool is_sent_exactly = type.role == wire::Role::Command || type.role == wire::Role::Event;
+  const bool is_sent_exactly = type.role != wire::Role::Component && type.role != wire::Role::Input;
   const bool is_rotation = attribute(table, "rotation").has_value();
   if (is_rotation) require_quaternion(source_.where(table), &table);
   for (const reflection::Field* field : fields_of(table)) {
@@ -92,7 +92,7 @@ void FieldDescriber::describe(const Object& table, wire::TypeInfoT& type) {
     if (type.role != wire::Role::Input) forbid(written.where, *field, {"press"}, "applies only in an (input)");
     if (is_sent_exactly) {
       forbid(written.where, *field, {"steps", "angle", "symbol"},
-             "does not apply to a command or an event, which is sent exactly");
+             "does not apply to a command or an event, nor to options or jobs, which are all kept exactly");
     }
     add_flattened(written, nullptr, type.fields);
     if (type.role == wire::Role::Event && type.fields.back()->type == ScalarType::Text)
@@ -106,9 +106,8 @@ FieldDescriber::Written FieldDescriber::check(const Object& owner, const reflect
   const Where where = source_.where(owner, field.name()->str());
   const ValueType type = source_.type_of(*field.type());
   const bool is_list = field.type()->base_type() == reflection::Vector;
-  forbid(where, field,
-         {"component", "command", "event", "input", "replicate", "position", "owner", "restrict", "unique", "cleanup",
-          "predict"},
+  forbid(where, field, role_names, "belongs on the table, not on a field");
+  forbid(where, field, {"replicate", "position", "owner", "restrict", "unique", "cleanup", "predict"},
          "belongs on the table, not on a field");
   forbid_values(where, field, {"symbol", "entity", "press", "rotation", "optional"});
   if (type.object != nullptr) forbid(where, field, {"press"}, "does not apply to a struct or a table");

@@ -48,8 +48,10 @@ class HeaderWriter {
          << "using GameWith = ::tickflock::ecs::Context<\"Game\"" << names(Role::component) << ", Extra...>;\n"
          << "using Game = GameWith<>;\n"
          << "using Input = ::tickflock::ecs::Context<\"Input\", ::tickflock::Sender, ::tickflock::PlayerJoined, "
-            "::tickflock::PlayerLeft"
-         << names(Role::command) << names(Role::input)
+            "::tickflock::PlayerLeft, ::tickflock::PlayerDropped, ::tickflock::PlayerResumed, "
+            "::tickflock::PlayerRoundTrip"
+         << names(Role::command) << names(Role::input) << names(Role::join_options) << names(Role::job)
+         << names(Role::job_result) << (names(Role::job).empty() ? "" : ", ::tickflock::JobEnded")
          << (schema_.layout().inputs.empty() ? "" : ", ::tickflock::detail::Seen") << ">;\n\n"
          << "/// Names this game to the engine.\nstruct Types {\n"
          << "  using Game = ::" << namespace_ << "::Game;\n  using Input = ::" << namespace_ << "::Input;\n"
@@ -63,14 +65,13 @@ class HeaderWriter {
   }
 
   void write_reflection(std::size_t index) {
-    static constexpr std::array roles{"component", "command", "event", "input"};
     static constexpr std::array audiences{"all", "owner", "server", "chosen"};
     const Type& type = schema_.types()[index];
     out_ << std::boolalpha << "\ntemplate <>\nstruct tickflock::detail::Reflect<"
          << cpp_full_name(*source_.types()[index]) << "> {\n"
          << "  using Types = ::" << namespace_ << "::Types;\n"
          << "  static constexpr std::size_t index = " << index << ", field_count = " << type.fields.size() << ";\n"
-         << "  static constexpr Role role = Role::" << roles.at(static_cast<std::size_t>(type.role)) << ";\n"
+         << "  static constexpr Role role = Role::" << role_names.at(static_cast<std::size_t>(type.role)) << ";\n"
          << "  static constexpr Audience audience = Audience::" << audiences.at(static_cast<std::size_t>(type.audience))
          << ", restriction = Audience::" << audiences.at(static_cast<std::size_t>(type.restriction)) << ";\n"
          << "  static constexpr bool replicated = " << type.replicated() << ", position = " << type.position

@@ -29,6 +29,8 @@ class TypeScriptWriter {
     write_role("commands", Role::command);
     write_role("inputs", Role::input);
     write_role("events", Role::event);
+    write_options("roomOptions", Role::room_options);
+    write_options("joinOptions", Role::join_options);
     out_ << "}\n";
     for (const Object* object : source_.objects()) {
       if (needed_.contains(object)) write_object(*object);
@@ -55,16 +57,28 @@ class TypeScriptWriter {
     for (const reflection::Field* field : fields_of(object)) needed_.insert(source_.type_of(*field->type()).values);
   }
 
+  void need_whole(const Object& table) {
+    need(table);
+    for (const Object* inner : source_.reach_of(table)) need(*inner);
+  }
+
   void write_role(const char* key, Role role) {
     out_ << "  " << key << ": {\n";
     for (const Type& type : schema_.types()) {
       if (type.role != role || (role == Role::component && !type.replicated())) continue;
       const Object& table = *source_.types()[schema_.index_of(type)];
       out_ << "    " << type.name << ": " << name_of(table) << ";\n";
-      need(table);
-      for (const Object* inner : source_.reach_of(table)) need(*inner);
+      need_whole(table);
     }
     out_ << "  };\n";
+  }
+
+  void write_options(const char* key, Role role) {
+    const Type* type = detail::options_type(schema_, role);
+    if (type == nullptr) return;
+    const Object& table = *source_.types()[schema_.index_of(*type)];
+    out_ << "  " << key << ": " << name_of(table) << ";\n";
+    need_whole(table);
   }
 
   static std::string scalar_type(reflection::BaseType base) {

@@ -23,6 +23,10 @@ MISTAKES = {
     "struct P { e: int (entity); } table A (event) { p: P; }": "P.e: (entity) applies only to a ulong",
     "table A (input) { s: string; }": "A.s is a string, which is too large to send in every tick; use a command",
     "table A (command) { go: bool (press); }": "A.go: (press) applies only in an (input)",
+    "table A (room_options) {} table B (room_options) {}": "B: A is the (room_options) already",
+    "table A (job, job_result) {}": "A: a table needs exactly one of",
+    "table A (job) { x: float (steps: 8); }": "A.x: (steps) does not apply to a command or an event, nor to options",
+    "struct P (join_options) { x: int; } table A (event) { p: P; }": "P: (join_options) needs a table",
     "table A (input, predict) {}": "A: (predict) applies only to a (component)",
     "table A (input) { %s }" % " ".join(f"f{n}: bool;" for n in range(33)): "A passes the limit of 32 fields",
     "table A (component, replicate, predict) {} table I (input) {}": "A: its owner predicts it, so a component must",
@@ -114,11 +118,12 @@ class Generator(unittest.TestCase):
     def test_a_games_own_attributes_stay_its_own_though_the_engine_took_their_names_later(self):
         library = 'attribute "input"; attribute "predict"; attribute press; attribute "max_items";'
         library += 'attribute "optional"; attribute "rotation"; attribute "was";'
+        library += 'attribute "room_options"; attribute "join_options"; attribute "job"; attribute "job_result";'
         game = """include "tickflock.fbs"; include "lib.fbs"; namespace g;
             table A (component, replicate %s) { x: float (steps: 4 %s); name: string (max_bytes: 8 %s); }"""
         self.assertEqual(self.generate(g=game % ("", "", ""), lib=library).stderr, "")
         plain = (self.folder / "g.hpp").read_text()
-        own = (", input, predict, rotation", ", press, max_items: 2, was: 7", ", optional")
+        own = (", input, predict, rotation, room_options, join_options, job, job_result", ", press, max_items: 2, was: 7", ", optional")
         self.assertEqual(self.generate(g=game % own, lib=library).stderr, "")
         self.assertEqual((self.folder / "g.hpp").read_text(), plain)
 

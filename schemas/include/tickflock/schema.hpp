@@ -20,7 +20,7 @@ enum class Scalar : std::uint8_t {
   list, array, structure, table, one_of, optional
 };
 // clang-format on
-enum class Role : std::uint8_t { component, command, event, input };
+enum class Role : std::uint8_t { component, command, event, input, room_options, join_options, job, job_result };
 enum class Audience : std::uint8_t { all, owner, server, chosen };
 
 class Schema;
@@ -120,7 +120,7 @@ struct Field {
   [[nodiscard]] bool compound() const { return type > Scalar::text; }
 };
 
-/// A component, command, event or input.
+/// A table that has a role.
 struct Type {
   std::string name;
   Role role = Role::component;
@@ -179,6 +179,9 @@ struct Members;
 
 /// For the bytes that the generator embeds.
 Schema trusted_schema(Bytes bytes);
+
+/// The one table of options that has this role, or null.
+const Type* options_type(const Schema& schema, Role role);
 
 /// The replicated component with this number.
 inline const Type& component_of(const Schema& schema, std::size_t number) {

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <span>
+#include <string>
 
 namespace tickflock {
 
@@ -18,6 +20,9 @@ using Tick = std::uint64_t;
 
 /// Counts from 1 in each room. 0 is nobody.
 using PlayerId = std::uint32_t;
+
+/// Names with their values as text, such as a room's options as a client asks for them.
+using TextMap = std::map<std::string, std::string>;
 
 /// A part of the world, edges included.
 struct Rect {

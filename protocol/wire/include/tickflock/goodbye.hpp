@@ -5,7 +5,7 @@
 
 namespace tickflock {
 
-/// Why a session ended or never began. The server sends those up to `stopping`; the client finds the rest.
+/// Why a session ended or never began. The server sends those up to `moved`; the client finds the rest.
 enum class Reason : std::uint8_t {
   unknown,
   left,
@@ -19,6 +19,11 @@ enum class Reason : std::uint8_t {
   bad_message,
   room_failed,
   stopping,
+  kicked,
+  /// The game or the operator closed the room.
+  closed,
+  /// The game sends the player on to another room. The client follows by itself.
+  moved,
 
   unreachable = 128,
   untrusted,
