@@ -11,11 +11,23 @@ Random random_for(std::uint64_t seed, std::string_view room) {
 
 }  // namespace
 
+std::vector<std::uint8_t> default_options(const Schema& schema, Role role) {
+  const Type* type = detail::options_type(schema, role);
+  if (type == nullptr) return {};
+  std::vector<detail::Value> values;
+  values.reserve(type->fields.size());
+  for (const Field& field : type->fields) values.push_back({field.layout.default_bits});
+  return detail::write_table(*type, values);
+}
+
 Simulation::Simulation(const detail::GameDefinition& game, const std::string& room, const RoomSettings& settings,
-                       detail::ChangeSink& changes, detail::Outbox& outbox, Tick first_tick, const State* saved)
+                       detail::ChangeSink& changes, detail::Outbox& outbox, Tick first_tick, const State* saved,
+                       Bytes options)
     : schema_(*game.schema), stage_{room, settings, first_tick, Random(0), {}, changes, outbox, {}} {
   if (saved != nullptr) stage_.settings.seed = saved->seed;
   stage_.random = random_for(stage_.settings.seed, room);
+  stage_.options = saved != nullptr ? saved->options : std::vector(options.begin(), options.end());
+  if (stage_.options.empty()) stage_.options = default_options(schema_, Role::room_options);
   world_ = game.make_world(stage_);
   world_->systems().initialize();
   if (saved != nullptr) {
@@ -23,6 +35,7 @@ Simulation::Simulation(const detail::GameDefinition& game, const std::string& ro
     stage_.random = Random(saved->random);
     world_->load(saved->world);
     stage_.sight.load(saved->sight);
+    if (saved->match.revision != 0) stage_.match = saved->match;
   }
   world_->replication().execute();
   stage_.began.emit();
@@ -40,6 +53,8 @@ void Simulation::capture(State& state) const {
   state.random = stage_.random.state();
   world_->capture(state.world);
   stage_.sight.capture(state.sight);
+  state.match = stage_.match;
+  state.options = stage_.options;
 }
 
 void Simulation::step() {
@@ -48,6 +63,7 @@ void Simulation::step() {
   world_->systems().cleanup();
   for (const detail::InputQueue::Entry& input : stage_.inputs.entries()) {
     if (input.kind == detail::InputQueue::Kind::left) stage_.sight.forget(input.sender.player);
+    if (input.kind == detail::InputQueue::Kind::job_ended) stage_.match.jobs.erase(input.number);
   }
   world_->replication().execute();
   stage_.stepped.emit();

@@ -14,7 +14,13 @@ struct State {
   std::uint64_t random = 0;
   detail::WorldImage world;
   detail::SightImage sight;
+  detail::MatchState match;
+  /// The table of room options, if the game has any.
+  std::vector<std::uint8_t> options;
 };
+
+/// The game's table of options that has this role, with every field at its default. Empty if it has none.
+std::vector<std::uint8_t> default_options(const Schema& schema, Role role);
 
 /// A world and its ticks, with no players attached: the same inputs always give the same state.
 ///
@@ -23,9 +29,10 @@ class Simulation {
  public:
   /// Builds the game's systems and runs their initialize phase. Counters begin at `first_tick`.
   /// What changes is reported to `changes`, and what the game says to `outbox`. Both must outlive it.
-  /// If there is a `saved` state, that then replaces the world.
+  /// If there is a `saved` state, that then replaces the world, and its options count in place of `options`.
   Simulation(const detail::GameDefinition& game, const std::string& room, const RoomSettings& settings,
-             detail::ChangeSink& changes, detail::Outbox& outbox, Tick first_tick, const State* saved = nullptr);
+             detail::ChangeSink& changes, detail::Outbox& outbox, Tick first_tick, const State* saved = nullptr,
+             Bytes options = {});
 
   /// Lets the game know that it was loaded from a save.
   void announce_restore() const;

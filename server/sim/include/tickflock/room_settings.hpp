@@ -3,7 +3,9 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <tickflock/basics.hpp>
+#include <tickflock/session_policy.hpp>
 
 namespace tickflock {
 
@@ -29,6 +31,11 @@ struct RoomSettings {
   double max_bytes_per_second = 4.0 * 1024 * 1024;
   /// How far into the past a History is read for a player, at most.
   Duration max_rewind = std::chrono::milliseconds(400);
+
+  /// How long seats are held for the members of a party.
+  Duration reservation_time = std::chrono::seconds(15);
+  /// In place of the game's own choice.
+  std::optional<SecondLogin> second_login = std::nullopt;
 };
 
 }  // namespace tickflock

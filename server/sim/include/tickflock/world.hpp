@@ -7,6 +7,7 @@
 #include <tickflock/detail/any_world.hpp>
 #include <tickflock/detail/input_system.hpp>
 #include <tickflock/ecs.hpp>
+#include <tickflock/room_control.hpp>
 #include <tickflock/viewers.hpp>
 
 namespace tickflock {
@@ -15,17 +16,17 @@ namespace tickflock {
 ///
 /// A game that takes time, chance and input only from here can be saved, restored and replayed exactly.
 template <class Types>
-class World {
+class World : public RoomControl {
  public:
   using Game = typename Types::Game;
   using Input = typename Types::Input;
 
-  explicit World(detail::Stage& stage) : stage_(stage) {
+  explicit World(detail::Stage& stage) : RoomControl(stage) {
     input_systems.add<detail::InputSystem<Input>>(input, stage.inputs);
   }
 
   Game game;
-  /// Holds this tick's commands, inputs, joins and leaves. Each entity has a Sender.
+  /// Holds this tick's commands, inputs, joins, leaves and ends of jobs. Each entity has a Sender.
   Input input;
   /// The root of the Feature tree. Add the game's features to it.
   ecs::Feature systems{"Systems"};
@@ -155,8 +156,6 @@ class World {
     }
     stage_.outbox.send_event(to, detail::Reflect<Event>::index, detail::write_table(type, values));
   }
-
-  detail::Stage& stage_;
 };
 
 }  // namespace tickflock

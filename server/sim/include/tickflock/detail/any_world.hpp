@@ -11,6 +11,7 @@
 #include <tickflock/detail/change_sink.hpp>
 #include <tickflock/detail/checksums.hpp>
 #include <tickflock/detail/input_queue.hpp>
+#include <tickflock/detail/match_state.hpp>
 #include <tickflock/detail/table.hpp>
 #include <tickflock/detail/world_image.hpp>
 #include <tickflock/ecs/context.hpp>
@@ -18,6 +19,10 @@
 #include <tickflock/random.hpp>
 #include <tickflock/room_settings.hpp>
 #include <vector>
+
+namespace tickflock {
+struct NextRoom;
+}
 
 // The seam between a game's types and the engine, which is compiled without them.
 namespace tickflock::detail {
@@ -40,6 +45,11 @@ class Outbox {
   virtual void send_event(const Recipients& to, std::size_t type, Bytes table) = 0;
   virtual void refuse(const Sender& sender, std::string_view reason) = 0;
   virtual void refuse_for_entity_limit(const Sender& sender) = 0;
+
+  // These change nothing in the world, so only a room that has players needs to act on them.
+  virtual void kick(PlayerId /*player*/, std::string_view /*reason*/) {}
+  virtual void close_room(std::string_view /*reason*/) {}
+  virtual void send_on(std::span<const PlayerId> /*players*/, const NextRoom& /*next*/) {}
 };
 
 /// What the engine gives a world.
@@ -58,6 +68,12 @@ struct Stage {
   Sight sight;
   /// Each field that has had to be cut to its limits for clients, once.
   std::vector<std::pair<const Type*, const Field*>> cut_fields;
+  /// The table of room options. Empty if the game has none, and in a client.
+  std::vector<std::uint8_t> options;
+  MatchState match;
+  SessionPolicy policy;
+  /// Is given a join with its table of options, and returns why it is refused.
+  std::function<std::string(const PlayerJoined&, Bytes)> check_join;
 
   void note_cut(const Type& type, const Field& field) {
     if (std::ranges::count(cut_fields, std::pair(&type, &field)) == 0) cut_fields.emplace_back(&type, &field);

@@ -12,9 +12,13 @@ namespace tickflock::detail {
 /// What a room received for its next tick, in order of arrival. It reuses its memory.
 class InputQueue {
  public:
-  enum class Kind : std::uint8_t { command, joined, left, sampled };
+  enum class Kind : std::uint8_t { command, joined, left, sampled, dropped, resumed, round_trip, job_ended };
 
-  /// A command's or an input's component as a verified table, or the account of a player who joined.
+  /// The type of a part that is no table.
+  static constexpr std::size_t text = 0xFFFF;
+
+  /// One of the game's components as a verified table, or a text. The first part of a join is its account, whatever its
+  /// type, and the texts after that are its claims' names and values. A job's text is its error.
   struct Part {
     std::size_t type, offset, size;
   };
@@ -24,10 +28,14 @@ class InputQueue {
     std::size_t first_part, part_count;
     /// For a sampled input: the tick that its player was looking at.
     double seen;
+    /// A join's party, a round trip in milliseconds, or a job's id.
+    std::uint64_t number = 0;
+    /// 1 for the join of a spectator; or a job's outcome.
+    std::uint8_t code = 0;
   };
 
-  void add(Kind kind, const Sender& sender, double seen = 0) {
-    entries_.push_back({kind, sender, parts_.size(), 0, seen});
+  Entry& add(Kind kind, const Sender& sender, double seen = 0) {
+    return entries_.emplace_back(Entry{kind, sender, parts_.size(), 0, seen});
   }
 
   /// To the last entry.
@@ -36,6 +44,10 @@ class InputQueue {
     parts_.push_back({type, bytes_.size(), bytes.size()});
     bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
     ++entries_.back().part_count;
+  }
+
+  void add_text(std::string_view value, std::size_t type = text) {
+    add_part(type, {reinterpret_cast<const std::uint8_t*>(value.data()), value.size()});
   }
 
   void clear() {
@@ -49,6 +61,9 @@ class InputQueue {
     return std::span(parts_).subspan(entry.first_part, entry.part_count);
   }
   [[nodiscard]] Bytes bytes(const Part& part) const { return Bytes(bytes_).subspan(part.offset, part.size); }
+
+  [[nodiscard]] PlayerJoined joined(const Entry& entry) const;
+  [[nodiscard]] JobEnded job_ended(const Entry& entry) const;
 
  private:
   std::vector<Entry> entries_;
