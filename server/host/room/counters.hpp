@@ -41,9 +41,13 @@ enum class Refusal : std::uint8_t {
   address_clients,
   address_rooms,
   address_connections,
+  room_locked,
+  bad_options,
+  second_login,
+  game_check,
 };
 
-inline constexpr std::array<std::string_view, static_cast<std::size_t>(Refusal::address_connections) + 1> refusal_names{
+inline constexpr std::array<std::string_view, static_cast<std::size_t>(Refusal::game_check) + 1> refusal_names{
     "server_full",
     "room_full",
     "too_many_rooms",
@@ -73,7 +77,14 @@ inline constexpr std::array<std::string_view, static_cast<std::size_t>(Refusal::
     "address_clients",
     "address_rooms",
     "address_connections",
+    "room_locked",
+    "bad_options",
+    "second_login",
+    "game_check",
 };
+
+/// In the order of JobEnded::Outcome.
+inline constexpr std::array<std::string_view, 4> job_outcome_names{"done", "failed", "timed_out", "interrupted"};
 
 /// Shared by all of a server's threads.
 struct Counters {
@@ -96,6 +107,8 @@ struct Counters {
   /// How long the disk has kept a thread waiting; 0 unless that is too long.
   std::atomic<double> disk_stall_seconds = 0;
   std::array<std::atomic<std::uint64_t>, refusal_names.size()> refusals{};
+  std::atomic<std::size_t> jobs_under_way = 0;
+  std::array<std::atomic<std::uint64_t>, job_outcome_names.size()> jobs_ended{};
 };
 
 /// The inputs of one room, or one connection.

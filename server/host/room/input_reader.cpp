@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "server/host/room/projection.hpp"
 #include "server/sim/sampled_input.hpp"
@@ -17,9 +18,47 @@ constexpr double command_burst_seconds = 0.25;
 
 }  // namespace
 
-void InputReader::add_joined(const Session& session) {
-  inputs_.add(Kind::joined, {session.player, ++last_arrival, 0});
-  inputs_.add_part(0, {reinterpret_cast<const std::uint8_t*>(session.account.data()), session.account.size()});
+void InputReader::add_joined(const Session& session, std::uint64_t party, const SessionPolicy& policy) {
+  detail::InputQueue::Entry& entry = inputs_.add(Kind::joined, {session.player, ++last_arrival, 0});
+  entry.number = party;
+  entry.code = session.is_spectator() ? 1 : 0;
+  inputs_.add_text(session.account, 0);
+  if (!session.introduction) return;
+  if (policy.claims) {
+    for (const auto& [name, value] : session.introduction->claims) {
+      inputs_.add_text(name);
+      inputs_.add_text(value);
+    }
+  }
+  if (const Type* options = detail::options_type(schema_, Role::join_options))
+    inputs_.add_part(schema_.index_of(*options), session.introduction->options);
+}
+
+void InputReader::add_link_changes(Session& session) {
+  const auto tell = [&](bool dropped) {
+    if (std::exchange(session.told_dropped, dropped) != dropped)
+      inputs_.add(dropped ? Kind::dropped : Kind::resumed, {session.player, ++last_arrival, 0});
+  };
+  if (session.ending) return;
+  if (std::exchange(session.reconnected, false)) tell(true);
+  tell(session.peer == nullptr);
+}
+
+void InputReader::add_round_trips(Tick tick) {
+  for (const auto& [player, session] : roster_.sessions()) {
+    if (!session.peer || (tick + player) % settings_.tick_rate != 0 || !session.peer->has_measured()) continue;
+    inputs_.add(Kind::round_trip, {player, ++last_arrival, 0}).number =
+        static_cast<std::uint64_t>(std::llround(to_milliseconds(session.peer->budget().round_trip())));
+  }
+}
+
+void InputReader::add_job_ended(const detail::PendingJob& job, const JobEnded& end, const detail::JobResult* result) {
+  detail::InputQueue::Entry& entry = inputs_.add(Kind::job_ended, {job.player, ++last_arrival, 0});
+  entry.number = end.id;
+  entry.code = static_cast<std::uint8_t>(end.outcome);
+  inputs_.add_part(job.type, job.request);
+  if (result != nullptr) inputs_.add_part(result->type, result->table);
+  if (!end.error.empty()) inputs_.add_text(end.error);
 }
 
 void InputReader::add_left(PlayerId player) { inputs_.add(Kind::left, {player, ++last_arrival, 0}); }
@@ -31,7 +70,8 @@ void InputReader::add_sampled(Tick tick, Time now) {
     InputBuffer* buffer = session.peer ? session.peer->inputs() : nullptr;
     const protocol::Input input =
         buffer != nullptr ? buffer->take(tick, now, session.peer->budget().round_trip(), input_counts_) : idle;
-    sim::queue_input(schema_, {session.player, ++last_arrival, 0}, input, inputs_);
+    if (session.is_spectator()) return;
+    sim::queue_input(schema_, {session.player, ++last_arrival, 0}, session.is_dismissed() ? idle : input, inputs_);
   });
 }
 
@@ -72,7 +112,9 @@ void InputReader::read_message(Session& session, Bytes bytes) {
     session.view = protocol::from_wire(*message->view()).capped(settings_.max_view);
     session.peer->interest().request_view(session.view);
   }
-  if (message->leave()) session.leaving = {session.notices.last(), std::nullopt};
+  if (!message->leave()) return;
+  session.leaving = {session.notices.last(), std::nullopt};
+  session.login.reset();
 }
 
 void InputReader::read_command(Session& session, const wire::Command& command) {

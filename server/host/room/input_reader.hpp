@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <tickflock/jobs.hpp>
 
 #include "server/host/room/notifier.hpp"
 
@@ -20,11 +21,17 @@ class InputReader {
         notifier_(notifier),
         inputs_(inputs) {}
 
-  void add_joined(const Session& session);
+  void add_joined(const Session& session, std::uint64_t party, const SessionPolicy& policy);
   void add_left(PlayerId player);
+  /// Says so if the session has lost its connection, or got another, since the game was last told.
+  void add_link_changes(Session& session);
+  /// Each session's comes once a second, in a tick of its own.
+  void add_round_trips(Tick tick);
+  /// `result` may be null.
+  void add_job_ended(const detail::PendingJob& job, const JobEnded& end, const detail::JobResult* result);
   /// As many as the session's rate allows in this tick. It must have a connection.
   void read_messages(Session& session);
-  /// Queues one input for every session, also for those that have sent none.
+  /// Queues one input for every player, also for those that have sent none. Spectators have none.
   void add_sampled(Tick tick, Time now);
 
   /// Refused ones too.

@@ -45,6 +45,23 @@ void Notifier::refuse_for_entity_limit(const Sender& sender) {
                fmt::format("the room is at its limit of {} entities", settings_.max_entities));
 }
 
+std::size_t Notifier::announce(std::string_view text) {
+  builder_.Clear();
+  const auto said = builder_.CreateString(detail::clip(text, protocol::max_reason_bytes));
+  wire::ServerMessageBuilder message(builder_);
+  message.add_announcement(said);
+  const Bytes bytes = protocol::finish(builder_, message.Finish());
+  std::size_t told = 0;
+  for (auto& [player, session] : roster_.sessions()) {
+    if (!session.peer || session.version < 2) continue;
+    protocol::StreamSender& stream = session.peer->outgoing();
+    if (stream.end() - stream.acknowledged() >= settings_.max_queued_bytes) continue;
+    stream.push(bytes);
+    ++told;
+  }
+  return told;
+}
+
 void Notifier::send_event(const detail::Recipients& to, std::size_t type, Bytes table) {
   const auto write = [&](flatbuffers::FlatBufferBuilder& builder, Tick tick, PlayerId by) {
     builder.Clear();

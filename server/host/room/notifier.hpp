@@ -2,20 +2,26 @@
 
 #include <tickflock/detail/any_world.hpp>
 
-#include "server/host/room/roster.hpp"
+#include "server/host/room/doorman.hpp"
 
 namespace tickflock::host {
 
-/// Turns events and refusals into notices for the sessions that they are meant for.
+/// Turns events and refusals into notices for the sessions that they are meant for. What else the game says to its
+/// players goes to the doorman.
 class Notifier final : public detail::Outbox {
  public:
-  Notifier(const Schema& schema, Roster& roster, const RoomSettings& settings, Counters& counters)
-      : schema_(schema), roster_(roster), settings_(settings), counters_(counters) {}
+  Notifier(const Schema& schema, Roster& roster, Doorman& doorman, const RoomSettings& settings, Counters& counters)
+      : schema_(schema), roster_(roster), doorman_(doorman), settings_(settings), counters_(counters) {}
 
   void send_event(const detail::Recipients& to, std::size_t type, Bytes table) override;
   void refuse(const Sender& sender, std::string_view reason) override;
   void refuse_for_entity_limit(const Sender& sender) override;
   void send_refusal(const Sender& sender, Refusal refusal, std::string_view reason);
+  void kick(PlayerId player, std::string_view reason) override { doorman_.kick(player, reason); }
+  void close_room(std::string_view reason) override { doorman_.close(reason); }
+  void send_on(std::span<const PlayerId> players, const NextRoom& next) override { doorman_.send_on(players, next); }
+  /// To those who are connected and can read it. Returns how many they are.
+  std::size_t announce(std::string_view text);
 
   /// Each type of which an event has been too large for any client, once.
   [[nodiscard]] const std::vector<const Type*>& dropped_types() const { return dropped_types_; }
@@ -31,6 +37,7 @@ class Notifier final : public detail::Outbox {
 
   const Schema& schema_;
   Roster& roster_;
+  Doorman& doorman_;
   const RoomSettings& settings_;
   Counters& counters_;
   flatbuffers::FlatBufferBuilder builder_;

@@ -59,6 +59,8 @@ class Peer {
   void push_prerequisite(Bytes message);
   void send(Tick tick, std::uint64_t last_command, const std::optional<ChecksumReport>& checksum, Time now);
 
+  /// The client has acknowledged a packet, so its round trip is known.
+  [[nodiscard]] bool has_measured() const { return newest_ack_ != 0; }
   /// It asked, and can be sent a whole tick to compare with.
   [[nodiscard]] bool wants_checksum() const { return wants_checksum_ && !throttled_; }
 

@@ -6,6 +6,17 @@
 #include "server/host/room/projection.hpp"
 
 namespace tickflock::host {
+namespace {
+
+/// How long an empty room stays open for its jobs, in case their ends keep starting others.
+constexpr auto max_time_for_jobs = std::chrono::seconds(60);
+
+RoomPlan plan_of(const Room::Start& start) {
+  if (start.saved == nullptr) return start.plan;
+  return {{}, start.saved->access, start.saved->kept, start.plan.door};
+}
+
+}  // namespace
 
 Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, const Start& start, Counters& counters)
     : settings_(settings),
@@ -15,12 +26,15 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
                                  static_cast<std::uint32_t>(start.first_count)}),
       shared_{*game.schema, settings_, replicator_, start.first_count + 1},
       roster_(start.name, settings_, counters),
-      notifier_(*game.schema, roster_, settings_, counters),
+      doorman_(start.name, start.epoch, settings_, roster_, plan_of(start)),
+      notifier_(*game.schema, roster_, doorman_, settings_, counters),
       simulation_(game, start.name, settings, replicator_.log(), notifier_, start.first_count,
-                  start.saved != nullptr ? &start.saved->simulation : nullptr),
-      reader_(*game.schema, settings_, counters, roster_, notifier_, simulation_.stage().inputs) {
+                  start.saved != nullptr ? &start.saved->simulation : nullptr, start.plan.options),
+      reader_(*game.schema, settings_, counters, roster_, notifier_, simulation_.stage().inputs),
+      jobs_(*game.schema, start.epoch, start.jobs, counters) {
   notifier_.set_tick(current_tick() + 1);
   if (start.saved != nullptr) restore(*start.saved);
+  doorman_.post_sign(simulation_.stage());
 }
 
 bool Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transport, Time now) {
@@ -38,13 +52,33 @@ bool Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transpor
     say_goodbye(*transport, session_gone());
     return false;
   }
-  if (session == nullptr) {
-    session = roster_.begin(request, *transport);
-    if (session == nullptr) return false;
-    reader_.add_joined(*session);
+  doorman_.post_sign(simulation_.stage());
+  if (session != nullptr) {
+    session->reconnected = true;
+  } else if (doorman_.must_choose_again(request)) {
+    doorman_.news.sent_back.push_back({request, std::move(transport)});
+    return false;
+  } else {
+    session = begin_session(request, *transport, now);
   }
-  connect(*session, request, std::move(transport), now);
-  return true;
+  if (session != nullptr) connect(*session, request, std::move(transport), now);
+  return session != nullptr;
+}
+
+Session* Room::begin_session(const JoinRequest& request, Transport& transport, Time now) {
+  Introduction introduction = request.introduction;
+  if (introduction.options.empty())
+    introduction.options = sim::default_options(simulation_.schema(), Role::join_options);
+  const auto verdict = doorman_.admit(request, introduction, simulation_.stage(), now);
+  if (const Refused* refused = std::get_if<Refused>(&verdict)) {
+    counters_.count(refused->why);
+    say_goodbye(transport, refused->goodbye);
+    return nullptr;
+  }
+  const auto [session, is_new] = std::get<Doorman::Admitted>(verdict);
+  if (is_new) reader_.add_joined(*session, request.party, simulation_.stage().policy);
+  session->reconnected = !is_new;
+  return session;
 }
 
 void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now) {
@@ -86,12 +120,14 @@ void Room::tick(Time now, bool paused) {
   roster_.remove_ended(now, [this](PlayerId player) { reader_.add_left(player); });
   roster_.free_departed();
   if (!paused) simulate(now);
+  take_stock(now);
   checksums_.scan(roster_, simulation_, now);
   roster_.for_each([&](Session& session) { send(session, now); });
   for (const auto& observer : observers_) observer->ticked(*this, now);
 }
 
 void Room::receive(Session& session, Time now, bool paused) {
+  const bool reports_link = !paused && simulation_.stage().policy.links;
   if (Peer* peer = session.peer.get()) {
     if (std::string problem = peer->receive(current_tick() + 1, now); !problem.empty())
       roster_.end(session, Refusal::bad_message, {Reason::bad_message, std::move(problem)});
@@ -103,17 +139,38 @@ void Room::receive(Session& session, Time now, bool paused) {
                                         peer->path().lost_bytes())});
     }
     if (peer->wants_checksum()) checksums_.note_request();
+    if (reports_link) reader_.add_link_changes(session);
     if (!paused) reader_.read_messages(session);
   }
   roster_.check_connection(session, now);
+  if (reports_link) reader_.add_link_changes(session);
 }
 
 void Room::simulate(Time now) {
+  detail::Stage& stage = simulation_.stage();
+  if (stage.policy.round_trips) reader_.add_round_trips(current_tick() + 1);
+  jobs_.collect(stage, reader_, now);
   reader_.add_sampled(current_tick() + 1, now);
   for (const auto& observer : observers_) observer->stepping(simulation_);
   simulation_.step();
   notifier_.set_tick(current_tick() + 1);
+  jobs_.start_new(stage, now);
   warn_of_limits();
+}
+
+void Room::take_stock(Time now) {
+  const detail::MatchState& match = simulation_.stage().match;
+  doorman_.post_sign(simulation_.stage());
+  has_reservations_ = doorman_.has_reservations();
+  const bool is_awaited = !is_closing() && (has_reservations_ || doorman_.plan().kept || name() == main_room);
+  const bool is_unused = sessions().empty() && !is_awaited;
+  unused_since_ = is_unused ? std::optional(unused_since_.value_or(now)) : std::nullopt;
+  is_finished_ = is_unused && (match.jobs.empty() || now - *unused_since_ >= max_time_for_jobs);
+}
+
+void Room::begin_closing(std::string_view reason) {
+  doorman_.close(reason);
+  doorman_.post_sign(simulation_.stage());
 }
 
 void Room::warn_of_limits() {
@@ -147,6 +204,10 @@ void Room::send(Session& session, Time now) const {
 }
 
 void Room::close(const Goodbye& goodbye) {
+  if (const auto& jobs = simulation_.stage().match.jobs; !jobs.empty()) {
+    spdlog::warn("room {}: it closes with {} jobs that have not ended, of which the oldest is a {}", name(),
+                 jobs.size(), simulation_.schema().types()[jobs.begin()->second.type].name);
+  }
   for (const auto& observer : std::exchange(observers_, {})) observer->closing(*this, goodbye.reason);
   roster_.close(goodbye);
 }
@@ -158,6 +219,9 @@ void Room::capture(RoomState& state) const {
   state.inputs = simulation_.stage().inputs;
   state.tick_rate = settings_.tick_rate;
   state.world_size = settings_.world_size;
+  state.access = doorman_.plan().access;
+  state.kept = doorman_.plan().kept;
+  state.closing = doorman_.closing();
   state.sessions.clear();
   for (const auto& [player, session] : sessions()) {
     if (session.ending || session.leaving) {
@@ -173,7 +237,17 @@ void Room::capture(RoomState& state) const {
          session.notices.delivered(),
          {waiting.begin(), waiting.end()},
          epoch_,
-         session.restored && !session.restored->resumed ? session.restored->common_notice : session.notices.last()});
+         session.restored && !session.restored->resumed ? session.restored->common_notice : session.notices.last(),
+         session.is_spectator(),
+         session.told_dropped,
+         session.introduction});
+    // Only a game that has asked for the claims has them stored.
+    auto& introduction = state.sessions.back().introduction;
+    if (introduction && !introduction->claims.empty() && !simulation_.stage().policy.claims) {
+      introduction = introduction->options.empty()
+                         ? nullptr
+                         : std::make_shared<const Introduction>(Introduction{{}, introduction->options});
+    }
   }
 }
 
@@ -182,13 +256,16 @@ void Room::restore(const RoomState& state) {
   reader_.last_arrival = state.last_arrival;
   simulation_.stage().inputs = state.inputs;
   for (const SessionState& saved : state.sessions) {
-    Session& session = roster_.restore(saved.player, saved.key, saved.account);
+    Session& session = doorman_.restore(saved.player, saved.key, saved.account, saved.spectator, simulation_.stage());
+    session.told_dropped = saved.told_dropped;
+    session.introduction = saved.introduction;
     session.last_command = saved.last_command;
     session.notices = Notices(saved.notices_delivered);
     for (const auto& message : saved.notices) session.notices.add(message);
     session.restored = {saved.epoch, session.notices.last(), saved.common_notice};
   }
   simulation_.announce_restore();
+  if (state.closing) doorman_.close(*state.closing);
 }
 
 }  // namespace tickflock::host

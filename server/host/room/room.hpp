@@ -8,6 +8,7 @@
 
 #include "server/host/room/checksum_scanner.hpp"
 #include "server/host/room/input_reader.hpp"
+#include "server/host/room/job_desk.hpp"
 #include "server/host/room/state.hpp"
 
 namespace tickflock::host {
@@ -23,6 +24,9 @@ class Room {
     std::uint64_t first_count = 0;
     /// To carry on from. Its sessions wait to be resumed.
     const RoomState* saved = nullptr;
+    RoomPlan plan = {};
+    /// With none, every job fails.
+    JobRunner* jobs = nullptr;
   };
 
   /// Follows a room on the thread that ticks it, to save or record it.
@@ -42,7 +46,8 @@ class Room {
   Room(const Room&) = delete;
   Room& operator=(const Room&) = delete;
 
-  /// Begins or resumes a session, or tells the client why not and returns false.
+  /// Begins or resumes a session, or tells the client why not and returns false. Passes on an exception from the
+  /// game's check.
   bool admit(const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
 
   /// Receives, simulates and sends. While paused it only keeps the connections going. Passes on a system's exception.
@@ -50,6 +55,22 @@ class Room {
 
   /// Ends every connection. Unless the goodbye is resumable, the sessions end too.
   void close(const Goodbye& goodbye);
+
+  // For the operator.
+  bool kick(PlayerId player, std::string_view reason) { return doorman_.kick(player, reason); }
+  std::size_t announce(std::string_view text) { return notifier_.announce(text); }
+  void begin_closing(std::string_view reason);
+
+  /// Whether the lobby should be given take_news(), as it should for as long as seats are reserved.
+  [[nodiscard]] bool needs_lobby() const { return !doorman_.news.empty() || has_reservations_; }
+  [[nodiscard]] RoomNews take_news() { return std::exchange(doorman_.news, {}); }
+  /// As of its last tick, nothing keeps it open: no session, reservation or job, and no wish of the operator's.
+  [[nodiscard]] bool is_finished() const { return is_finished_; }
+  [[nodiscard]] bool is_closing() const { return doorman_.closing().has_value(); }
+  /// Counts the matches that have begun. It is 0 while none is running.
+  [[nodiscard]] std::uint64_t running_match() const {
+ const detail::MatchState& match = simulation_.stage().match;
+ return match.running ? match.matches_begun + 1 : 0; }
 
   void observe(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(observer)); }
   /// Reuses the state's memory.
@@ -70,10 +91,13 @@ class Room {
 
  private:
   void restore(const RoomState& state);
+  /// For a join whose key the room does not know. Null if it is turned away.
+  Session* begin_session(const JoinRequest& request, Transport& transport, Time now);
   void connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
   void send_welcome(Session& session);
   void receive(Session& session, Time now, bool paused);
   void simulate(Time now);
+  void take_stock(Time now);
   void warn_of_limits();
   void send(Session& session, Time now) const;
 
@@ -84,14 +108,19 @@ class Room {
   replication::Replicator replicator_;
   Peer::Shared shared_;
   Roster roster_;
+  Doorman doorman_;
   Notifier notifier_;
   sim::Simulation simulation_;
   InputReader reader_;
+  JobDesk jobs_;
   ChecksumScanner checksums_;
 
   std::vector<std::unique_ptr<Observer>> observers_;
   std::size_t cuts_warned_of_ = 0, drops_warned_of_ = 0;
   bool warned_of_overflow_ = false;
+  /// Since when only its jobs have kept it open.
+  std::optional<Time> unused_since_;
+  bool has_reservations_ = false, is_finished_ = false;
 };
 
 }  // namespace tickflock::host

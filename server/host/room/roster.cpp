@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "protocol/base/assert.hpp"
+#include "protocol/base/text.hpp"
 
 namespace tickflock::host {
 namespace {
@@ -12,8 +13,12 @@ namespace {
 /// Of the chunks that departed clients held, this many are let go in a tick, which takes under a millisecond.
 constexpr std::size_t departed_chunks_per_tick = 8192;
 constexpr auto max_leaving_time = std::chrono::seconds(30);
+constexpr auto max_kicked_time = std::chrono::seconds(1);
+constexpr auto max_dismissed_time = std::chrono::seconds(5);
 
 }  // namespace
+
+Goodbye taken_over() { return {Reason::replaced, "this account has joined again from somewhere else"}; }
 
 Session* Roster::find(const SessionKey& key) {
   const auto known = players_.find(key);
@@ -25,47 +30,59 @@ Session* Roster::find(PlayerId player) {
   return found == sessions_.end() ? nullptr : &found->second;
 }
 
-Session* Roster::begin(const JoinRequest& request, Transport& transport) {
-  std::optional<AddressLimit::Claim> claim = counters_.sessions_by_address.claim(request.address);
-  if (!claim) {
-    counters_.count(Refusal::address_clients);
-    say_goodbye(transport, address_full(counters_.sessions_by_address.most(), "players"));
-    return nullptr;
+Session* Roster::find_account(const std::string& account, bool spectator) {
+  for (auto at = accounts_.lower_bound({account, 0}); at != accounts_.end() && at->first == account; ++at) {
+    Session& session = sessions_.at(at->second);
+    if (!session.ending && !session.leaving && session.is_spectator() == spectator) return &session;
   }
-  const bool room_full =
-      sessions_.size() >= settings_.max_room_players || last_player == std::numeric_limits<PlayerId>::max();
+  return nullptr;
+}
+
+std::variant<Session*, Refused> Roster::begin(const JoinRequest& request, Seat seat) {
+  std::optional<AddressLimit::Claim> claim = counters_.sessions_by_address.claim(request.address);
+  if (!claim) return Refused{Refusal::address_clients, address_full(counters_.sessions_by_address.most(), "players")};
+  if (last_player == std::numeric_limits<PlayerId>::max())
+    return Refused{Refusal::room_full,
+                   {Reason::full, fmt::format("the room {} has no number left for a player", room_)}};
   if (counters_.sessions++ >= settings_.max_clients) {
     --counters_.sessions;
-    counters_.count(Refusal::server_full);
-    say_goodbye(transport, server_full(settings_.max_clients));
-    return nullptr;
-  }
-  if (room_full) {
-    --counters_.sessions;
-    counters_.count(Refusal::room_full);
-    say_goodbye(transport, {Reason::full, fmt::format("the room {} is full, at {} players", room_, sessions_.size())});
-    return nullptr;
+    return Refused{Refusal::server_full, server_full(settings_.max_clients)};
   }
   ++counters_.sessions_begun;
-  Session& session = add(++last_player, request.key, request.account);
+  Session& session = add(++last_player, request.key, request.account, std::move(seat));
   session.claim = std::move(*claim);
   return &session;
 }
 
-Session& Roster::add(PlayerId player, const SessionKey& key, const std::string& account) {
+Session& Roster::add(PlayerId player, const SessionKey& key, const std::string& account, Seat seat) {
   TICKFLOCK_ASSERT(!sessions_.contains(player) && !players_.contains(key));
   Session& session = sessions_[player];
   session.player = player;
   session.key = key;
   session.account = account;
+  session.seat = std::move(seat);
   players_[key] = player;
+  if (!account.empty()) accounts_.emplace(account, player);
+  spectators_ += session.is_spectator() ? 1 : 0;
   listed_.push_back(&session);
   return session;
 }
 
-Session& Roster::restore(PlayerId player, const SessionKey& key, const std::string& account) {
+Session& Roster::restore(PlayerId player, const SessionKey& key, const std::string& account, Seat seat) {
   ++counters_.sessions;
-  return add(player, key, account);
+  return add(player, key, account, std::move(seat));
+}
+
+void Roster::hand_over(Session& session, const SessionKey& key, Time now) {
+  if (session.peer) {
+    say_goodbye(session.peer->transport(), taken_over());
+    disconnect(session, now);
+  }
+  players_.erase(std::exchange(session.key, key));
+  players_[key] = session.player;
+  session.last_command = 0;
+  session.notices.keep_only_events();
+  session.restored.reset();
 }
 
 void Roster::connect(Session& session, const std::function<std::unique_ptr<Peer>()>& make_peer, Time now) {
@@ -84,16 +101,31 @@ void Roster::check_connection(Session& session, Time now) {
     spdlog::info("room {}: player {} lost its connection", room_, session.player);
     disconnect(session, now);
   }
-  if (auto& leaving = session.leaving) {
-    if (!leaving->since) leaving->since = now;
-    const bool has_every_notice = session.notices.delivered() >= leaving->last_notice;
-    if (has_every_notice || !session.peer || now - *leaving->since >= max_leaving_time)
-      end(session, {Reason::left, "you left"});
-  }
+  if (session.leaving) check_leaving(session, now);
   if (session.peer) return;
   if (!session.dropped_at) session.dropped_at = now;
   if (now - *session.dropped_at >= settings_.resume_time)
     end(session, {Reason::session_gone, "it did not resume in time"});
+}
+
+void Roster::check_leaving(Session& session, Time now) {
+  Leaving& leaving = *session.leaving;
+  if (!leaving.since) {
+    leaving.since = now;
+    // The tick that sent the player away may have gone on to send them more.
+    if (leaving.dismissal) leaving.last_notice = session.notices.last();
+  }
+  Duration patience = max_leaving_time;
+  if (leaving.dismissal) patience = leaving.dismissal->reason == Reason::kicked ? max_kicked_time : max_dismissed_time;
+  const bool has_every_notice = session.notices.delivered() >= leaving.last_notice;
+  if (has_every_notice || !session.peer || now - *leaving.since >= patience)
+    end(session, leaving.dismissal ? *leaving.dismissal : Goodbye{Reason::left, "you left"});
+}
+
+bool Roster::dismiss(Session& session, Goodbye goodbye) {
+  if (session.ending || session.is_dismissed()) return false;
+  session.leaving = {0, std::nullopt, std::make_shared<const Goodbye>(std::move(goodbye))};
+  return true;
 }
 
 void Roster::disconnect(Session& session, Time now) {
@@ -140,13 +172,15 @@ void Roster::see_off(Session& session, Time now) {
   if (session.ending->reason == Reason::left) {
     spdlog::info("room {}: player {} left", room_, session.player);
   } else {
-    spdlog::info("room {}: player {} is gone: {}", room_, session.player, session.ending->text);
+    spdlog::info("room {}: player {} is gone: {}", room_, session.player, protocol::printable(session.ending->text));
   }
   if (session.peer) {
-    say_goodbye(session.peer->transport(), *session.ending);
+    say_goodbye(session.peer->transport(), for_version(*session.ending, session.version));
     disconnect(session, now);
   }
   players_.erase(session.key);
+  accounts_.erase({session.account, session.player});
+  spectators_ -= session.is_spectator() ? 1 : 0;
   --counters_.sessions;
 }
 
@@ -160,6 +194,8 @@ void Roster::close(const Goodbye& goodbye) {
   counters_.sessions -= sessions_.size();
   sessions_.clear();
   players_.clear();
+  accounts_.clear();
+  spectators_ = 0;
   listed_.clear();
 }
 

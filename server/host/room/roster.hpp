@@ -4,12 +4,16 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "server/host/room/session.hpp"
 
 namespace tickflock::host {
+
+/// For the connection of a session that another login of its account has taken over.
+Goodbye taken_over();
 
 /// A room's sessions: who may begin one, which have a connection, and when they end.
 class Roster {
@@ -24,16 +28,23 @@ class Roster {
   [[nodiscard]] Session* find(const SessionKey& key);
   [[nodiscard]] Session* find(PlayerId player);
 
-  /// A session for a new player. If a limit forbids it, tells the client so and returns null.
-  Session* begin(const JoinRequest& request, Transport& transport);
+  /// The oldest that is not on its way out. Null if there is none, or the account is empty.
+  [[nodiscard]] Session* find_account(const std::string& account, bool spectator);
+
+  /// A session for a new player, unless a limit of the server forbids it.
+  std::variant<Session*, Refused> begin(const JoinRequest& request, Seat seat);
   /// A session from a save, which no limit keeps out.
-  Session& restore(PlayerId player, const SessionKey& key, const std::string& account);
+  Session& restore(PlayerId player, const SessionKey& key, const std::string& account, Seat seat);
+  /// Gives the session to the client that has this key. The earlier key is good for nothing afterwards.
+  void hand_over(Session& session, const SessionKey& key, Time now);
 
   /// Ends the connection that the session had, if any, and gives it the one that `make_peer` makes.
   void connect(Session& session, const std::function<std::unique_ptr<Peer>()>& make_peer, Time now);
   /// Lets go of a connection that is lost. Ends a session that has had none for too long, or is done leaving.
   void check_connection(Session& session, Time now);
 
+  /// The session begins to leave, and will end with this goodbye. False if it is being ended or sent away already.
+  static bool dismiss(Session& session, Goodbye goodbye);
   /// Marks the session, unless it is marked already. It lasts until remove_ended(), so this is safe in mid-tick.
   void end(Session& session, Goodbye goodbye);
   /// The same, counted as a refusal.
@@ -63,6 +74,8 @@ class Roster {
   [[nodiscard]] std::map<PlayerId, Session>& sessions() { return sessions_; }
   [[nodiscard]] const std::map<PlayerId, Session>& sessions() const { return sessions_; }
   [[nodiscard]] std::size_t connected() const { return connected_; }
+  [[nodiscard]] std::size_t spectators() const { return spectators_; }
+  [[nodiscard]] std::size_t seated() const { return sessions_.size() - spectators_; }
   /// Closed connections that are not freed yet.
   [[nodiscard]] std::size_t departed() const { return departed_.size(); }
 
@@ -70,7 +83,8 @@ class Roster {
   PlayerId last_player = 0;
 
  private:
-  Session& add(PlayerId player, const SessionKey& key, const std::string& account);
+  Session& add(PlayerId player, const SessionKey& key, const std::string& account, Seat seat);
+  void check_leaving(Session& session, Time now);
   void disconnect(Session& session, Time now);
   void see_off(Session& session, Time now);
 
@@ -79,11 +93,12 @@ class Roster {
   Counters& counters_;
   std::map<PlayerId, Session> sessions_;
   std::map<SessionKey, PlayerId> players_;
+  std::set<std::pair<std::string, PlayerId>> accounts_;
   /// The same sessions, without the map's pointers to chase in every tick.
   std::vector<Session*> listed_;
   /// Closed connections, which are freed a few in each tick so that a crowd that drops at once makes no tick late.
   std::deque<std::unique_ptr<Peer>> departed_;
-  std::size_t connected_ = 0;
+  std::size_t connected_ = 0, spectators_ = 0;
   bool some_ending_ = false;
 };
 

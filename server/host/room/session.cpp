@@ -30,6 +30,14 @@ void Notices::rewrite(const std::function<void(Message&)>& change) {
   }
 }
 
+void Notices::keep_only_events() {
+  Notices kept;
+  for (const Message& message : waiting_) {
+    if (flatbuffers::GetRoot<wire::ServerMessage>(message.data())->event() != nullptr) kept.add(message);
+  }
+  *this = std::move(kept);
+}
+
 void Notices::pump(protocol::StreamSender& stream) {
   for (; !stream_ends_.empty() && stream_ends_.front() <= stream.acknowledged(); stream_ends_.pop()) forget_oldest();
   while (stream_ends_.size() < waiting_.size()) {

@@ -25,6 +25,9 @@ class Notices {
   void restart(std::uint64_t received);
   /// Lets `change` rewrite each waiting notice. Only between restart() and pump().
   void rewrite(const std::function<void(Message&)>& change);
+  /// For another program that takes the session over: it has none of the notices, and sent none of the refused
+  /// commands.
+  void keep_only_events();
   /// Hands new notices to the stream, and forgets those that it has delivered.
   void pump(protocol::StreamSender& stream);
 
@@ -52,10 +55,12 @@ struct Restored {
   bool resumed = false;
 };
 
-/// A player who has asked to leave stays until they have the notices that were waiting then.
+/// A player who has asked to leave, or is sent away, stays until they have the notices that were waiting then.
 struct Leaving {
   std::uint64_t last_notice;
   std::optional<Time> since;
+  /// Null if the player asked to leave.
+  std::shared_ptr<const Goodbye> dismissal = nullptr;
 };
 
 /// A player's place in a room. It outlives its connections.
@@ -84,6 +89,17 @@ struct Session {
   std::string account;
   /// Against the address that began it.
   AddressLimit::Claim claim;
+  /// Null for a spectator.
+  Seat seat;
+  /// From Door::note_account().
+  std::shared_ptr<const void> login;
+  /// Null if it is empty.
+  std::shared_ptr<const Introduction> introduction;
+  /// What the game was last told of its link; and whether a new connection has taken the place of one since.
+  bool told_dropped = false, reconnected = false;
+
+  [[nodiscard]] bool is_spectator() const { return seat == nullptr; }
+  [[nodiscard]] bool is_dismissed() const { return leaving && leaving->dismissal; }
 };
 
 }  // namespace tickflock::host

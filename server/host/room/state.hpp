@@ -20,9 +20,15 @@ struct SessionState {
   std::vector<std::vector<std::uint8_t>> notices;
   /// That of the room that it was saved in. A client from any other has none of the notices after `common_notice`.
   std::uint64_t epoch = 0, common_notice = 0;
+  bool spectator = false, told_dropped = false;
+  /// May be null.
+  std::shared_ptr<const Introduction> introduction = nullptr;
 };
 
 struct RoomState {
+  /// Whether its room must open when the server starts, without waiting for a player.
+  [[nodiscard]] bool is_unfinished() const { return kept || closing || !simulation.match.jobs.empty(); }
+
   sim::State simulation;
   PlayerId last_player = 0;
   std::uint64_t last_arrival = 0;
@@ -32,6 +38,10 @@ struct RoomState {
   /// As they were then.
   unsigned tick_rate = 0;
   float world_size = 0;
+  Access access = Access::named;
+  bool kept = false;
+  /// The reason, if the room is closing.
+  std::optional<std::string> closing = std::nullopt;
 };
 
 }  // namespace tickflock::host
