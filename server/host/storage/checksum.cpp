@@ -55,6 +55,11 @@ std::uint64_t checksum(const sim::State& state, const Schema& own, const Schema&
     add(own_sight.groups);
     if (own_sight.view) sum = hash({reinterpret_cast<const std::uint8_t*>(&*own_sight.view), sizeof(Rect)}, sum);
   }
+  // Likewise of its room.
+  if (const detail::MatchState& match = state.match; match.revision != 0) {
+    add(std::vector<std::uint64_t>{match.capacity, match.locked ? 1U : 0U, match.running ? 1U : 0U, match.last_job,
+                                   match.jobs.size()});
+  }
   return sum;
 }
 

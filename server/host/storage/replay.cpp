@@ -49,7 +49,8 @@ class Replay {
     Room& room = rooms_[number];
     ++result_.rooms;
     const auto build = [&](const sim::State* state) {
-      room.simulation = std::make_unique<sim::Simulation>(game_, name, settings_, nobody_, nobody_, 0, state);
+      room.simulation =
+          std::make_unique<sim::Simulation>(game_, name, settings_, nobody_, nobody_, 0, state, start.options);
     };
     const auto failure = host::failure_of([&] {
       settings_.seed = start.seed;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "server/host/storage/world_format.hpp"
+#include "protocol/wire/constants.hpp"
+#include "protocol/wire/pairs.hpp"
+#include "server/host/storage/match_format.hpp"
 
 namespace tickflock::storage {
 namespace {
@@ -14,6 +16,9 @@ std::size_t save_size(const host::RoomState& state, const Schema& schema) {
   std::size_t bytes = stored_size(state.simulation) + schema.layout().bytes.size() + session_overhead_bytes;
   for (const host::SessionState& session : state.sessions) {
     bytes += session_overhead_bytes + session.account.size();
+    if (const auto& own = session.introduction)
+      bytes +=
+          own->options.size() + protocol::text_bytes(own->claims) + ((1 + own->claims.size()) * notice_overhead_bytes);
     for (const Buffer& notice : session.notices) bytes += notice_overhead_bytes + notice.size();
   }
   check_frame_size(bytes);
@@ -26,8 +31,12 @@ flatbuffers::Offset<stored::Session> write_session(Builder& builder, const host:
   for (const Buffer& notice : session.notices) notices.push_back(stored::CreateValuesDirect(builder, &notice));
   const auto key = put_bytes(builder, session.key);
   const auto account = builder.CreateString(session.account);
+  const host::Introduction* introduction = session.introduction.get();
+  const auto claims = introduction != nullptr ? protocol::put_pairs(builder, introduction->claims) : 0;
+  const auto options = introduction != nullptr ? write_options(builder, introduction->options) : 0;
   return stored::CreateSession(builder, session.player, key, account, session.last_command, session.notices_delivered,
-                               builder.CreateVector(notices), session.epoch, session.common_notice);
+                               builder.CreateVector(notices), session.epoch, session.common_notice, session.spectator,
+                               session.told_dropped, claims, options);
 }
 
 Buffer read_notice(Bytes bytes, const Translation& translation) {
@@ -49,9 +58,22 @@ Buffer read_notice(Bytes bytes, const Translation& translation) {
 }
 
 host::SessionState read_session(const stored::Session& from, const Translation& translation) {
-  host::SessionState session{
-      from.player(),       {}, from.account()->str(), from.last_command(), from.notices_delivered(), {}, from.epoch(),
-      from.common_notice()};
+  host::SessionState session{from.player(),
+                             {},
+                             from.account()->str(),
+                             from.last_command(),
+                             from.notices_delivered(),
+                             {},
+                             from.epoch(),
+                             from.common_notice(),
+                             from.spectator(),
+                             from.dropped()};
+  // A claim that is no string is written as JSON, which can be several times as long as in its token.
+  require(protocol::text_bytes(from.claims()) <= 8 * protocol::max_token_bytes, "a session's claims are too long");
+  if (from.claims() != nullptr || from.options() != nullptr) {
+    session.introduction = std::make_shared<const host::Introduction>(host::Introduction{
+        protocol::read_pairs(from.claims()), read_options(from.options(), Role::join_options, translation)});
+  }
   require(from.key()->size() == session.key.size(), "a session has no key");
   std::ranges::copy(protocol::bytes_of(from.key()), session.key.begin());
   for (const stored::Values* notice : *from.notices())
@@ -75,9 +97,10 @@ Contents write_save(const host::RoomState& state, const Schema& schema) {
   sessions.reserve(state.sessions.size());
   for (const host::SessionState& session : state.sessions) sessions.push_back(write_session(builder, session));
   const auto inputs = write_inputs(builder, state.inputs);
+  const auto closing = state.closing ? builder.CreateString(*state.closing) : 0;
   builder.Finish(stored::CreateSave(builder, own_schema, world, state.last_player, state.last_arrival,
                                     builder.CreateVector(sessions), inputs, static_cast<std::uint16_t>(state.tick_rate),
-                                    state.world_size));
+                                    state.world_size, static_cast<stored::Access>(state.access), state.kept, closing));
   return {save_format, builder.Release()};
 }
 
@@ -91,7 +114,11 @@ host::RoomState read_save(std::istream& in, const Schema& schema, std::set<std::
                         {},
                         {},
                         save.tick_rate(),
-                        save.world_size()};
+                        save.world_size(),
+                        static_cast<host::Access>(save.access()),
+                        save.kept()};
+  require(save.access() <= stored::Access::MAX, "its room is found in no known way");
+  if (save.closing() != nullptr) state.closing = save.closing()->str();
   read_inputs(save.inputs(), translation, state.inputs);
   PlayerId before = 0;
   std::set<host::SessionKey> keys;

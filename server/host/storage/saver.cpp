@@ -19,11 +19,12 @@ constexpr auto max_delay = 450ms;
 
 class Saver::RoomObserver final : public host::Room::Observer {
  public:
-  RoomObserver(Saver& saver, std::string room, bool loaded)
-      : saver_(saver), room_(std::move(room)), unvisited_save_(loaded) {}
+  RoomObserver(Saver& saver, std::string room, bool awaits_players)
+      : saver_(saver), room_(std::move(room)), unvisited_save_(awaits_players) {}
 
   void ticked(const host::Room& room, Time now) override {
-    unvisited_save_ = unvisited_save_ && room.sessions().empty();
+    if (room.connected() != 0 || room.is_closing()) unvisited_save_ = false;
+    if (!room.simulation().stage().match.jobs.empty()) has_had_jobs_ = true;
     const std::uint64_t requests = saver_.requests_to_save_;
     if (now < next_ && requests == requests_met_) return;
     has_ticked_ = true;
@@ -36,10 +37,15 @@ class Saver::RoomObserver final : public host::Room::Observer {
 
   void closing(const host::Room& room, Reason reason) override {
     due_ = Clock::now();
-    if (reason != Reason::stopping) {
-      saver_.abandon(room_, reason == Reason::no_room && !unvisited_save_);
-    } else if (has_ticked_ || room_ == host::main_room) {  // nobody has entered a room that has not ticked
-      save(room, true);
+    if (reason == Reason::stopping) {
+      if (has_ticked_ || room_ == host::main_room) save(room, true);  // nobody has entered a room that has not ticked
+    } else if (reason == Reason::no_room && !unvisited_save_) {
+      saver_.abandon(room_, Leave::nothing);
+    } else if (reason == Reason::no_room && has_had_jobs_) {
+      save(room, true);  // or they would be run again
+      saver_.abandon(room_, Leave::newest_copy);
+    } else {
+      saver_.abandon(room_, Leave::file);
     }
   }
 
@@ -57,8 +63,8 @@ class Saver::RoomObserver final : public host::Room::Observer {
   Time next_;
   std::optional<Time> due_;
   std::uint64_t requests_met_ = 0;
-  bool has_ticked_ = false;
-  /// It opened from a save for someone who was then turned away, which is no reason to give the world up.
+  bool has_ticked_ = false, has_had_jobs_ = false;
+  /// It opened from a save for its jobs, or for someone who was then turned away. That is no reason to give the world up.
   bool unvisited_save_;
 };
 
@@ -77,6 +83,9 @@ Saver::Saver(Options options, const Schema& schema, DiskWatch& disk, host::Count
     } else {
       std::set<host::SessionKey>& keys = unopened_[room];
       for (const host::SessionState& session : state->sessions) keys.insert(session.key);
+      if (state->is_unfinished()) unfinished_.push_back(room);
+      if (state->is_unfinished() && keys.empty()) deserted_.insert(room);
+      saved_at_start_.insert(room);
     }
   }
   folder_.remove_leftovers();
@@ -115,13 +124,18 @@ bool Saver::has_session(const std::string& room, const host::SessionKey& key) co
   return found != unopened_.end() && found->second.contains(key) && Clock::now() < resumable_until_;
 }
 
+bool Saver::has_room(const std::string& room) const {
+  const std::lock_guard lock(mutex_);
+  return saved_at_start_.contains(room);
+}
+
 std::unique_ptr<host::RoomState> Saver::load(const std::string& room) {
   std::unique_lock lock(mutex_);
   if (room == host::main_room && first_main_) return std::move(first_main_);
   if (const auto shelf = shelves_.find(room); shelf != shelves_.end() && shelf->second.deleting) return nullptr;
-  const bool saved_at_start = unopened_.contains(room);
-  const bool sessions_wait = saved_at_start && Clock::now() < resumable_until_;
-  const bool may_have_save = saved_at_start || saves_left_behind_;
+  const bool is_unopened = unopened_.contains(room);
+  const bool sessions_wait = is_unopened && Clock::now() < resumable_until_;
+  const bool may_have_save = is_unopened || saves_left_behind_;
   lock.unlock();
 
   // While the folder is away, a new world must not take the place of one that is in it.
@@ -142,7 +156,7 @@ std::unique_ptr<host::Room::Observer> Saver::observer(const std::string& room, b
   Shelf& shelf = shelves_[room];
   shelf.abandoned = false;
   shelf.may_have_file = shelf.may_have_file || loaded;
-  return std::make_unique<RoomObserver>(*this, room, loaded);
+  return std::make_unique<RoomObserver>(*this, room, loaded && deserted_.erase(room) == 0);
 }
 
 std::size_t Saver::rooms_held() const {
@@ -170,14 +184,17 @@ void Saver::queue(Shelves::iterator shelf, Job job) {
   wake_.notify_one();
 }
 
-// A copy that still waits is dropped, so that rooms which come and go while the disk hangs leave nothing behind.
-void Saver::abandon(const std::string& room, bool delete_save) {
+// A copy that still waits is dropped unless it is asked for, so that rooms which come and go while the disk hangs leave
+// nothing behind.
+void Saver::abandon(const std::string& room, Leave leave) {
   const std::lock_guard lock(mutex_);
   const auto shelf = shelves_.find(room);
   Shelf& own = shelf->second;
+  const bool delete_save = leave == Leave::nothing;
   own.abandoned = true;
+  if (delete_save) saved_at_start_.erase(room);
   saves_left_behind_ = saves_left_behind_ || (own.may_have_file && !delete_save);
-  if (own.waiting && own.waiting->state) {
+  if (own.waiting && own.waiting->state && leave != Leave::newest_copy) {
     own.waiting.reset();
     std::erase(queue_, shelf);
   }

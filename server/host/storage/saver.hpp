@@ -38,6 +38,8 @@ class Saver {
     return keeper_.identity(generate);
   }
   [[nodiscard]] std::string file_of(const std::string& room) const { return folder_.save_file(room); }
+  /// The rooms besides `main` whose saves cannot wait for a player: they have jobs, are closing, or are the operator's.
+  [[nodiscard]] const std::vector<std::string>& unfinished_rooms() const { return unfinished_; }
 
   // From any thread.
 
@@ -45,6 +47,8 @@ class Saver {
   void let_sessions_resume_until(Time end);
   /// Whether one of those waits in a room that has not opened yet. It does not touch the disk.
   [[nodiscard]] bool has_session(const std::string& room, const host::SessionKey& key) const;
+  /// Whether a room had a save at the start, which has not been deleted since. Likewise.
+  [[nodiscard]] bool has_room(const std::string& room) const;
   /// A room's last save, or null. Sessions that can no longer be resumed have left it.
   [[nodiscard]] std::unique_ptr<host::RoomState> load(const std::string& room);
   /// Saves a room as it ticks and when the server stops, and deletes the save when the room has emptied.
@@ -81,6 +85,8 @@ class Saver {
     /// Why the last job failed.
     std::string error;
   };
+  /// What stays on the disk of a room that has closed.
+  enum class Leave : std::uint8_t { nothing, file, newest_copy };
   using Shelves = std::map<std::string, Shelf>;
 
   /// Null if there is no such file.
@@ -90,7 +96,7 @@ class Saver {
   /// Null if the room's last copy is not written yet, unless `now`.
   State borrow(const std::string& room, bool now);
   void submit(const std::string& room, Job job);
-  void abandon(const std::string& room, bool delete_save);
+  void abandon(const std::string& room, Leave leave);
   void work();
 
   // With the lock held.
@@ -106,6 +112,7 @@ class Saver {
   std::atomic<std::uint64_t> requests_to_save_ = 0;
   DataDir folder_;
   FolderKeeper keeper_;
+  std::vector<std::string> unfinished_;
 
   mutable std::mutex mutex_;
   std::condition_variable wake_, idle_;
@@ -113,6 +120,9 @@ class Saver {
   State first_main_;
   /// The other rooms that had a save at the start, with their sessions, until they open.
   std::map<std::string, std::set<host::SessionKey>> unopened_;
+  std::set<std::string> saved_at_start_;
+  /// The unfinished rooms that had no session left, until they open. They wait for no player.
+  std::set<std::string> deserted_;
   Time resumable_until_ = Time::max();
   /// Some room has closed and kept its save. Their names are not kept, since there is no limit to them.
   bool saves_left_behind_ = false;

@@ -5,6 +5,7 @@
 #include <tickflock/detail/table.hpp>
 #include <tickflock/ecs/detail/core.hpp>
 
+#include "server/host/storage/match_format.hpp"
 #include "server/host/storage/sight_format.hpp"
 
 namespace tickflock::storage {
@@ -19,7 +20,8 @@ constexpr std::size_t table_overhead_bytes = 64;
 
 static_assert(static_cast<int>(InputQueue::Kind::joined) == static_cast<int>(stored::InputKind::Joined) &&
               static_cast<int>(InputQueue::Kind::left) == static_cast<int>(stored::InputKind::Left) &&
-              static_cast<int>(InputQueue::Kind::sampled) == static_cast<int>(stored::InputKind::Sampled));
+              static_cast<int>(InputQueue::Kind::sampled) == static_cast<int>(stored::InputKind::Sampled) &&
+              static_cast<int>(InputQueue::Kind::job_ended) == static_cast<int>(stored::InputKind::JobEnded));
 
 template <class T>
 std::vector<T> copy(const flatbuffers::Vector<T>* from) {
@@ -96,6 +98,24 @@ flatbuffers::Offset<stored::Column> write_column(Builder& builder, const Column&
   return stored::CreateColumnDirect(builder, &column.slots, &fields);
 }
 
+/// That of the tables in an input of this kind. A job's end has its request first, and then its result.
+Role role_in(stored::InputKind kind, bool is_first) {
+  if (kind == stored::InputKind::JobEnded) return is_first ? Role::job : Role::job_result;
+  if (kind == stored::InputKind::Joined) return Role::join_options;
+  return kind == stored::InputKind::Sampled ? Role::input : Role::command;
+}
+
+void read_table_part(const stored::Part& part, Role role, const Translation& translation, InputQueue& queue) {
+  const Type& stored = translation.stored_type(part.type(), role);
+  const Type* own = translation.place(stored);
+  if (own == nullptr) return;
+  const Buffer table = Translation::table(stored, *own, protocol::bytes_of(part.bytes()));
+  const bool is_from_a_client = role != Role::job && role != Role::job_result;
+  if (const std::string problem = is_from_a_client ? detail::check_values(*own, table) : ""; !problem.empty())
+    throw BadFile("it has a command that this game would refuse: " + problem);
+  queue.add_part(translation.own().index_of(*own), table);
+}
+
 }  // namespace
 
 std::size_t stored_size(const sim::State& state) {
@@ -115,7 +135,7 @@ std::size_t stored_size(const sim::State& state) {
       for (const Buffer& field : column->fields) add(field);
     }
   }
-  bytes += stored_size(state.sight);
+  bytes += stored_size(state.sight) + stored_size(state.match) + state.options.size();
   check_frame_size(bytes);
   return bytes;
 }
@@ -135,9 +155,11 @@ flatbuffers::Offset<stored::World> write_world(Builder& builder, const sim::Stat
     components.push_back(stored::CreateComponent(builder, static_cast<std::uint16_t>(type), present, removed));
   }
   const auto sight = write_sight(builder, state.sight);
+  const auto match = write_match(builder, state.match);
+  const auto options = write_options(builder, state.options);
   return stored::CreateWorldDirect(builder, state.seed, state.tick, state.random, &slots.generations,
                                    &slots.creation_indices, slots.next_creation_index, &slots.zombies, &collected,
-                                   &components, sight);
+                                   &components, sight, match, options);
 }
 
 sim::State read_world(const stored::World& world, const Translation& translation) {
@@ -176,6 +198,8 @@ sim::State read_world(const stored::World& world, const Translation& translation
               read_column(*component->removed(), std::move(removed), stored, *own)};
   }
   if (world.sight() != nullptr) state.sight = read_sight(*world.sight(), translation);
+  if (world.match() != nullptr) state.match = read_match(*world.match(), translation);
+  state.options = read_options(world.options(), Role::room_options, translation);
   return state;
 }
 
@@ -190,7 +214,8 @@ flatbuffers::Offset<StoredInputs> write_inputs(Builder& builder, const InputQueu
           stored::CreatePart(builder, static_cast<std::uint16_t>(part.type), put_bytes(builder, inputs.bytes(part))));
     }
     all.push_back(stored::CreateInputDirect(builder, static_cast<stored::InputKind>(entry.kind), entry.sender.player,
-                                            entry.sender.arrival, entry.sender.command, &parts, entry.seen));
+                                            entry.sender.arrival, entry.sender.command, &parts, entry.seen,
+                                            entry.number, entry.code));
   }
   return builder.CreateVector(all);
 }
@@ -200,23 +225,26 @@ void read_inputs(const StoredInputs* inputs, const Translation& translation, Inp
   for (const stored::Input* input : *inputs) {
     require(input->kind() <= stored::InputKind::MAX, "an input is of no known kind");
     require(std::isfinite(input->seen()), "an input saw an impossible tick");
-    queue.add(static_cast<InputQueue::Kind>(input->kind()), {input->player(), input->arrival(), input->command()},
-              input->seen());
-    const Role role = input->kind() == stored::InputKind::Sampled ? Role::input : Role::command;
+    require(input->code() <= static_cast<std::uint8_t>(JobEnded::Outcome::interrupted), "a job ended in no known way");
+    InputQueue::Entry& entry = queue.add(static_cast<InputQueue::Kind>(input->kind()),
+                                         {input->player(), input->arrival(), input->command()}, input->seen());
+    entry.number = input->number();
+    entry.code = input->code();
     for (const stored::Part* part : *input->parts()) {
-      const Bytes bytes = protocol::bytes_of(part->bytes());
-      if (input->kind() == stored::InputKind::Joined) {
-        queue.add_part(0, bytes);
-        continue;
+      const bool is_first = entry.part_count == 0;
+      const bool is_account = is_first && input->kind() == stored::InputKind::Joined;
+      if (is_account || part->type() == InputQueue::text) {
+        queue.add_part(is_account ? 0 : InputQueue::text, protocol::bytes_of(part->bytes()));
+      } else {
+        read_table_part(*part, role_in(input->kind(), is_first), translation, queue);
       }
-      const Type& stored = translation.stored_type(part->type(), role);
-      const Type* own = translation.place(stored);
-      if (own == nullptr) continue;
-      const Buffer table = Translation::table(stored, *own, bytes);
-      if (const std::string problem = detail::check_values(*own, table); !problem.empty())
-        throw BadFile("it has a command that this game would refuse: " + problem);
-      queue.add_part(translation.own().index_of(*own), table);
     }
+    // The game may have gained its join options since.
+    const Type* options = detail::options_type(translation.own(), Role::join_options);
+    const bool lacks_options =
+        options != nullptr && detail::options_type(translation.stored(), Role::join_options) == nullptr;
+    if (lacks_options && input->kind() == stored::InputKind::Joined && entry.part_count != 0)
+      queue.add_part(translation.own().index_of(*options), sim::default_options(translation.own(), Role::join_options));
   }
 }
 
