@@ -21,7 +21,7 @@ USES: dict[str, list[str]] = {
     "server/sim": ["server/ecs", "protocol/wire"],
     "server/replication": ["server/sim"],
     "server/host/room": ["server/replication", "protocol/secure"],
-    "server/host/lobby": ["server/host/room", "server/os"],
+    "server/host/lobby": ["server/host/room", "server/cli"],
     "server/host/storage": ["server/host/room", "server/os"],
     "server/host/transport": ["server/host/room", "server/os"],
     "server/host/scheduler": ["server/host/transport", "server/host/lobby"],

@@ -192,14 +192,16 @@ Opening open_rooms(std::size_t count) {
   const auto game = detail::define_game<movers::Types>([](auto& world) { movers::set_up(world, {.scatter = 19'800}); });
   host::Counters counters;
   std::atomic<double> building = 0;
-  const auto open = [&](const std::string& name) {
+  const auto open = [&](const std::string& name, const host::RoomPlan& plan) {
     const double start = thread_milliseconds();
-    auto room = std::make_unique<host::Room>(game, RoomSettings{.world_size = 256}, host::Room::Start{name}, counters);
+    auto room = std::make_unique<host::Room>(game, RoomSettings{.world_size = 256},
+                                             host::Room::Start{.name = name, .plan = plan}, counters);
     if (name != host::main_room) building += thread_milliseconds() - start;
     return room;
   };
-  host::Rooms rooms({.tick_rate = 30, .max_rooms = count + 1, .max_clients = count, .threads = 2, .open = open},
-                    counters);
+  host::Rooms rooms(
+      {.schema = *game.schema, .settings = {.max_clients = count}, .limits = {count + 1}, .threads = 2, .open = open},
+      counters);
   for (std::size_t room = 0; room < count; ++room)
     rooms.admit({.room = fmt::format("room-{}", room)}, std::make_unique<Silent>());
   Duration longest_gap{};

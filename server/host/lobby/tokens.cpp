@@ -65,14 +65,20 @@ Grant read_claims(const json& claims, double now) {
   if (!(player.is_string() || player.is_number_integer()) || account.empty() || account.size() > max_player_bytes) {
     return refused(fmt::format("the token must name its player (sub) in 1 to {} bytes", max_player_bytes));
   }
-  return {account, room.is_null() ? "" : room.get<std::string>(), ""};
+  Grant grant{account, room.is_null() ? "" : room.get<std::string>(), ""};
+  for (const auto& [name, value] : claims.items())
+    grant.claims[name] = value.is_string() ? value.get<std::string>() : value.dump();
+  return grant;
 }
 
 }  // namespace
 
 std::string make_token(const std::string& secret, const std::string& player, const std::string& room,
-                       const std::string& audience, std::chrono::system_clock::time_point expiry) {
+                       const std::string& audience, std::chrono::system_clock::time_point expiry,
+                       const TextMap& options, const TextMap& claims) {
   jwt::jwt_object token{jwt::params::algorithm("HS256"), jwt::params::secret(secret)};
+  for (const auto& [name, value] : claims) token.add_claim(name, value);
+  if (!options.empty()) token.add_claim("options", json(options));
   token.add_claim("sub", player).add_claim("exp", expiry);
   if (!room.empty()) token.add_claim("room", room);
   if (!audience.empty()) token.add_claim("aud", audience);

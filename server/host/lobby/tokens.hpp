@@ -9,12 +9,14 @@
 #include "server/host/lobby/token_keys.hpp"
 #include "server/host/room/join.hpp"
 
-// Join tokens: JWTs with the claims "sub" (the player), "exp" and, if it is for one room only, "room".
+// Join tokens: JWTs with the claims "sub" (the player), "exp" and, if it is for one room only, "room". That room's
+// options are the claim "options".
 namespace tickflock::host {
 
-/// Signed with HS256. An empty room or audience is left out.
+/// Signed with HS256. An empty room, audience or set of room options is left out. `claims` are any others.
 std::string make_token(const std::string& secret, const std::string& player, const std::string& room,
-                       const std::string& audience, std::chrono::system_clock::time_point expiry);
+                       const std::string& audience, std::chrono::system_clock::time_point expiry,
+                       const TextMap& options = {}, const TextMap& claims = {});
 
 class TokenChecker {
  public:

@@ -31,18 +31,18 @@ void add_system_times(const ecs::Feature& feature, std::map<std::string, double>
 
 }  // namespace
 
-LiveRoom::LiveRoom(std::string name, unsigned tick_rate, std::optional<Time> last_tick, AddressLimit::Claim claim)
+LiveRoom::LiveRoom(std::string name, unsigned tick_rate, RoomPlan plan, std::optional<Time> last_tick)
     : name_(std::move(name)),
-      claim_(std::move(claim)),
+      plan_(std::move(plan)),
       schedule_(Time(), tick_rate),
       status_{.name = name_, .last_tick = last_tick} {
   tick_milliseconds_.reserve(remembered_ticks);
 }
 
-bool LiveRoom::post(JoinRequest request, std::unique_ptr<Transport>& transport) {
+bool LiveRoom::post(Arrival& arrival) {
   const std::lock_guard lock(mutex_);
   if (arrivals_.size() >= max_waiting_arrivals) return false;
-  arrivals_.push_back({std::move(request), std::move(transport)});
+  arrivals_.push_back(std::move(arrival));
   return true;
 }
 
@@ -71,7 +71,7 @@ void LiveRoom::add_players_to(std::set<std::string>& names) const {
 
 bool LiveRoom::deserted() const {
   const std::lock_guard lock(mutex_);
-  return status_.sessions == 0 && arrivals_.empty();
+  return room_->is_finished() && arrivals_.empty();
 }
 
 void LiveRoom::set_busy(Time since) {
@@ -81,7 +81,7 @@ void LiveRoom::set_busy(Time since) {
 
 void LiveRoom::open(const Open& open) {
   set_busy(Clock::now());
-  room_ = open(name_);
+  room_ = open(name_, plan_);
   room_->simulation().world().systems().set_timing(true);
   room_->simulation().world().replication().set_timing(true);
   const Time now = Clock::now();
@@ -154,6 +154,7 @@ void LiveRoom::publish(Time start, bool ticked) {
   status_.sessions = sessions.size();
   status_.entities = room_->simulation().world().entity_count();
   status_.paused = paused_;
+  status_.running_match = room_->running_match();
   totals_.traffic = room_->traffic();
   totals_.commands = room_->commands();
   totals_.inputs = room_->input_counts();
@@ -202,10 +203,9 @@ std::vector<float> LiveRoom::tick_milliseconds() const {
 void LiveRoom::close(const Goodbye& goodbye) {
   failed_ = goodbye.reason == Reason::room_failed;
   if (room_) room_->close(goodbye);
-  claim_.reset();
 }
 
-std::deque<LiveRoom::Arrival> LiveRoom::turn_away_waiting() {
+std::deque<Arrival> LiveRoom::turn_away_waiting() {
   const std::lock_guard lock(mutex_);
   for (const Task& task : std::exchange(tasks_, {})) task(nullptr);
   return std::exchange(arrivals_, {});

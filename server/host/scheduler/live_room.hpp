@@ -28,6 +28,8 @@ struct RoomStatus {
   std::optional<Time> last_tick;
   /// Since when a thread has been in its opening or in one of its ticks, if one is.
   std::optional<Time> busy_since;
+  /// Room::running_match().
+  std::uint64_t running_match = 0;
 };
 
 /// A room on the real clock, and the bounded queues through which other threads reach it.
@@ -35,31 +37,27 @@ class LiveRoom {
  public:
   /// Runs on the room's thread between ticks; with null if the room ended first.
   using Task = std::function<void(LiveRoom*)>;
-  using Open = std::function<std::unique_ptr<Room>(const std::string& name)>;
-
-  struct Arrival {
-    JoinRequest request;
-    std::unique_ptr<Transport> transport;
-  };
+  using Open = std::function<std::unique_ptr<Room>(const std::string& name, const RoomPlan& plan)>;
 
   static constexpr std::size_t remembered_ticks = 1024;
 
-  /// `last_tick` is that of a failed room whose place it takes. `claim` is given back when it closes.
-  LiveRoom(std::string name, unsigned tick_rate, std::optional<Time> last_tick, AddressLimit::Claim claim);
+  /// `last_tick` is that of a failed room whose place it takes.
+  LiveRoom(std::string name, unsigned tick_rate, RoomPlan plan, std::optional<Time> last_tick);
 
   // From any thread.
-  [[nodiscard]] bool post(JoinRequest request, std::unique_ptr<Transport>& transport);
+  [[nodiscard]] bool post(Arrival& arrival);
   [[nodiscard]] bool post(Task task);
   [[nodiscard]] RoomStatus status() const;
   void add_totals_to(Totals& sum) const;
   /// Each session's account, or "ROOM/PLAYER" if it has none.
   void add_players_to(std::set<std::string>& names) const;
-  [[nodiscard]] bool deserted() const;
 
   // From the one thread that has the room.
   void open(const Open& open);
   /// One tick, with the arrivals and tasks that were waiting. Passes on the game's exceptions.
   void turn();
+  /// Nothing keeps it open, and nobody waits to enter.
+  [[nodiscard]] bool deserted() const;
   void close(const Goodbye& goodbye);
   /// Once nobody can post to it any more: runs the waiting tasks with null, and hands over the waiting arrivals.
   [[nodiscard]] std::deque<Arrival> turn_away_waiting();
@@ -85,7 +83,7 @@ class LiveRoom {
   void report_overload(Duration cost) const;
 
   const std::string name_;
-  AddressLimit::Claim claim_;
+  const RoomPlan plan_;
   std::unique_ptr<Room> room_;
   TickSchedule schedule_;
   OverloadMeter overload_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "protocol/base/secure_random.hpp"
 #include "server/host/room/failure.hpp"
 #include "server/host/transport/udp_socket.hpp"
 
@@ -22,15 +23,22 @@ unsigned background_threads(unsigned ticking_threads) { return std::max(2U, tick
 
 Rooms::Rooms(Options options, Counters& counters)
     : options_(std::move(options)),
-      counters_(counters),
-      rooms_by_address_(options_.max_rooms_per_address),
+      lobby_(options_.schema, options_.settings, options_.limits,
+             {.open = [this](const std::string& name, const RoomPlan& plan) { open_soon(add(name, plan)); },
+              .deliver = [this](const std::string& room, Arrival& arrival) { return rooms_.at(room)->post(arrival); },
+              .has_saved_session = options_.has_saved_session,
+              .has_save = options_.has_save,
+              .why_no_room = [this] { return why_no_room(); },
+              .random = [] { return protocol::secure_random(); }},
+             counters),
       closers_("closer", background_threads(options_.threads)),
       openers_("opener", background_threads(options_.threads)),
       scheduler_(options_.threads, {.take_turn = [this](LiveRoom& room) { return take_turn(room); },
                                     .stopped = [this](LiveRoom& room) { retire(room, last_goodbye_); }}) {
-  LiveRoom& room = add(std::string(main_room), std::nullopt);
+  const std::string name(main_room);
+  LiveRoom& room = add(name, lobby_.add(name));
   room.open(options_.open);
-  scheduler_.add(room);
+  begin_ticking(room);
 }
 
 Rooms::~Rooms() {
@@ -38,56 +46,45 @@ Rooms::~Rooms() {
   tear_down();
 }
 
-LiveRoom& Rooms::add(const std::string& name, std::optional<Time> last_tick, AddressLimit::Claim claim) {
-  return *(rooms_[name] = std::make_shared<LiveRoom>(name, options_.tick_rate, last_tick, std::move(claim)));
+LiveRoom& Rooms::add(const std::string& name, const RoomPlan& plan, std::optional<Time> last_tick) {
+  return *(rooms_[name] = std::make_shared<LiveRoom>(name, options_.settings.tick_rate, plan, last_tick));
+}
+
+void Rooms::open_soon(LiveRoom& room) {
+  openers_.post([this, &room] { build(room); });
+}
+
+std::optional<Refused> Rooms::why_no_room() const {
+  if (awaiting_teardown_ < options_.limits.max_rooms) return std::nullopt;
+  spdlog::warn("no room can open while {} wait for the game's teardown()", awaiting_teardown_);
+  return Refused{Refusal::too_many_rooms, {Reason::full, "too many rooms are still closing", true}};
+}
+
+void Rooms::send_replies(std::unique_lock<std::mutex>& lock) {
+  const std::vector<Reply> replies = lobby_.take_replies();
+  lock.unlock();
+  for (const Reply& reply : replies) reply.send();
 }
 
 void Rooms::admit(JoinRequest request, std::unique_ptr<Transport> transport) {
   std::unique_lock lock(mutex_);
-  const std::optional<Refused> refused = enter(request, transport);
-  lock.unlock();
-  if (!refused) return;
-  counters_.count(refused->why);
-  say_goodbye(*transport, refused->goodbye);
+  lobby_.admit({std::move(request), std::move(transport)}, Clock::now());
+  send_replies(lock);
 }
 
-std::optional<Rooms::Refused> Rooms::enter(JoinRequest& request, std::unique_ptr<Transport>& transport) {
-  if (phase_ >= (request.resume ? Phase::closing : Phase::draining))
-    return Refused{Refusal::stopping, {Reason::stopping, "the server is stopping", request.resume}};
-  const bool is_new = !rooms_.contains(request.room);
-  if (is_new) {
-    if (auto refused = make_room_for(request)) return refused;
-  }
-  LiveRoom& room = *rooms_.at(request.room);
-  const bool waits = room.post(std::move(request), transport);
-  if (is_new) openers_.post([this, &room] { open(room); });
-  if (waits) return std::nullopt;
-  return Refused{Refusal::room_full, {Reason::full, "too many are waiting to enter the room", true}};
+std::optional<Refused> Rooms::open(const std::string& name, const TextMap& options, Access access) {
+  const std::lock_guard lock(mutex_);
+  return lobby_.open(name, options, access);
 }
 
-std::optional<Rooms::Refused> Rooms::make_room_for(const JoinRequest& request) {
-  // A saved session had its place before the restart, so no limit keeps it out.
-  if (request.resume) {
-    if (!options_.is_saved_session(request)) return Refused{Refusal::session_gone, session_gone()};
-    add(request.room, std::nullopt);
-    return std::nullopt;
-  }
-  if (counters_.sessions >= options_.max_clients)
-    return Refused{Refusal::server_full, server_full(options_.max_clients)};
-  if (awaiting_teardown_ >= options_.max_rooms) {
-    spdlog::warn("no room can open while {} wait for the game's teardown()", awaiting_teardown_);
-    return Refused{Refusal::too_many_rooms, {Reason::full, "too many rooms are still closing", true}};
-  }
-  if (rooms_.size() >= options_.max_rooms) {
-    return Refused{Refusal::too_many_rooms,
-                   {Reason::full, fmt::format("the server is at its limit of {} rooms", options_.max_rooms)}};
-  }
-  if (AddressLimit& sessions = counters_.sessions_by_address; !sessions.claim(request.address))
-    return Refused{Refusal::address_clients, address_full(sessions.most(), "players")};
-  std::optional<AddressLimit::Claim> claim = rooms_by_address_.claim(request.address);
-  if (!claim) return Refused{Refusal::address_rooms, address_full(rooms_by_address_.most(), "rooms")};
-  add(request.room, std::nullopt, std::move(*claim));
-  return std::nullopt;
+void Rooms::reopen(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  if (!rooms_.contains(name)) open_soon(add(name, lobby_.add(name)));
+}
+
+std::optional<RoomSummary> Rooms::summary(const std::string& name) const {
+  const std::lock_guard lock(mutex_);
+  return lobby_.directory().summary(name);
 }
 
 bool Rooms::post(const std::string& name, const LiveRoom::Task& task) {
@@ -141,9 +138,10 @@ bool Rooms::draining() const {
 void Rooms::drain() {
   const std::lock_guard lock(mutex_);
   phase_ = std::max(phase_, Phase::draining);
+  lobby_.phase = std::max(lobby_.phase, Lobby::Phase::draining);
 }
 
-void Rooms::open(LiveRoom& room) {
+void Rooms::build(LiveRoom& room) {
   std::unique_lock lock(mutex_);
   const auto delay = room.name() == main_room ? reopening_delay : 0s;
   const bool closing = changed_.wait_for(lock, delay, [&] { return phase_ >= Phase::closing; });
@@ -153,8 +151,16 @@ void Rooms::open(LiveRoom& room) {
   } else if (const auto error = failure_of([&] { room.open(options_.open); })) {
     fail(room, *error);
   } else {
-    scheduler_.add(room);
+    begin_ticking(room);
   }
+}
+
+void Rooms::begin_ticking(LiveRoom& room) {
+  std::unique_lock lock(mutex_);
+  lobby_.opened(room.name(), Clock::now());
+  send_replies(lock);
+  UdpSocket::flush();
+  scheduler_.add(room);
 }
 
 bool Rooms::take_turn(LiveRoom& room) {
@@ -162,7 +168,13 @@ bool Rooms::take_turn(LiveRoom& room) {
     fail(room, *error);
     return false;
   }
-  if (room.name() == main_room || !room.deserted()) return true;
+  if (room.room()->needs_lobby()) {
+    std::unique_lock lock(mutex_);
+    lobby_.hear(room.room()->take_news(), Clock::now());
+    send_replies(lock);
+    UdpSocket::flush();
+  }
+  if (!room.deserted()) return true;
   retire(room, {Reason::no_room, "the room is empty"});
   return false;
 }
@@ -180,22 +192,17 @@ void Rooms::retire(LiveRoom& room, const Goodbye& goodbye) {
   Shared owned = std::move(rooms_.extract(room.name()).mapped());
   room.add_totals_to(retired_);
   retired_.failures += goodbye.reason == Reason::room_failed ? 1 : 0;
-  if (room.name() == main_room && phase_ < Phase::closing) {
-    LiveRoom& next = add(room.name(), room.status().last_tick);
-    openers_.post([this, &next] { open(next); });
+  lobby_.closed(room.name(), goodbye);
+  if (room.name() == main_room && phase_ < Phase::closing)
+    open_soon(add(room.name(), lobby_.add(room.name()), room.status().last_tick));
+  std::deque<Arrival> latecomers = room.turn_away_waiting();
+  if (goodbye.reason == Reason::no_room) {
+    for (Arrival& arrival : std::exchange(latecomers, {})) lobby_.admit_again(std::move(arrival), Clock::now());
   }
-  std::deque<LiveRoom::Arrival> latecomers = room.turn_away_waiting();
   dispose_of(std::move(owned));
   changed_.notify_all();
-  lock.unlock();
-
-  for (auto& [request, transport] : latecomers) {
-    if (goodbye.reason == Reason::no_room) {
-      admit(std::move(request), std::move(transport));
-    } else {
-      say_goodbye(*transport, goodbye);
-    }
-  }
+  send_replies(lock);
+  for (const Arrival& arrival : latecomers) say_goodbye(*arrival.transport, goodbye);
   UdpSocket::flush();
 }
 
@@ -217,6 +224,7 @@ void Rooms::close(const Goodbye& goodbye, Duration patience) {
   std::unique_lock lock(mutex_);
   if (phase_ >= Phase::closing) return;
   phase_ = Phase::closing;
+  lobby_.phase = Lobby::Phase::closing;
   last_goodbye_ = goodbye;
   changed_.notify_all();
   lock.unlock();

@@ -8,28 +8,29 @@
 #include <string>
 #include <vector>
 
+#include "server/host/lobby/lobby.hpp"
 #include "server/host/scheduler/live_room.hpp"
 #include "server/host/scheduler/scheduler.hpp"
 #include "server/host/scheduler/workers.hpp"
 
 namespace tickflock::host {
 
-/// All of a server's rooms, from the join that opens one to its teardown.
+/// Runs the rooms that the lobby asks for, from their opening to their teardown.
 ///
 /// One thread at a time has a room: first an opener, which builds its world, then the scheduler's, and last a closer,
 /// which tears it down. Building and tearing down take as long as the game likes, so they are kept from the ticks.
 class Rooms {
  public:
   struct Options {
-    unsigned tick_rate;
-    std::size_t max_rooms, max_clients;
+    const Schema& schema;
+    RoomSettings settings;
+    Lobby::Limits limits;
     unsigned threads;
     /// Makes a room's world. It may throw.
-    std::function<std::unique_ptr<Room>(const std::string& name)> open;
-    /// Whether a room that is not open has a save in which this session waits. It must be quick.
-    std::function<bool(const JoinRequest&)> is_saved_session = [](const JoinRequest&) { return false; };
-    /// 0 is no limit.
-    std::size_t max_rooms_per_address = 0;
+    LiveRoom::Open open;
+    /// As Lobby::Host has them.
+    std::function<bool(const JoinRequest&)> has_saved_session = [](const JoinRequest&) { return false; };
+    std::function<bool(const std::string&)> has_save = [](const std::string&) { return false; };
   };
 
   /// Opens `main` on this thread, so that a failure stops the server from starting.
@@ -38,12 +39,18 @@ class Rooms {
 
   // From any thread.
 
-  /// Opens the room if there is none by that name.
+  /// Hands it to the lobby.
   void admit(JoinRequest request, std::unique_ptr<Transport> transport);
+  /// For the operator. Throws BadValue for the options.
+  [[nodiscard]] std::optional<Refused> open(const std::string& name, const TextMap& options, Access access);
+  /// A saved room that is not open, whatever the limits are.
+  void reopen(const std::string& name);
   /// Runs the task between two ticks of a room; with null if it has too many waiting. False if there is no such room.
   [[nodiscard]] bool post(const std::string& name, const LiveRoom::Task& task);
 
   [[nodiscard]] std::vector<RoomStatus> statuses() const;
+  /// Nothing unless that room is open.
+  [[nodiscard]] std::optional<RoomSummary> summary(const std::string& name) const;
   /// Those of rooms that are gone too.
   [[nodiscard]] Totals totals() const;
   [[nodiscard]] std::set<std::string> players() const;
@@ -63,21 +70,20 @@ class Rooms {
 
  private:
   using Shared = std::shared_ptr<LiveRoom>;
-  struct Refused {
-    Refusal why;
-    Goodbye goodbye;
-  };
   enum class Phase : std::uint8_t { running, draining, closing, tearing_down };
 
   // With the lock held.
-  [[nodiscard]] std::optional<Refused> enter(JoinRequest& request, std::unique_ptr<Transport>& transport);
-  [[nodiscard]] std::optional<Refused> make_room_for(const JoinRequest& request);
-  LiveRoom& add(const std::string& name, std::optional<Time> last_tick, AddressLimit::Claim claim = {});
+  LiveRoom& add(const std::string& name, const RoomPlan& plan, std::optional<Time> last_tick = std::nullopt);
+  void open_soon(LiveRoom& room);
+  [[nodiscard]] std::optional<Refused> why_no_room() const;
+  /// Lets go of the lock, and sends what the lobby has to say.
+  void send_replies(std::unique_lock<std::mutex>& lock);
   [[nodiscard]] std::vector<Shared> all() const;
   void dispose_of(Shared room);
 
   // On the thread that has the room.
-  void open(LiveRoom& room);
+  void build(LiveRoom& room);
+  void begin_ticking(LiveRoom& room);
   /// False if that was its last.
   bool take_turn(LiveRoom& room);
   void fail(LiveRoom& room, const std::string& error);
@@ -87,11 +93,10 @@ class Rooms {
   [[nodiscard]] std::vector<Shared> snapshot() const;
 
   Options options_;
-  Counters& counters_;
-  AddressLimit rooms_by_address_;
 
   mutable std::mutex mutex_;
   std::condition_variable changed_;
+  Lobby lobby_;
   std::map<std::string, Shared, std::less<>> rooms_;
   /// Closed by the stop, and kept whole until all are saved.
   std::vector<Shared> closed_;

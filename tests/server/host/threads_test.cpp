@@ -72,15 +72,14 @@ TEST_F(RealServer, AbandonedHandshakesAreLimitedTimedOutAndLockNobodyOut) {
 
 TEST_F(RealServer, DiscoveryNeverAnswersWithMoreThanItWasAsked) {
   for (int room = 0; room < 12; ++room) join("udp", std::string(30, 'r') + std::to_string(room));
-  Lobby lobby({"name", "lab", false, {}}, service.rooms());
+  FrontDesk desk({"name", "lab", false, {}}, service.rooms());
   for (std::size_t padding = 0; padding < 1200; padding += 7) {
     flatbuffers::FlatBufferBuilder builder;
     builder.Finish(wire::CreateDiscovery(builder, protocol::put(builder, std::vector<std::uint8_t>(padding))),
                    protocol::question_identifier);
-    const std::vector<std::uint8_t> answer =
-        lobby.answer({builder.GetBufferPointer(), builder.GetSize()}, Clock::now());
+    const std::vector<std::uint8_t> answer = desk.answer({builder.GetBufferPointer(), builder.GetSize()}, Clock::now());
     EXPECT_LE(answer.size(), builder.GetSize());
-    EXPECT_TRUE(lobby.answer(answer, Clock::now()).empty());
+    EXPECT_TRUE(desk.answer(answer, Clock::now()).empty());
   }
   Discovery discovery(service.port(), "127.0.0.1");
   EXPECT_TRUE(run_until([&] {
