@@ -49,6 +49,19 @@ std::vector<Certificate> read_certificates(const std::string& pem) {
   return all;
 }
 
+bool trust_authorities(SSL_CTX& context, const std::string& pem) {
+  const std::vector<Certificate> authorities = read_certificates(pem);
+  for (const Certificate& authority : authorities)
+    X509_STORE_add_cert(SSL_CTX_get_cert_store(&context), authority.get());
+  return !authorities.empty();
+}
+
+void expect_host(SSL& connection, const std::string& host) {
+  if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(&connection), host.c_str()) == 1) return;
+  SSL_set1_host(&connection, host.c_str());
+  SSL_set_tlsext_host_name(&connection, host.c_str());
+}
+
 Digest sha256(Bytes bytes) {
   Digest digest{};
   SHA256(bytes.data(), bytes.size(), digest.data());

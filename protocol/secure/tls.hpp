@@ -44,6 +44,11 @@ inline constexpr std::size_t max_pem_bytes = std::size_t{1} << 20U;
 /// Those in a PEM text, up to the first that is damaged. Keys and any other text are passed over.
 std::vector<Certificate> read_certificates(const std::string& pem);
 
+/// Trusts those in a PEM text. False if it has none.
+[[nodiscard]] bool trust_authorities(SSL_CTX& context, const std::string& pem);
+/// Tells a client's connection which name or address to ask for and to verify.
+void expect_host(SSL& connection, const std::string& host);
+
 Digest sha256(Bytes bytes);
 
 /// A certificate's SHA-256 in lower-case hex.

@@ -9,7 +9,7 @@
 #include <tickflock/basics.hpp>
 
 #include "protocol/secure/tcp_stream.hpp"
-#include "server/host/transport/listening.hpp"
+#include "protocol/secure/tls.hpp"
 
 namespace tickflock::admin {
 namespace {
@@ -28,16 +28,14 @@ constexpr std::size_t max_line_bytes = std::size_t{4} << 20U;
 class HttpClient::Exchange {
  public:
   Exchange(const HttpClient& client, const std::string& method, const std::string& path, const std::string& json)
-      : stop_(client.stop_) {
-    const asio::ip::tcp::endpoint server(asio::ip::make_address(client.address_), client.port_);
+      : deadline(client.deadline.value_or(Clock::now() + request_time)), stop_(client.stop_) {
     request_ = {http::string_to_verb(method), path, 11, json};
-    request_.set(http::field::host, host::address_text(server.address(), server.port()));
+    request_.set(http::field::host, authority(client));
     request_.set(http::field::content_type, "application/json");
+    for (const auto& [name, value] : client.headers) request_.set(name, value);
     request_.prepare_payload();
     parser.body_limit(std::numeric_limits<std::uint64_t>::max());  // read_some() keeps the limit
-    stream_.socket().async_connect(server,
-                                   protocol::TcpStream::Done([this](const error_code& result) { done_ = result; }));
-    if (!wait()) return;
+    if (!connect(client) || (client.tls != nullptr && !shake_hands(client))) return;
     http::async_write(stream_, request_, handler());
     wait();
   }
@@ -50,11 +48,42 @@ class HttpClient::Exchange {
     return !error;
   }
 
-  Time deadline = Clock::now() + request_time;
+  Time deadline;
   http::response_parser<http::string_body> parser;
   error_code error;
+  /// Why the host's certificate was refused, if it was.
+  std::string distrust;
 
  private:
+  static std::string authority(const HttpClient& client) {
+    const std::string name = client.host_.find(':') == std::string::npos ? client.host_ : "[" + client.host_ + "]";
+    const bool is_usual_port = client.port_ == (client.tls != nullptr ? 443 : 80);
+    return is_usual_port ? name : name + ":" + std::to_string(client.port_);
+  }
+
+  /// Looking a name up takes as long as the system lets it, whatever the deadline is.
+  bool connect(const HttpClient& client) {
+    using asio::ip::tcp;
+    for (const auto& found :
+         tcp::resolver(io_).resolve(client.host_, std::to_string(client.port_), tcp::resolver::numeric_service)) {
+      stream_.socket().close();
+      stream_.socket().async_connect(found.endpoint(),
+                                     protocol::TcpStream::Done([this](const error_code& result) { done_ = result; }));
+      if (wait() || error == asio::error::timed_out) break;
+    }
+    return !error;
+  }
+
+  bool shake_hands(const HttpClient& client) {
+    SSL* ssl = stream_.use_tls(*client.tls);
+    protocol::expect_host(*ssl, client.host_);
+    SSL_set_verify(ssl, SSL_VERIFY_PEER, nullptr);
+    stream_.handshake_as_client([this](const error_code& result) { done_ = result; });
+    if (!wait() && SSL_get_verify_result(ssl) != X509_V_OK)
+      distrust = X509_verify_cert_error_string(SSL_get_verify_result(ssl));
+    return !error;
+  }
+
   protocol::TcpStream::Moved handler() {
     return [this](const error_code& result, std::size_t) { done_ = result; };
   }
@@ -80,10 +109,11 @@ HttpClient::Response HttpClient::request(const std::string& method, const std::s
     Exchange exchange(*this, method, path, json);
     while (exchange.read_some()) {
     }
+    if (!exchange.distrust.empty()) return {0, "its certificate is not verified: " + exchange.distrust};
     if (exchange.error) return {0, exchange.error.message()};
     return {exchange.parser.get().result_int(), std::move(exchange.parser.get().body())};
-  } catch (const boost::system::system_error& error) {  // such as having no file left for a socket
-    return {0, error.what()};
+  } catch (const boost::system::system_error& error) {  // such as an unknown host, or no file left for a socket
+    return {0, error.code().message()};
   }
 }
 

@@ -1,14 +1,17 @@
 #pragma once
 
+#include <openssl/ssl.h>
+
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <stop_token>
 #include <string>
+#include <tickflock/basics.hpp>
 
 namespace tickflock::admin {
 
-/// Blocking HTTP requests to a port of this machine.
+/// Blocking HTTP requests, each over a connection of its own.
 class HttpClient {
  public:
   struct Response {
@@ -17,9 +20,15 @@ class HttpClient {
     std::string body;
   };
 
-  /// Any request ends early once `stop` is requested.
-  HttpClient(std::string address, std::uint16_t port, std::stop_token stop = {})
-      : address_(std::move(address)), port_(port), stop_(std::move(stop)) {}
+  /// `host` is a name or an address. Any request ends early once `stop` is requested.
+  HttpClient(std::string host, std::uint16_t port, std::stop_token stop = {})
+      : host_(std::move(host)), port_(port), stop_(std::move(stop)) {}
+
+  /// For HTTPS: the authorities of which one must vouch for the host.
+  SSL_CTX* tls = nullptr;
+  TextMap headers;
+  /// By default each request has 3 s.
+  std::optional<Time> deadline;
 
   [[nodiscard]] Response request(const std::string& method, const std::string& path,
                                  const std::string& json = "") const;
@@ -29,7 +38,7 @@ class HttpClient {
  private:
   class Exchange;
 
-  std::string address_;
+  std::string host_;
   std::uint16_t port_;
   std::stop_token stop_;
 };

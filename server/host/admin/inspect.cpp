@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "protocol/wire/value_tree.hpp"
-#include "server/cli/json.hpp"
+#include "server/host/lobby/json_table.hpp"
 #include "server/os/text_file.hpp"
 
 namespace tickflock::admin {
@@ -15,6 +15,7 @@ namespace {
 using cli::Json;
 using host::HttpRequest;
 using host::HttpResponse;
+using host::json_of;
 
 constexpr std::uint64_t default_page = 100;
 constexpr std::uint64_t max_page = 1000;
@@ -45,35 +46,6 @@ std::uint64_t number(const HttpRequest& request, const std::string& name, std::u
 /// To three decimals, which keeps the text short.
 double rounded(double value) { return std::round(value * 1000) / 1000; }
 
-Json json_of_scalar(const Field& field, const detail::Value& value) {
-  if (field.type == Scalar::boolean) return value.bits != 0;
-  if (field.type == Scalar::f64) return detail::real_of(field, value);
-  // Through its shortest text, so that 0.1f shows as 0.1. What is not finite becomes null.
-  if (field.type == Scalar::f32)
-    return os::parse_number<double>(fmt::format("{}", static_cast<float>(detail::real_of(field, value)))).value_or(NAN);
-  const std::int64_t integer = detail::integer_of(field, value);
-  for (const auto& [name, known] : field.values) {
-    if (known == integer) return name;
-  }
-  return field.type == Scalar::u64 ? Json(value.bits) : Json(integer);
-}
-
-/// In the same shape as tickflock.mjs gives it.
-Json json_of(const detail::Node& node) {
-  const Field& field = *node.field;
-  if (field.type == Scalar::text) return node.text;
-  if (!field.compound()) return json_of_scalar(field, {node.bits});
-  if (field.type == Scalar::optional) return node.items.empty() ? Json() : json_of(node.items[0]);
-  if (field.type == Scalar::one_of)
-    return node.items.empty() ? Json() : Json{{"type", node.items[0].field->name}, {"value", json_of(node.items[0])}};
-  Json json = detail::has_items(field) ? Json::array() : Json::object();
-  for (const detail::Node& item : node.items)
-    (json.is_array() ? json.emplace_back() : json[item.field->name]) = json_of(item);
-  return json;
-}
-
-Json json_of(const Field& field, const detail::Value& value) { return json_of(detail::tree_of(field, value)); }
-
 bool has_text(const detail::Node& node, const std::string& word) {
   return (!node.text.empty() && os::lower_case(node.text).find(word) != std::string::npos) ||
          std::ranges::any_of(node.items, [&](const detail::Node& item) { return has_text(item, word); });
@@ -95,14 +67,7 @@ Json entity_json(detail::AnyWorld& world, ecs::EntityId id, Allowance& allowance
   Json components = Json::object();
   const bool exists = world.read(id, [&](const Type& type, std::span<const detail::Value> values) {
     allowance.spend(values);
-    Json& component = components[type.name] = Json::object();
-    for (std::size_t at = 0; at < values.size(); ++at) {
-      Json* place = &component;
-      std::string_view name = type.fields[at].name;
-      for (std::size_t dot = 0; (dot = name.find('.')) != std::string_view::npos; name.remove_prefix(dot + 1))
-        place = &(*place)[std::string(name.substr(0, dot))];
-      (*place)[std::string(name)] = json_of(type.fields[at], values[at]);
-    }
+    components[type.name] = json_of(type, values);
   });
   return exists ? Json{{"id", id.value}, {"components", std::move(components)}} : Json();
 }
@@ -195,6 +160,7 @@ Json clients_json(const host::Room& room, const HttpRequest& request) {
                                           {"account", session.account},
                                           {"connected", session.peer != nullptr},
                                           {"commands", session.last_command}});
+    if (session.is_spectator()) client["spectator"] = true;
     if (!session.peer) continue;
     client["address"] = session.peer->transport().describe();
     client["round_trip_ms"] = rounded(to_milliseconds(session.peer->budget().round_trip()));
@@ -243,14 +209,23 @@ HttpResponse drive(host::LiveRoom& live, const HttpRequest& request, const std::
 
 HttpResponse json_error(unsigned status, const std::string& message) { return respond({{"error", message}}, status); }
 
-HttpResponse list_rooms(const std::vector<host::RoomStatus>& rooms) {
+HttpResponse list_rooms(const host::Rooms& rooms) {
   Json list = Json::array();
-  for (const host::RoomStatus& room : rooms) {
+  for (const host::RoomStatus& room : rooms.statuses()) {
     list.push_back({{"name", room.name},
                     {"tick", room.tick},
                     {"clients", room.clients},
                     {"entities", room.entities},
                     {"paused", room.paused}});
+    const std::optional<host::RoomSummary> summary = rooms.summary(room.name);
+    if (!summary) continue;
+    list.back().update({{"access", access_names.at(static_cast<std::size_t>(summary->access))},
+                        {"seats_taken", summary->listed.players},
+                        {"capacity", summary->listed.capacity},
+                        {"locked", summary->listed.locked},
+                        {"match_running", room.running_match != 0},
+                        {"options", summary->listed.options},
+                        {"listing", summary->listed.listing}});
   }
   return respond(list);
 }

@@ -1,17 +1,20 @@
 #pragma once
 
+#include <array>
 #include <string>
-#include <vector>
 
-#include "server/host/scheduler/live_room.hpp"
+#include "server/host/scheduler/rooms.hpp"
 #include "server/host/transport/http.hpp"
 
 // The JSON under /api. What takes a LiveRoom runs on that room's thread, between ticks.
 namespace tickflock::admin {
 
+/// In the order of host::Access.
+inline constexpr std::array<std::string_view, 3> access_names{"named", "public", "private"};
+
 host::HttpResponse json_error(unsigned status, const std::string& message);
 
-host::HttpResponse list_rooms(const std::vector<host::RoomStatus>& rooms);
+host::HttpResponse list_rooms(const host::Rooms& rooms);
 
 /// `rest` is the path after /api/rooms/NAME.
 host::HttpResponse inspect_room(host::LiveRoom& room, const host::HttpRequest& request, const std::string& rest);

@@ -121,6 +121,13 @@ std::string metrics_text(const host::Rooms& rooms, const host::Counters& counter
   out.counter("tickflock_recording_failures_total", "1 once the recording has had to stop.",
               counters.recording_failures.load());
 
+  out.gauge("tickflock_running_matches", "Rooms whose game says that a match is running.",
+            std::ranges::count_if(statuses, [](const host::RoomStatus& room) { return room.running_match != 0; }));
+  out.gauge("tickflock_jobs_under_way", "Jobs that wait or run.", counters.jobs_under_way.load());
+  out.add("tickflock_jobs_total", "Jobs that have ended.", MetricType::Counter);
+  for (std::size_t at = 0; at < host::job_outcome_names.size(); ++at)
+    out.labelled_counter("outcome", host::job_outcome_names.at(at), counters.jobs_ended.at(at).load());
+
   out.add("tickflock_refusals_total", "What was turned away, slowed or dropped.", MetricType::Counter);
   for (std::size_t at = 0; at < host::refusal_names.size(); ++at)
     out.labelled_counter("reason", host::refusal_names.at(at), counters.refusals.at(at).load());

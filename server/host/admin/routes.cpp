@@ -8,6 +8,7 @@
 #include "protocol/secure/tls.hpp"
 #include "server/host/admin/inspect.hpp"
 #include "server/host/admin/metrics.hpp"
+#include "server/host/admin/operate.hpp"
 #include "server/host/transport/pages.hpp"
 #include "server/os/text_file.hpp"
 
@@ -63,6 +64,8 @@ void Routes::handle(const HttpRequest& request, const host::Respond& respond) co
     respond(*denied);
   } else if (request.path.starts_with(room_prefix)) {
     handle_room(request, respond);
+  } else if (request.path == "/api/announce") {
+    announce_everywhere(rooms_, request, respond);
   } else if (request.method != "GET") {
     respond(json_error(405, "use GET"));
   } else if (request.path == "/healthz") {
@@ -72,7 +75,7 @@ void Routes::handle(const HttpRequest& request, const host::Respond& respond) co
   } else if (request.path == "/metrics") {
     respond({200, metrics_text(rooms_, counters_), "text/plain; version=0.0.4; charset=utf-8"});
   } else if (request.path == "/api/rooms") {
-    respond(list_rooms(rooms_.statuses()));
+    respond(list_rooms(rooms_));
   } else {
     respond(host::serve_page(tickflock_inspector_page(), request, inspector_policy)
                 .value_or(json_error(404, "no such route")));
@@ -100,8 +103,12 @@ std::optional<HttpResponse> Routes::denial(const HttpRequest& request) const {
 void Routes::handle_room(const HttpRequest& request, const host::Respond& respond) const {
   const std::size_t end = std::min(request.path.size(), request.path.find('/', room_prefix.size()));
   const std::string name = request.path.substr(room_prefix.size(), end - room_prefix.size());
-  const bool posted = rooms_.post(name, [request, respond, rest = request.path.substr(end)](host::LiveRoom* room) {
-    respond(room != nullptr ? inspect_room(*room, request, rest) : json_error(503, "the room is busy or has closed"));
+  const std::string rest = request.path.substr(end);
+  if (rest == "/open") return respond(open_room(rooms_, name, request));
+  const bool posted = rooms_.post(name, [request, respond, rest](host::LiveRoom* room) {
+    if (room == nullptr) return respond(json_error(503, "the room is busy or has closed"));
+    const std::optional<HttpResponse> done = operate_room(*room->room(), request, rest);
+    respond(done ? *done : inspect_room(*room, request, rest));
   });
   if (!posted) respond(json_error(404, "no such room"));
 }
