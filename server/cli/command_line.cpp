@@ -63,7 +63,9 @@ bool CommandLine::parse(std::span<char*> arguments) {
     CLI::Option* option = flag.kind == Flag::Kind::toggle
                               ? app.add_flag("--" + flag.name, values[flag.name], help)
                               : app.add_option("--" + flag.name, values[flag.name], help)->type_name(flag.placeholder);
-    option->group(flag.section)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    option->group(flag.section)
+        ->multi_option_policy(flag.kind == Flag::Kind::pairs ? CLI::MultiOptionPolicy::Join
+                                                             : CLI::MultiOptionPolicy::TakeLast);
   }
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
+#include <sstream>
 #include <stdexcept>
 #include <tickflock/flags.hpp>
 
@@ -89,6 +90,25 @@ void Flags::toggle(std::string_view name, bool& value, std::string help) {
        set,
        [&value] { return value ? "true" : "false"; },
        {}});
+}
+
+void Flags::pairs(std::string_view name, TextMap& values, std::string help) {
+  const auto set = [&values](const std::string& text) -> std::string {
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines, line);) {
+      const std::size_t equals = line.find('=');
+      const std::string key(os::trim(line.substr(0, equals)));
+      if (equals == std::string::npos || key.empty()) return "must be KEY=VALUE";
+      values[key] = os::trim(line.substr(equals + 1));
+    }
+    return {};
+  };
+  const auto get = [&values] {
+    std::string text;
+    for (const auto& [key, value] : values) text += fmt::format("{}{}={}", text.empty() ? "" : "\n", key, value);
+    return text;
+  };
+  add({std::string(name), Flag::Kind::pairs, "KEY=VALUE", std::move(help), set, get, {}});
 }
 
 void Flags::add_choice(std::string_view name, std::vector<std::string> names, std::string help,

@@ -64,7 +64,8 @@ std::string CommandLine::to_toml(const std::function<bool(const Flag&)>& include
     section = flag.section;
     const std::string value = flag.get();
     // TOML's integers end at 2^63, which a seed may pass.
-    const bool quoted = flag.kind == Flag::Kind::text || (flag.kind == Flag::Kind::number && value.size() > 18);
+    const bool quoted = flag.kind == Flag::Kind::text || flag.kind == Flag::Kind::pairs ||
+                        (flag.kind == Flag::Kind::number && value.size() > 18);
     out << flag.name << " = ";
     if (quoted) {
       out << toml::toml_formatter(toml::value(value), toml::format_flags::allow_unicode_strings) << "\n";

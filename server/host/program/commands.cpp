@@ -8,8 +8,10 @@
 #include "protocol/base/text.hpp"
 #include "server/cli/command_line.hpp"
 #include "server/host/admin/http_client.hpp"
+#include "server/host/lobby/options.hpp"
 #include "server/host/lobby/tokens.hpp"
 #include "server/host/program/config.hpp"
+#include "server/host/room/failure.hpp"
 #include "server/host/storage/replay.hpp"
 
 namespace tickflock {
@@ -19,6 +21,7 @@ int host::token_command(const detail::Program& program, std::span<char*> argumen
   std::string player;
   std::string room;
   std::string audience;
+  TextMap options;
   Duration life = std::chrono::hours(1);
   Flags flags;
   flags.text("--join-secret-file", secret_file, "FILE", "The server's secret");
@@ -28,14 +31,17 @@ int host::token_command(const detail::Program& program, std::span<char*> argumen
   flags.text("--room", room, "NAME", "The one room that they may join; any by default", [](const std::string& name) {
     return protocol::is_room_name(name) ? "" : "must be 1 to 32 letters, digits, - and _";
   });
+  flags.pairs("--option", options, "One of the room's options; may be repeated");
   flags.text("--token-audience", audience, "TEXT", "The server's, if it has one");
   flags.seconds("--seconds", life, 1, 1e9, "Until it expires");
   CommandLine command_line(flags, program.name + " token", "Prints a token with which a player can join.");
   if (!command_line.parse(arguments)) return 0;
   command_line.read_environment();
   if (secret_file.empty() || player.empty()) throw os::UsageError("token needs --join-secret-file and --player");
+  if (const auto problem = failure_of([&] { read_options(*program.game.schema, Role::room_options, options); }))
+    throw os::UsageError("--option: " + *problem);
   std::cout << make_token(read_join_secret(secret_file), player, room, audience,
-                          std::chrono::system_clock::now() + life)
+                          std::chrono::system_clock::now() + life, options)
             << "\n";
   return 0;
 }

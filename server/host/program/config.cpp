@@ -124,12 +124,18 @@ Flags yielding_flags(Config& config) {
                "Rooms that it has opened; 0 is no limit");
   flags.number("--max-connections-per-address", config.gate.max_connections_per_address, 0, million,
                "Those that have not joined; 0 is no limit");
+  flags.seconds("--reservation-seconds", config.room.reservation_time, 0.1, 3600,
+                "How long seats are held for a party");
   flags.section("Security");
+  flags.choice("--second-login", config.second_login, {"allow", "take-over", "refuse", "game"},
+               "When an account joins a room that it is in");
   flags.text("--join-public-key-file", config.join_public_key_file, "FILE",
              "Joining needs an RS256 or ES256 token that one of these PEM keys verifies");
   flags.text("--token-audience", config.token_audience, "TEXT", "The aud that a token must have");
   flags.toggle("--admin-token-always", config.admin_token_always, "This machine must send the admin token too");
   flags.section("Operation");
+  flags.seconds("--match-grace-seconds", config.match_grace, 0, 86400,
+                "After SIGTERM, how long running matches may go on");
   flags.text("--admin-address-file", config.admin_address_file, "FILE",
              "Gets the admin port's address, where the health command then finds it");
   return flags;
@@ -187,6 +193,8 @@ std::optional<Config> read_config(const detail::Program& program, std::span<char
         [&](const detail::Flag& flag) { return flag.section != "Options" && (has_seed || flag.name != "seed"); });
     return std::nullopt;
   }
+  if (config.second_login != Config::LoginChoice::game)
+    config.room.second_login = static_cast<SecondLogin>(config.second_login);
   config.game_flags = CommandLine::values(program.game_flags);
   if (!has_seed) config.room.seed = protocol::secure_random() >> 16U;
   return config;

@@ -30,7 +30,9 @@ struct Config {
   /// 0 is one for each usable core.
   unsigned threads = 0;
   GateLimits gate;
-  Duration grace{};
+  Duration grace{}, match_grace{};
+  /// As the flag has it. `room.second_login` is what counts.
+  enum class LoginChoice : std::uint8_t { allow, take_over, refuse, game } second_login = LoginChoice::game;
   Duration agones_idle = std::chrono::minutes(5);
 
   std::size_t max_clients_per_address = 0, max_rooms_per_address = 0;

@@ -25,6 +25,11 @@ FrontDesk::FrontDesk(About about, const Rooms& rooms)
 std::vector<RoomStatus> FrontDesk::listed_rooms() const {
   if (about_.needs_token) return {};
   std::vector<RoomStatus> rooms = rooms_.statuses();
+  // One that is still opening may come from the save of a private room.
+  std::erase_if(rooms, [&](const RoomStatus& room) {
+    const std::optional<RoomSummary> summary = rooms_.summary(room.name);
+    return summary ? summary->access == Access::secret : room.name != main_room;
+  });
   std::ranges::stable_sort(rooms, std::greater(),
                            [](const RoomStatus& room) { return std::pair(room.name == main_room, room.clients); });
   rooms.resize(std::min(rooms.size(), max_listed_rooms));
@@ -36,7 +41,15 @@ HttpResponse FrontDesk::serve(const HttpRequest& request) const {
   if (request.path != "/rooms")
     return serve_page(about_.page, request, about_.page_policy).value_or(HttpResponse{404, "no such page\n"});
   cli::Json rooms = cli::Json::array();
-  for (const RoomStatus& room : listed_rooms()) rooms.push_back({{"name", room.name}, {"players", room.clients}});
+  for (const RoomStatus& room : listed_rooms()) {
+    rooms.push_back({{"name", room.name}, {"players", room.clients}});
+    const std::optional<RoomSummary> summary = rooms_.summary(room.name);
+    if (!summary) continue;
+    const ListedRoom& listed = summary->listed;
+    if (summary->access == Access::matched)
+      rooms.back().update({{"capacity", listed.capacity}, {"locked", listed.locked}, {"options", listed.options}});
+    if (!listed.listing.empty()) rooms.back()["listing"] = listed.listing;
+  }
   return {200,
           cli::to_text(
               {{"name", about_.name}, {"game", about_.game}, {"needs_token", about_.needs_token}, {"rooms", rooms}}) +

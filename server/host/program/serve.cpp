@@ -1,7 +1,9 @@
 // The server's life as a process: start, wait for a signal, drain, save, stop.
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <iostream>
+#include <set>
 
 #include "server/cli/command_line.hpp"
 #include "server/host/admin/agones.hpp"
@@ -18,6 +20,8 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto upkeep_interval = 200ms;
+/// Out of the time for stopping. A job that takes longer is saved with its room, if there is a data folder.
+constexpr auto time_for_jobs = 2s;
 
 std::optional<std::uint16_t> agones_port() {
   const char* text = std::getenv("AGONES_SDK_HTTP_PORT");  // NOLINT(concurrency-mt-unsafe): before any thread starts
@@ -41,6 +45,15 @@ void keep_up(const std::stop_token& stop, Service& service, const std::string& q
   } while (os::pause(stop, upkeep_interval));
 }
 
+/// Each room in which a match is running for someone, with that match's number.
+std::set<std::pair<std::string, std::uint64_t>> running_matches(const Rooms& rooms) {
+  std::set<std::pair<std::string, std::uint64_t>> matches;
+  for (const RoomStatus& room : rooms.statuses()) {
+    if (room.running_match != 0 && room.sessions != 0) matches.emplace(room.name, room.running_match);
+  }
+  return matches;
+}
+
 void drain(Service& service, Signals& signals) {
   const auto playing = [&] {
     std::size_t clients = 0;
@@ -48,11 +61,27 @@ void drain(Service& service, Signals& signals) {
     return clients;
   };
   service.drain();
+  // A match that begins from now on is not waited for, or rematches would keep the server for ever.
+  const auto matches = running_matches(service.rooms());
+  const auto match_goes_on = [&] {
+    return std::ranges::any_of(running_matches(service.rooms()),
+                               [&](const auto& match) { return matches.contains(match); });
+  };
   const Duration grace = service.config().grace;
+  const Duration match_grace = service.config().match_grace;
   if (grace > 0s && playing() > 0)
     spdlog::info("taking no new players; waiting up to {} s for {} to leave", to_seconds(grace), playing());
-  for (const Time end = Clock::now() + grace; Clock::now() < end && playing() > 0;) {
+  if (match_grace > 0s && !matches.empty())
+    spdlog::info("taking no new players; waiting up to {} s for {} matches to end", to_seconds(match_grace),
+                 matches.size());
+
+  const Time start = Clock::now();
+  while ((Clock::now() < start + grace && playing() > 0) || (Clock::now() < start + match_grace && match_goes_on())) {
     if (signals.wait_for_second_signal(50ms)) return;
+  }
+  signals.shorten_grace(start + grace - Clock::now());
+  for (const Time end = Clock::now() + time_for_jobs; Clock::now() < end && service.counters().jobs_under_way > 0;) {
+    if (signals.wait_for_second_signal(10ms)) return;
   }
 }
 
@@ -64,7 +93,7 @@ int serve_command(const detail::Program& program, std::span<char*> arguments) {
   check_together(*config);
   const std::optional<std::uint16_t> sidecar_port = agones_port();
   raise_open_file_limit();
-  Signals signals(config->grace);
+  Signals signals(std::max(config->grace, config->match_grace));
   const Logging logging(config->log_level, config->log_format);
 
   auto service = std::make_unique<Service>(program, *config);

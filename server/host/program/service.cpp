@@ -23,7 +23,8 @@ Service::Service(detail::Program program, Config config)
     : program_(std::move(program)),
       config_(std::move(config)),
       counters_(config_.max_clients_per_address),
-      credentials_(config_) {
+      credentials_(config_),
+      jobs_(program_.jobs) {
   open_storage();
   listen();
   if (!config_.recording.file.empty()) {
@@ -46,16 +47,18 @@ void Service::open_rooms() {
   if (config_.threads == 0)
     config_.threads = static_cast<unsigned>(std::min<std::size_t>(os::usable_cores(), config_.max_rooms));
   rooms_ = std::make_unique<Rooms>(
-      Rooms::Options{.tick_rate = config_.room.tick_rate,
-                     .max_rooms = config_.max_rooms,
-                     .max_clients = config_.room.max_clients,
+      Rooms::Options{.schema = *program_.game.schema,
+                     .settings = config_.room,
+                     .limits = {config_.max_rooms, config_.max_rooms_per_address},
                      .threads = config_.threads,
-                     .open = [this](const std::string& name) { return open_room(name); },
-                     .is_saved_session =
+                     .open = [this](const std::string& name, const RoomPlan& plan) { return open_room(name, plan); },
+                     .has_saved_session =
                          [this](const JoinRequest& join) { return saver_ && saver_->has_session(join.room, join.key); },
-                     .max_rooms_per_address = config_.max_rooms_per_address},
+                     .has_save = [this](const std::string& room) { return saver_ && saver_->has_room(room); }},
       counters_);
-  if (saver_) saver_->let_sessions_resume_until(Clock::now() + config_.room.resume_time);
+  if (!saver_) return;
+  saver_->let_sessions_resume_until(Clock::now() + config_.room.resume_time);
+  for (const std::string& room : saver_->unfinished_rooms()) rooms_->reopen(room);
 }
 
 void Service::start_serving() {
@@ -154,12 +157,13 @@ void Service::admit(std::unique_ptr<Transport> transport, Bytes first_packet) {
   }
 }
 
-std::unique_ptr<Room> Service::open_room(const std::string& name) {
+std::unique_ptr<Room> Service::open_room(const std::string& name, const RoomPlan& plan) {
   const std::unique_ptr<RoomState> saved = saver_ ? saver_->load(name) : nullptr;
   std::unique_ptr<Room> room;
   try {
-    room = std::make_unique<Room>(program_.game, config_.room,
-                                  Room::Start{name, protocol::secure_random(), 0, saved.get()}, counters_);
+    room =
+        std::make_unique<Room>(program_.game, config_.room,
+                               Room::Start{name, protocol::secure_random(), 0, saved.get(), plan, &jobs_}, counters_);
   } catch (const std::exception& error) {
     if (!saved) throw;
     throw std::runtime_error(saver_->file_of(name) + ": the game cannot load it: " + error.what());

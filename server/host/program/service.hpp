@@ -7,6 +7,7 @@
 #include "server/host/program/config.hpp"
 #include "server/host/program/credentials.hpp"
 #include "server/host/program/front_desk.hpp"
+#include "server/host/scheduler/job_pool.hpp"
 #include "server/host/scheduler/rooms.hpp"
 #include "server/host/transport/http_server.hpp"
 #include "server/host/transport/udp_listener.hpp"
@@ -48,13 +49,14 @@ class Service {
   void start_serving();
   [[nodiscard]] std::optional<std::string> flush_saves();
   void admit(std::unique_ptr<Transport> transport, Bytes first_packet);
-  std::unique_ptr<Room> open_room(const std::string& name);
+  std::unique_ptr<Room> open_room(const std::string& name, const RoomPlan& plan);
 
   // Connections refer to those above them, and live in those below.
   detail::Program program_;
   Config config_;
   Counters counters_;
   Credentials credentials_;
+  JobPool jobs_;
   std::optional<storage::DiskWatch> disk_;
   std::unique_ptr<storage::Saver> saver_;
   std::unique_ptr<storage::Recorder> recorder_;

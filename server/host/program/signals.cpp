@@ -65,6 +65,11 @@ void Signals::request_stop() {
   end_within(grace_ + max_stopping_time);
 }
 
+void Signals::shorten_grace(Duration left) {
+  const std::lock_guard lock(mutex_);
+  end_within(std::max(left, Duration::zero()) + max_stopping_time);
+}
+
 void Signals::wait_for_stop() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return deadline_ != Time::max(); });

@@ -23,6 +23,8 @@ class Signals {
   /// As SIGTERM does, but it is no first signal.
   void request_stop();
   void wait_for_stop();
+  /// No more than this is needed of what is left of the grace.
+  void shorten_grace(Duration left);
   /// Whether a second SIGINT or SIGTERM has come, waiting up to `timeout` for it.
   [[nodiscard]] bool wait_for_second_signal(Duration timeout);
   /// Whether there was a SIGHUP since the last call.

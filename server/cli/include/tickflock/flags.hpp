@@ -13,7 +13,7 @@ namespace tickflock {
 namespace detail {
 
 struct Flag {
-  enum class Kind : std::uint8_t { number, text, toggle };
+  enum class Kind : std::uint8_t { number, text, toggle, pairs };
 
   /// Without its dashes.
   std::string name;
@@ -49,6 +49,8 @@ class Flags {
   void text(std::string_view name, std::string& value, std::string placeholder, std::string help,
             std::function<std::string(const std::string&)> check = nullptr);
   void toggle(std::string_view name, bool& value, std::string help);
+  /// Given as KEY=VALUE, any number of times. In a variable or a file, they are on lines of their own.
+  void pairs(std::string_view name, TextMap& values, std::string help);
 
   /// `names` are those of an enum's values, from 0 up.
   template <class Enum>

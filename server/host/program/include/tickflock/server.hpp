@@ -5,6 +5,7 @@
 #include <string>
 #include <tickflock/detail/typed_world.hpp>
 #include <tickflock/flags.hpp>
+#include <tickflock/jobs.hpp>
 #include <tickflock/page.hpp>
 #include <utility>
 
@@ -17,6 +18,7 @@ struct Program {
   Flags game_flags;
   Page page;
   std::string page_policy;
+  JobHandlers jobs = {};
 };
 
 int run_server(const Program& program, std::span<char*> arguments);
@@ -38,12 +40,14 @@ class Server {
   /// The page's Content-Security-Policy. By default the page may run any code of its own, but loads nothing from other
   /// sites and cannot be put in a frame. An empty one sends no such header.
   std::string page_policy = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'";
+  /// The functions that do the game's jobs. A replay calls none of them.
+  Jobs jobs;
 
   /// Returns main()'s status. `set_up` adds the game's systems to each room as it opens. It may run on any thread, and
   /// for several rooms at once, so keep a room's state, indices and subscriptions in its systems.
   int run(int argc, char** argv, std::function<void(World<Types>&)> set_up) const {
     return detail::run_server(
-        {name_, description_, detail::define_game<Types>(std::move(set_up)), flags, page, page_policy},
+        {name_, description_, detail::define_game<Types>(std::move(set_up)), flags, page, page_policy, jobs.handlers()},
         {argv, static_cast<std::size_t>(argc)});
   }
 
