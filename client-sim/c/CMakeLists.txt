@@ -1,5 +1,5 @@
 # libtickflock.so. The browser's module has the same sources, apart from connect.cpp.
-add_library(tickflock_c SHARED catalogue.cpp commands.cpp connect.cpp errors.cpp events.cpp replica.cpp scene.cpp
+add_library(tickflock_c SHARED catalogue.cpp commands.cpp connect.cpp errors.cpp events.cpp matchmaking.cpp replica.cpp scene.cpp
                                session.cpp values.cpp)
 add_library(tickflock::c ALIAS tickflock_c)
 set_target_properties(tickflock_c PROPERTIES OUTPUT_NAME tickflock EXPORT_NAME c LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map"

@@ -9,7 +9,7 @@
 namespace tickflock::c {
 
 static_assert(TICKFLOCK_OPTIONAL == static_cast<int>(Scalar::optional) &&
-              TICKFLOCK_INPUT == static_cast<int>(Role::input));
+              TICKFLOCK_JOB_RESULT == static_cast<int>(Role::job_result));
 
 namespace {
 

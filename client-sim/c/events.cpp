@@ -20,9 +20,9 @@ void tell_of_entity(tickflock_client& client, std::uint32_t kind, Replica::Entit
   tell(client, {.kind = kind, .row = entity.index(), .id = entity.id().value, .components = components});
 }
 
-void tell_of_refusal(tickflock_client& client, std::uint64_t command, std::string_view reason) {
-  const tickflock_value value = text_value(0, reason);
-  tell(client, {.kind = TICKFLOCK_ON_REFUSAL, .command = command, .value_count = 1, .values = &value});
+void tell_text(tickflock_client& client, std::uint32_t kind, std::string_view text, std::uint64_t command = 0) {
+  const tickflock_value value = text_value(0, text);
+  tell(client, {.kind = kind, .command = command, .value_count = 1, .values = &value});
 }
 
 void tell_of_event(tickflock_client& client, const Type& type, Bytes table) {
@@ -58,7 +58,9 @@ tickflock_status tickflock_listen(tickflock_client* client, uint32_t kinds, tick
     on(TICKFLOCK_ON_APPLIED, session.applied,
        [&own](std::uint64_t command, Duration) { tell(own, {.kind = TICKFLOCK_ON_APPLIED, .command = command}); });
     on(TICKFLOCK_ON_REFUSAL, session.refused,
-       [&own](std::uint64_t command, std::string_view why) { tell_of_refusal(own, command, why); });
+       [&own](std::uint64_t command, std::string_view why) { tell_text(own, TICKFLOCK_ON_REFUSAL, why, command); });
+    on(TICKFLOCK_ON_ANNOUNCEMENT, session.announced,
+       [&own](std::string_view text) { tell_text(own, TICKFLOCK_ON_ANNOUNCEMENT, text); });
     on(TICKFLOCK_ON_EVENT, own.scene ? own.scene->event_shown : session.event_received,
        [&own](const client::Notice& event) { tell_of_event(own, *event.type, event.bytes); });
     on(TICKFLOCK_ON_ADD, own.shown->added,

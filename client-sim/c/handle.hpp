@@ -52,6 +52,8 @@ struct tickflock_client {
   tickflock_stats stats{};
   tickflock_replica replica{};
   tickflock_entity entity{};
+  tickflock_room room{};
+  std::vector<const char*> room_texts;
   std::vector<std::uint8_t> exported;
   /// A compound that has been read since the last update, and the bytes that it was read from.
   struct Compound {
@@ -68,6 +70,9 @@ namespace tickflock::c {
 /// What tickflock_connect() does on every platform, once that has an endpoint.
 tickflock_status open(std::function<void()> poll, Endpoint endpoint, const tickflock_options& options,
                       tickflock_client** client);
+
+/// Copies what the options ask of the lobby. Returns what is wrong with them, or nothing.
+std::string read_lobby_options(const tickflock_options& options, ClientOptions& own);
 
 /// Nothing if it is not a time that the clock could have given.
 std::optional<Time> time_of(double seconds);

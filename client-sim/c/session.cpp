@@ -39,6 +39,7 @@ tickflock_status c::open(std::function<void()> poll, Endpoint endpoint, const ti
   if (options.room != nullptr) endpoint.room = options.room;
   if (options.token != nullptr) own.token = options.token;
   if (options.resume_seconds != 0) own.resume_timeout = from_seconds(std::min(options.resume_seconds, max_seconds));
+  if (const std::string problem = read_lobby_options(options, own); !problem.empty()) return bad_argument(problem);
   own.session.assign(options.session, options.session + options.session_size);
   auto made = std::make_unique<tickflock_client>(std::move(poll), std::move(endpoint), std::move(own));
   if (const std::string problem = made->session.start(); !problem.empty()) return bad_argument(problem);

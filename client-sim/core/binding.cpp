@@ -70,7 +70,8 @@ std::string bind(const Schema& own, const Schema& server, std::vector<detail::Bi
   bindings.assign(own.types().size(), {.is_identical = own.layout().bytes == server.layout().bytes});
   for (std::size_t index = 0; index < bindings.size(); ++index) {
     const Type& type = own.types()[index];
-    if (type.role == Role::component && !type.replicated()) continue;
+    const bool is_never_sent = type.role > Role::input || (type.role == Role::component && !type.replicated());
+    if (is_never_sent) continue;
     if (std::string problem = bind_type(type, server, bindings[index]); !problem.empty()) return problem;
   }
   return {};

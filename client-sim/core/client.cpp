@@ -64,6 +64,7 @@ const std::optional<Rect>& Client::view() const { return session_->options.view;
 Replica Client::replica() const { return Replica(session_->data); }
 Client::Stats Client::stats() const { return session_->stats(); }
 std::size_t Client::pending_commands() const { return session_->commands.size(); }
+const std::vector<ListedRoom>& Client::rooms() const { return session_->room_list.rooms; }
 
 ecs::Subscription Client::on_table(const Type& type, std::function<void(Bytes)> handler) {
   return client::listen_to(type, session_->data, session_->event_received, std::move(handler));
@@ -82,6 +83,9 @@ ecs::Subscription Client::on_check(std::function<void(const Check&)> handler) {
 }
 ecs::Subscription Client::on_state(std::function<void(State)> handler) {
   return session_->state_changed.subscribe(std::move(handler));
+}
+ecs::Subscription Client::on_announcement(std::function<void(std::string_view)> handler) {
+  return session_->announced.subscribe(std::move(handler));
 }
 
 }  // namespace tickflock

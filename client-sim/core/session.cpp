@@ -7,6 +7,7 @@
 #include "protocol/base/assert.hpp"
 #include "protocol/base/secure_random.hpp"
 #include "protocol/base/text.hpp"
+#include "protocol/wire/pairs.hpp"
 
 namespace tickflock::client {
 namespace {
@@ -34,6 +35,8 @@ std::string Session::start() {
     return "the token has " + to_string(options.token.size()) + " bytes, and at most " +
            to_string(protocol::max_token_bytes) + " fit a join";
   }
+  if (std::string problem = check_lobby_request(options); !problem.empty()) return problem;
+  if (!options.room.empty()) dialer_.endpoint.room = options.room;
   const std::string& room = dialer_.endpoint.room;
   if (!room.empty() && !protocol::is_room_name(room)) return std::string(protocol::room_name_rule);
   if (std::string problem = options.view ? set_view(*options.view) : ""; !problem.empty()) return problem;
@@ -97,6 +100,7 @@ void Session::close() {
 
 void Session::reconnect(Endpoint endpoint) {
   dialer_.endpoint = std::move(endpoint);
+  if (!options.room.empty()) dialer_.endpoint.room = options.room;
   if (dialer_.channel() != nullptr && !failure_)
     failure_ = Goodbye{Reason::unreachable, "changing to " + dialer_.endpoint.address, true};
 }
@@ -158,6 +162,7 @@ void Session::keep_connected(Time now) {
   }
   if (dialer_.is_due(now)) {
     ++ticket_.attempt;
+    room_list = {};
     dialer_.dial(now, [this](Bytes bytes, Time arrival) { receive(bytes, arrival); });
   }
   Channel* channel = dialer_.channel();
@@ -200,9 +205,11 @@ Bytes Session::write_join() {
   builder_.Clear();
   const auto room = text(resume ? ticket_.room : dialer_.endpoint.room);
   const auto token = text(resume ? "" : options.token);
-  const auto join =
-      wire::CreateJoin(builder_, protocol::version, room, protocol::put(builder_, ticket_.secret), resume, token,
-                       options.view ? &view : nullptr, ticket_.last_notice, ticket_.attempt, ticket_.epoch, holder_);
+  const auto match = options.match && !resume ? write_match(builder_, *options.match) : 0;
+  const auto join_options = resume ? 0 : protocol::put_pairs(builder_, options.join_options);
+  const auto join = wire::CreateJoin(builder_, protocol::version, room, protocol::put(builder_, ticket_.secret), resume,
+                                     token, options.view ? &view : nullptr, ticket_.last_notice, ticket_.attempt,
+                                     ticket_.epoch, holder_, match, join_options, options.spectator && !resume);
   wire::ClientPacketBuilder packet(builder_);
   packet.add_join(join);
   return protocol::finish(builder_, packet.Finish());
@@ -245,6 +252,7 @@ void Session::receive(Bytes bytes, Time arrival) {
                 protocol::printable(protocol::text_of(last->text()), protocol::max_reason_bytes), last->resumable()};
     return;
   }
+  if (packet->rooms() != nullptr) return read_rooms(*packet->rooms());
   if (!channel.heard())
     traffic_.round_trip = std::min<Duration>(arrival - channel.join_sent(), protocol::connection_timeout);
   const auto place = channel.receive(*packet, arrival);
@@ -266,6 +274,12 @@ void Session::receive(Bytes bytes, Time arrival) {
     checked.emit(*result);
   }
   if (channel.ack_is_urgent()) send_packets(channel, arrival);
+}
+
+void Session::read_rooms(const wire::RoomList& part) {
+  const bool has_asked = options.match && options.match->kind == Matchmaking::Kind::list;
+  if (!has_asked) return fail(Reason::bad_message, "the server sent a list of rooms that was not asked for");
+  if (room_list.add(part)) fail(Reason::left, "the rooms are listed");
 }
 
 void Session::read_messages(Channel& channel, const wire::ServerPacket& packet, Time arrival) {
@@ -302,6 +316,8 @@ void Session::read_message(Channel& channel, const wire::ServerMessage& message,
   } else if (message.event() != nullptr) {
     ++ticket_.last_notice;
     read_event(message, arrival);
+  } else if (const flatbuffers::String* text = message.announcement()) {
+    announced.emit(protocol::printable(text->string_view(), protocol::max_reason_bytes));
   } else if (const wire::Gone* gone = message.gone()) {
     for (flatbuffers::uoffset_t at = 0; at < gone->ids()->size(); ++at) {
       const ecs::EntityId id{protocol::unaligned_item(*gone->ids(), at)};
@@ -317,10 +333,12 @@ void Session::read_welcome(Channel& channel, const wire::Welcome& message, Time 
     return fail(Reason::version, "the server chose protocol version " + to_string(message.version()) +
                                      ", and this client speaks up to " + to_string(protocol::version));
   }
+  if (message.version() < 2 && !has_joined() && needs_lobby(options))
+    return fail(Reason::version, "the server is too old for matchmaking, join options and spectators");
   const bool has_world = std::isfinite(message.world_size()) && message.world_size() > 0;
   if (message.player() == 0 || message.tick_rate() == 0 || !has_world)
     return fail(Reason::bad_message, "the server's welcome has no player, tick rate or world");
-  const bool is_same_world = welcome.player != 0 && message.epoch() == welcome.epoch;
+  const bool is_same_world = welcome.player == message.player() && message.epoch() == welcome.epoch;
   if (const std::string problem = is_same_world ? "" : adopt_schema(protocol::bytes_of(message.schema()));
       !problem.empty())
     return fail(Reason::other_game, "cannot play on " + dialer_.endpoint.address + ": " + protocol::printable(problem));

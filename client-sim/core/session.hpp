@@ -8,6 +8,7 @@
 #include "client-sim/core/decoder.hpp"
 #include "client-sim/core/dialer.hpp"
 #include "client-sim/core/input_sampler.hpp"
+#include "client-sim/core/lobby_request.hpp"
 #include "client-sim/core/notice_queue.hpp"
 #include "client-sim/core/ticket.hpp"
 
@@ -57,6 +58,7 @@ class Session {
   detail::ReplicaData data;
   CommandQueue commands;
   InputSampler inputs{data};
+  RoomList room_list;
 
   ecs::detail::Signal<> welcomed;
   ecs::detail::Signal<State> state_changed;
@@ -64,6 +66,7 @@ class Session {
   ecs::detail::Signal<std::uint64_t, std::string_view> refused;
   ecs::detail::Signal<std::uint64_t, Duration> applied;
   ecs::detail::Signal<const Notice&> event_received;
+  ecs::detail::Signal<std::string_view> announced;
   /// Of this player's predicted state at a tick. The server is asked for that while anyone listens.
   ecs::detail::Signal<Tick, const wire::PredictedSlice&> slice_received;
   /// A scene is in the middle of a frame, and is calling its handlers.
@@ -85,6 +88,7 @@ class Session {
   void send_packets(Channel& channel, Time now, bool with_inputs = false);
 
   void receive(Bytes bytes, Time arrival);
+  void read_rooms(const wire::RoomList& part);
   void read_messages(Channel& channel, const wire::ServerPacket& packet, Time arrival);
   void read_message(Channel& channel, const wire::ServerMessage& message, Time arrival);
   void read_welcome(Channel& channel, const wire::Welcome& message, Time arrival);

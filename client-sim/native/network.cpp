@@ -28,11 +28,8 @@ std::string normal_fingerprint(const std::string& text) {
 
 void trust_authorities(SSL_CTX& context, const std::string& path) {
   const std::string pem = os::read_text_file("cannot read certificates from", path, protocol::max_pem_bytes);
-  const std::vector<protocol::Certificate> authorities = protocol::read_certificates(pem);
-  if (authorities.empty())
+  if (!protocol::trust_authorities(context, pem))
     throw std::invalid_argument("cannot read certificates from " + protocol::printable(path) + ": it has none in PEM");
-  for (const protocol::Certificate& authority : authorities)
-    X509_STORE_add_cert(SSL_CTX_get_cert_store(&context), authority.get());
 }
 
 protocol::SslContext make_context(const client::Address& url, const EndpointOptions& options) {
@@ -59,11 +56,7 @@ void client::Destination::note_ended(const asio::ip::address& tried, std::uint16
   }
 }
 
-void client::Destination::prepare(SSL* connection) const {
-  if (X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(connection), url.host.c_str()) == 1) return;
-  SSL_set1_host(connection, url.host.c_str());
-  SSL_set_tlsext_host_name(connection, url.host.c_str());
-}
+void client::Destination::prepare(SSL* connection) const { protocol::expect_host(*connection, url.host); }
 
 void client::Destination::judge(SSL* connection, Connection::Status& status) const {
   const X509* certificate = connection != nullptr ? SSL_get0_peer_certificate(connection) : nullptr;

@@ -21,12 +21,12 @@ constexpr ImGuiWindowFlags overlay = ImGuiWindowFlags_NoDecoration | ImGuiWindow
 
 PlayScreen::PlayScreen(tickflock::Endpoint endpoint, const std::string& token)
     : address_(endpoint.address), client_(std::move(endpoint), {.schema = &Types::schema(), .token = token}) {
-  client_
-      .on_refusal([this](std::uint64_t, std::string_view reason) {
-        refusal_ = reason;
-        refused_at_ = tickflock::Clock::now();
-      })
-      .detach();
+  const auto show = [this](std::string_view text) {
+    refusal_ = text;
+    refused_at_ = tickflock::Clock::now();
+  };
+  client_.on_refusal([show](std::uint64_t, std::string_view reason) { show(reason); }).detach();
+  client_.on_announcement(show).detach();
 }
 
 void PlayScreen::frame(Time now) {

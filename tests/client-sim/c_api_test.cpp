@@ -168,5 +168,25 @@ TEST_F(CApi, ANewClientResumesAnExportedSession) {
   make_counts({2});
 }
 
+TEST_F(CApi, APartyIsMatchedAndItsRoomIsListed) {
+  tickflock_destroy(client);
+  const tickflock_options party{.size = sizeof party, .match = TICKFLOCK_JOIN_OR_CREATE, .party = "us", .party_size = 3};
+  connect(&party);
+  const std::string url = "udp://127.0.0.1:" + std::to_string(service.port());
+  const tickflock_options listing{.size = sizeof listing, .match = TICKFLOCK_LIST_ROOMS};
+  tickflock_client* asker = nullptr;
+  ASSERT_EQ(tickflock_connect(url.c_str(), &listing, &asker), TICKFLOCK_OK);
+  const std::unique_ptr<tickflock_client, decltype(&tickflock_destroy)> owner(asker, tickflock_destroy);
+  ASSERT_TRUE(update_until([&] {
+    return tickflock_update(asker, tickflock_now()) == TICKFLOCK_OK && tickflock_get_state(asker) == TICKFLOCK_CLOSED;
+  }));
+  const tickflock_room* room = tickflock_get_room(asker, 0);
+  ASSERT_NE(room, nullptr) << tickflock_get_goodbye(asker)->text;
+  EXPECT_STREQ(room->name, tickflock_get_welcome(client)->room);
+  EXPECT_EQ(room->players, 3);
+  EXPECT_EQ(room->options[0], nullptr);
+  EXPECT_EQ(tickflock_get_room(asker, 1), nullptr);
+}
+
 }  // namespace
 }  // namespace tickflock::host

@@ -57,7 +57,18 @@ typedef struct tickflock_options {
   int32_t insecure;
   /* Makes the replica a scene: what to draw now, as tickflock_draw() describes. */
   int32_t scene;
+  /* Matchmaking, which docs/matches.md describes. It is one of the values below. */
+  int32_t match;
+  /* Each is a name, its value, the next name and so on, up to a NULL. */
+  const char* const* room_options;
+  const char* const* join_options;
+  /* The same for all who join together, and their number. */
+  const char* party;
+  uint32_t party_size;
+  int32_t spectator;
 } tickflock_options;
+
+enum { TICKFLOCK_BY_NAME, TICKFLOCK_JOIN_OR_CREATE, TICKFLOCK_JOIN, TICKFLOCK_CREATE_PRIVATE, TICKFLOCK_LIST_ROOMS };
 
 enum { TICKFLOCK_JOINING, TICKFLOCK_PLAYING, TICKFLOCK_RESUMING, TICKFLOCK_LEAVING, TICKFLOCK_CLOSED };
 
@@ -66,7 +77,7 @@ typedef struct tickflock_welcome {
   const char* room;
   uint32_t player;
   uint32_t tick_rate;
-  /* Differs after the server has restarted, and then the schema's numbers may differ too. */
+  /* Differs in another room and after the server has restarted, and then the schema's numbers may differ too. */
   uint64_t epoch;
   double world_size;
   /* The longest side that a view may have; 0 is no limit. */
@@ -96,6 +107,16 @@ typedef struct tickflock_stats {
   uint64_t corrections;
 } tickflock_stats;
 
+typedef struct tickflock_room {
+  const char* name;
+  /* Reserved seats count as players. */
+  uint32_t players, capacity;
+  int32_t locked;
+  /* As in tickflock_options. */
+  const char* const* options;
+  const char* const* listing;
+} tickflock_room;
+
 /* Seconds on a steady clock. Every `now` below is from this. */
 double tickflock_now(void);
 
@@ -122,10 +143,22 @@ const tickflock_welcome* tickflock_get_welcome(tickflock_client* client);
 /* Why the last connection ended; NULL if none has. */
 const tickflock_goodbye* tickflock_get_goodbye(tickflock_client* client);
 const tickflock_stats* tickflock_get_stats(tickflock_client* client);
+/* What TICKFLOCK_LIST_ROOMS has found, once the client has closed with the reason Left. It counts from 0, and gives
+ * NULL past the last. The next call of this overwrites it. */
+const tickflock_room* tickflock_get_room(tickflock_client* client, uint32_t index);
 
 /* ---- The schema, once there has been a welcome */
 
-enum { TICKFLOCK_COMPONENT, TICKFLOCK_COMMAND, TICKFLOCK_EVENT, TICKFLOCK_INPUT };
+enum {
+  TICKFLOCK_COMPONENT,
+  TICKFLOCK_COMMAND,
+  TICKFLOCK_EVENT,
+  TICKFLOCK_INPUT,
+  TICKFLOCK_ROOM_OPTIONS,
+  TICKFLOCK_JOIN_OPTIONS,
+  TICKFLOCK_JOB,
+  TICKFLOCK_JOB_RESULT
+};
 enum {
   TICKFLOCK_BOOL,
   TICKFLOCK_INT8,
@@ -237,7 +270,9 @@ enum {
   /* Likewise, and `components` changed, came or went. */
   TICKFLOCK_ON_CHANGE = 64,
   /* Likewise, and it was destroyed or left the view. The handler can still read it. */
-  TICKFLOCK_ON_REMOVE = 128
+  TICKFLOCK_ON_REMOVE = 128,
+  /* The server's operator says the one value's text. */
+  TICKFLOCK_ON_ANNOUNCEMENT = 256
 };
 
 typedef struct tickflock_event {

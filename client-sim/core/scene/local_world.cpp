@@ -40,6 +40,7 @@ std::vector<ecs::EntityId> LocalWorld::step(const protocol::Input& input) {
   effects_.clear();
   stage_.tick = input.tick;
   stage_.inputs.clear();
+  stage_.match.jobs.clear();  // only the server runs them
   // An input may name an entity too.
   protocol::Input own = input;
   protocol::for_each_input_field(schema_, [&](const Field& field, std::size_t at) {

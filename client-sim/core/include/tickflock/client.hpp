@@ -9,6 +9,7 @@
 #include <string_view>
 #include <tickflock/connection.hpp>
 #include <tickflock/detail/record.hpp>
+#include <tickflock/matchmaking.hpp>
 #include <tickflock/replica.hpp>
 #include <utility>
 #include <vector>
@@ -37,6 +38,14 @@ struct ClientOptions {
   std::optional<std::uint64_t> seed;
   /// From Client::export_session(): resumes that session instead of joining. Its room and player are kept.
   std::vector<std::uint8_t> session = {};
+  /// In place of the endpoint's.
+  std::string room = {};
+  /// Has the server choose or make a room.
+  std::optional<Matchmaking> match = std::nullopt;
+  /// Fields of the game's table of join options. Those left out have their defaults.
+  TextMap join_options = {};
+  /// Takes no seat, in a game that allows that.
+  bool spectator = false;
 };
 
 /// A player's session with a server. It reconnects by itself, and loses or repeats no command or event.
@@ -50,7 +59,7 @@ class Client {
   /// More commands than this cannot be waiting to be applied.
   static constexpr std::size_t max_pending_commands = 65536;
 
-  /// What the server said on join.
+  /// What the server said on join. Its room and player change if the game sends this client on to another room.
   struct Welcome {
     PlayerId player = 0;
     std::string room;
@@ -137,6 +146,9 @@ class Client {
   [[nodiscard]] Replica replica() const;
   [[nodiscard]] Stats stats() const;
   [[nodiscard]] std::size_t pending_commands() const;
+  /// What Matchmaking::Kind::list has found, once the client has closed with Reason::left. Those with a free seat are
+  /// first.
+  [[nodiscard]] const std::vector<ListedRoom>& rooms() const;
 
   template <class Event>
   ecs::Subscription on_event(std::function<void(const Event&)> handler) {
@@ -150,6 +162,8 @@ class Client {
   ecs::Subscription on_applied(std::function<void(std::uint64_t command, Duration latency)> handler);
   ecs::Subscription on_check(std::function<void(const Check&)> handler);
   ecs::Subscription on_state(std::function<void(State)> handler);
+  /// The server's operator says this to everyone who is connected.
+  ecs::Subscription on_announcement(std::function<void(std::string_view text)> handler);
 
  private:
   friend struct detail::SessionAccess;
