@@ -14,6 +14,7 @@ export function connect(view: Rect): Client {
   });
   showState(client);
   client.on("refusal", (_, reason) => toast(reason));
+  client.on("announcement", toast);
   client.on("state", (state) => {
     showState(client);
     if (state !== "closed" || client.goodbye?.reason !== "SessionGone") return;

@@ -15,6 +15,8 @@ const titles: Partial<Record<Reason, string>> = {
   Denied: "You may not join",
   NoRoom: "That room is not available",
   Replaced: "You are playing somewhere else",
+  Kicked: "You were removed from the room",
+  Closed: "The room has closed",
   Unreachable: "The server does not answer",
 };
 

@@ -17,12 +17,14 @@ export type State = "joining" | "playing" | "resuming" | "leaving" | "closed";
 
 export interface ClientEvents<Game extends GameTypes = AnyGame> {
   state: [state: State];
-  /** On joining and on each resume, before any state. */
+  /** On joining, on each resume and in each room that the game sends it on to, before any state. */
   welcome: [welcome: Welcome, schema: Schema];
   /** The server has applied or refused the command of this number. */
   applied: [command: number];
   refusal: [command: number, reason: string];
   event: GameEvent<Game>;
+  /** The server's operator says this to everyone who is connected. */
+  announcement: [text: string];
 }
 
 /** A player on a server. It connects when made, and resumes by itself. `Game` is the `Types` that its schema generates. */
@@ -35,9 +37,9 @@ export class Client<Game extends GameTypes = AnyGame> extends Emitter<ClientEven
   /** @internal */
   readonly [driver]: Driver;
 
-  constructor(url: string, options: ClientOptions = {}) {
+  constructor(url: string, options: ClientOptions<Game> = {}) {
     super();
-    const own = (this[driver] = new Driver(this as unknown as Client, settingsOf(url, options)));
+    const own = (this[driver] = new Driver(this as unknown as Client, settingsOf(url, options as unknown as ClientOptions)));
     this.replica = new Replica(own.core);
     this.stats = liveStats(own.core);
     this.state = own.coreState;

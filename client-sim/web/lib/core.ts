@@ -1,12 +1,13 @@
 import { on } from "./events";
 import type { Settings } from "./options";
 import type { Line } from "./line";
+import { matchNumber, writePairs } from "./matchmaking";
 import { Arena, Reader, Writer } from "./structs";
 import { type Host, type Pointer, check, onBehalfOf, wasm } from "./wasm";
 
-const allKinds = 255;
+const allKinds = 511;
 /** sizeof(tickflock_options), and where its member `scene` is. */
-const optionsBytes = 56;
+const optionsBytes = 80;
 const sceneOffset = 48;
 
 /** A client that is not closed is kept alive by its timer, so only closed ones are ever collected. */
@@ -57,7 +58,8 @@ export class Core {
   }
 }
 
-function connect({ url, port, room, token, session, resumeSeconds, scene }: Settings, arena: Arena): Pointer {
+function connect(settings: Settings, arena: Arena): Pointer {
+  const { url, port, room, token, session, resumeSeconds, scene, match, joinOptions, spectator } = settings;
   const options = arena.bytes(new Uint8Array(optionsBytes));
   new Writer(options)
     .uint32(optionsBytes)
@@ -66,7 +68,14 @@ function connect({ url, port, room, token, session, resumeSeconds, scene }: Sett
     .uint32(arena.bytes(session))
     .uint32(session.length)
     .double(Number.isNaN(resumeSeconds) ? Infinity : Math.max(resumeSeconds, Number.MIN_VALUE)); // the core takes 0 for its default
-  new Writer(options + sceneOffset).uint32(Number(scene));
+  new Writer(options + sceneOffset)
+    .uint32(Number(scene))
+    .uint32(matchNumber(match))
+    .uint32(writePairs(match?.options, arena))
+    .uint32(writePairs(joinOptions, arena))
+    .uint32(arena.text(match?.party?.name ?? ""))
+    .uint32(match?.party?.size ?? 1)
+    .uint32(Number(spectator));
   const [scheme, host, path, query] = [url.protocol.slice(0, -1), url.hostname, url.pathname, url.search.slice(1)].map(
     (part) => arena.text(part),
   );

@@ -139,6 +139,7 @@ export class Driver {
     if (kind === on.state) this.takeState();
     else if (kind === on.applied) this.client.emit("applied", commandOf(event));
     else if (kind === on.refusal) this.client.emit("refusal", commandOf(event), readText(valuesOf(event)));
+    else if (kind === on.announcement) this.client.emit("announcement", readText(valuesOf(event)));
     else if (kind === on.event) this.takeEvent(typeOf(event), valuesOf(event));
   }
 

@@ -7,6 +7,8 @@ export interface GameTypes {
   commands: object;
   inputs: object;
   events: object;
+  roomOptions?: object;
+  joinOptions?: object;
 }
 
 /** For a game whose types are not given. Its names are checked only as it runs. */
@@ -15,6 +17,8 @@ export interface AnyGame {
   commands: Record<string, Fields>;
   inputs: Record<string, Fields>;
   events: Record<string, Fields>;
+  roomOptions?: Fields;
+  joinOptions?: Fields;
 }
 
 export type ComponentName<Game extends GameTypes> = keyof Game["components"] & string;

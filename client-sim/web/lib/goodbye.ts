@@ -15,6 +15,9 @@ const serverReasons = [
   "BadMessage",
   "RoomFailed",
   "Stopping",
+  "Kicked",
+  "Closed",
+  "Moved",
 ] as const;
 const ownReasons: Partial<Record<number, Reason>> = { 128: "Unreachable", 130: "OtherGame" };
 

@@ -6,6 +6,8 @@ export type { Goodbye, Reason } from "./goodbye";
 export { Interpolator, type Track } from "./interpolator";
 export type { Socket } from "./line";
 export type { LinkConditions } from "./link";
+export { type ListOptions, listRooms } from "./list-rooms";
+export type { ListedRoom, Matchmaking } from "./matchmaking";
 export type { ClientOptions, Rect } from "./options";
 export type { Replica, ReplicaEvents } from "./replica";
 export type { Field, Schema, Type } from "./schema";

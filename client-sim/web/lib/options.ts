@@ -1,4 +1,6 @@
+import type { AnyGame, GameTypes, Sent } from "./game-types";
 import type { Socket } from "./line";
+import type { Matchmaking } from "./matchmaking";
 
 export interface Rect {
   readonly minX: number;
@@ -7,10 +9,16 @@ export interface Rect {
   readonly maxY: number;
 }
 
-export interface ClientOptions {
+export interface ClientOptions<Game extends GameTypes = AnyGame> {
   /** By default the address's, or the token's room, or else main. */
   room?: string;
   token?: string;
+  /** Has the server choose or make a room. */
+  match?: Matchmaking<Game>;
+  /** Fields of the game's table of join options. Those left out have their defaults. */
+  joinOptions?: Sent<NonNullable<Game["joinOptions"]>>;
+  /** Takes no seat, in a game that allows that. */
+  spectator?: boolean;
   /** By default the whole world. */
   view?: Rect;
   /** From `exportSession()`: resumes that session instead of joining. Null, as from an empty storage, is none. */
@@ -26,7 +34,8 @@ export interface ClientOptions {
 }
 
 export interface Settings
-  extends Required<Pick<ClientOptions, "token" | "resumeSeconds" | "scene" | "WebSocket" | "crypto">> {
+  extends Required<Pick<ClientOptions, "token" | "resumeSeconds" | "scene" | "spectator" | "WebSocket" | "crypto">>,
+    Pick<ClientOptions, "match" | "joinOptions"> {
   url: URL;
   /** 0 if the address gives none. */
   port: number;
@@ -49,6 +58,9 @@ export function settingsOf(address: string, options: ClientOptions): Settings {
     session,
     resumeSeconds,
     scene: options.scene === true,
+    match: options.match,
+    joinOptions: options.joinOptions,
+    spectator: options.spectator === true,
     WebSocket,
     crypto,
   };

@@ -23,7 +23,7 @@ const scalars = [
   "Optional",
 ] as const;
 const compounds = new Set(scalars.slice(scalars.indexOf("List")));
-const roles = ["Component", "Command", "Event", "Input"] as const;
+const roles = ["Component", "Command", "Event", "Input", "RoomOptions", "JoinOptions", "Job", "JobResult"] as const;
 
 export type Scalar = (typeof scalars)[number];
 

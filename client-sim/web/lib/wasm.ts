@@ -31,6 +31,7 @@ interface Exports {
   tickflock_get_welcome(client: Pointer): Pointer;
   tickflock_get_goodbye(client: Pointer): Pointer;
   tickflock_get_stats(client: Pointer): Pointer;
+  tickflock_get_room(client: Pointer, index: number): Pointer;
   tickflock_get_type(client: Pointer, type: number): Pointer;
   tickflock_get_field(client: Pointer, field: number): Pointer;
   tickflock_send(...command: [Pointer, types: Pointer, number, values: Pointer, number, result: Pointer]): Status;

@@ -4,7 +4,7 @@ import type { Pointer } from "./wasm";
 export interface Welcome {
   readonly player: number;
   readonly room: string;
-  /** Differs after the server has restarted. */
+  /** Differs in another room, and after the server has restarted. */
   readonly epoch: bigint;
   readonly tickRate: number;
   readonly worldSize: number;
