@@ -1,1 +1,1 @@
-tickflock_library(bots SOURCES program.cpp report.cpp swarm.cpp PUBLIC tickflock_client tickflock_cli)
+tickflock_library(bots SOURCES match_flags.cpp program.cpp report.cpp swarm.cpp PUBLIC tickflock_client tickflock_cli)

@@ -26,9 +26,9 @@ struct ConnectFlags {
   }
 
   /// Call once the flags are read.
-  void settle() {
+  void settle(bool has_other_tokens = false) {
     if (!token_file.empty()) token = os::read_secret_file("--token-file", token_file);
-    endpoint.system_authorities = !token.empty() && endpoint.fingerprint.empty();
+    endpoint.system_authorities = (has_other_tokens || !token.empty()) && endpoint.fingerprint.empty();
     endpoint.link = {from_seconds(latency_ms / 1000), from_seconds(jitter_ms / 1000), loss_percent / 100, 0,
                      kilobits * 1000};
   }

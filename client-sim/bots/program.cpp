@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "client-sim/bots/connect_flags.hpp"
+#include "client-sim/bots/match_flags.hpp"
 #include "client-sim/bots/swarm.hpp"
 #include "server/cli/command_line.hpp"
 
@@ -112,6 +113,7 @@ int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behavio
     Swarm::Options options{.behaviour = make};
     Plan& plan = options.plan;
     client::ConnectFlags connect;
+    bots::MatchFlags match;
     std::string url = "udp://127.0.0.1:7777";
     std::size_t rooms = 1;
     Duration resume_timeout = 30s;
@@ -138,6 +140,7 @@ int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behavio
     all.toggle("--json", json, "The report as one JSON object");
     all.toggle("--dump", dump, "With bot 0's final replica in it");
     all.toggle("--quiet", quiet, "No progress line");
+    command_line.adopt_where_free(match.flags());
     command_line.footer =
         "Exits 0 only if every bot joined, every command was applied or refused, and every check matched.";
     if (!command_line.parse(std::span(argv, static_cast<std::size_t>(argc)).subspan(1))) return 0;
@@ -152,7 +155,8 @@ int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behavio
       throw std::runtime_error(fmt::format("{} bots need {} open files, and the limit is {}; raise it with ulimit -n",
                                            plan.bots, plan.bots + spare_descriptors, limit));
     }
-    connect.settle();
+    match.settle(plan.bots);
+    connect.settle(match.has_tokens());
     connect.endpoint.link_seed = plan.seed;
     options.client = {.schema = &schema_, .token = connect.token, .resume_timeout = resume_timeout};
     Network network;
@@ -161,6 +165,12 @@ int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behavio
       if (rooms > 1) own.room = fmt::format("{}-{}", own.room.empty() ? "room" : own.room, (bot % rooms) + 1);
       return own;
     };
+    options.adjust = [&](std::size_t bot, ClientOptions& own) { match.apply(bot, own); };
+    if (match.only_lists()) {
+      match.apply(0, options.client);
+      fmt::print("{}", bots::list_rooms(network, options.endpoint(0), options.client, json));
+      return 0;
+    }
     if (dump)
       options.dump = [this](const Client& client, Replica::Entity entity) {
         return describe ? describe(entity) : describe_fields(client, entity);

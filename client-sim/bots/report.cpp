@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "server/cli/json.hpp"
@@ -21,6 +22,12 @@ Json json_of(const Bots::Row& row) {
   Json object = Json::object();
   for (const auto& [name, value] : row) object[name] = std::visit([](const auto& held) { return Json(held); }, value);
   return object;
+}
+
+std::string rooms_text(const std::map<std::string, std::size_t>& rooms) {
+  if (rooms.size() == 1) return rooms.begin()->first;
+  const auto [fewest, most] = std::ranges::minmax_element(rooms, {}, [](const auto& room) { return room.second; });
+  return fmt::format("{}, with {} to {} bots each", rooms.size(), fewest->second, most->second);
 }
 
 }  // namespace
@@ -51,6 +58,7 @@ std::string to_json(const Report& report) {
       {"commands_applied", report.commands_applied},
       {"commands_refused", report.commands_refused},
       {"refusals", report.refusals},
+      {"rooms", report.rooms},
       {"checks", report.checks},
       {"checks_differed", report.checks_differed},
       {"updates", report.updates},
@@ -85,6 +93,7 @@ std::string to_text(const Report& report) {
   };
   line("Bots", fmt::format("{} of {} joined in {:.1f} s and played for {:.1f} s, with {} reconnects", report.joined,
                            report.bots, report.join_seconds, report.seconds, report.reconnects));
+  if (!report.rooms.empty() && !report.rooms.contains("main")) line("Rooms", rooms_text(report.rooms));
   line("Commands", fmt::format("{} sent, {} applied, {} refused", report.commands_sent, report.commands_applied,
                                report.commands_refused));
   for (const auto& [reason, count] : report.refusals) line("", fmt::format("{} x {}", count, reason));

@@ -32,6 +32,8 @@ struct Report {
   double seconds = 0, join_seconds = 0, cpu_share = 0;
   std::uint64_t commands_sent = 0, commands_applied = 0, commands_refused = 0;
   std::map<std::string, std::uint64_t> refusals;
+  /// How many bots each room had at the end.
+  std::map<std::string, std::size_t> rooms;
   std::uint64_t checks = 0, checks_differed = 0, reconnects = 0, commands_lost = 0;
 
   // During the measured seconds. Only verifying bots can count updates.

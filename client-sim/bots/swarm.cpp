@@ -40,6 +40,8 @@ void Swarm::add_bot() {
   client.decode = bot.verifies;
   bot.behaviour = options_.behaviour(index, random);
   client.view = bot.behaviour->view();
+  client.join_options = bot.behaviour->options_to_join_with();
+  if (options_.adjust) options_.adjust(index, client);
   bot.client = std::make_unique<Client>(options_.endpoint(index), client);
 
   bot.client->on_check([this, index](const Client::Check& check) { on_check(index, check); }).detach();
@@ -211,6 +213,7 @@ void Swarm::sum_up() {
     report_.reconnects += stats.reconnects;
     report_.commands_lost += stats.commands_lost;
     answered += stats.last_applied;
+    if (bot.client->welcome().player != 0) ++report_.rooms[bot.client->welcome().room];
     if (!bot.first_check || !bot.last_check) continue;
     report_.updates_arrived += bot.last_check->updates - bot.first_check->updates;
     report_.updates_due += bot.last_check->server_updates - bot.first_check->server_updates;

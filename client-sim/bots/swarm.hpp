@@ -24,6 +24,8 @@ class Swarm {
     Duration check_timeout = std::chrono::seconds(60);
     std::function<Endpoint(std::size_t bot)> endpoint;
     std::function<std::unique_ptr<Behaviour>(std::size_t bot, Random random)> behaviour;
+    /// If set, it may change each bot's copy of `client`.
+    std::function<void(std::size_t bot, ClientOptions&)> adjust;
     /// If set, bot 0's last replica goes in the report.
     std::function<Bots::Row(const Client&, Replica::Entity)> dump;
   };

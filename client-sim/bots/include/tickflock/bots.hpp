@@ -26,6 +26,8 @@ class Behaviour {
 
   /// The view to join with; by default the whole world.
   [[nodiscard]] virtual std::optional<Rect> view() const { return std::nullopt; }
+  /// Fields of the game's table of join options.
+  [[nodiscard]] virtual TextMap options_to_join_with() const { return {}; }
   /// Once, when this bot has joined. An exception fails the run with its message.
   virtual void start(Client& /*client*/) {}
   /// Every few milliseconds once all have joined, with the seconds since then.
