@@ -1,7 +1,11 @@
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
 #include <sstream>
 #include <stdexcept>
 
 #include "protocol/wire/simulated_link.hpp"
+#include "server/host/lobby/tokens.hpp"
 #include "server/host/room/join_assembler.hpp"
 #include "server/host/storage/save_format.hpp"
 #include "server/testing/internals.hpp"
@@ -39,6 +43,20 @@ struct Wire {
 namespace {
 
 constexpr int frames_per_tick = 4;
+constexpr const char* token_secret = "it signs tokens for the fixture and nothing else";
+
+std::chrono::system_clock::time_point as_date(Time time) {
+  return std::chrono::system_clock::time_point(std::chrono::floor<std::chrono::seconds>(time.time_since_epoch()));
+}
+
+std::string save_of(const host::Room& room) {
+  host::RoomState state;
+  room.capture(state);
+  const storage::Contents contents = storage::write_save(state, room.simulation().schema());
+  std::string bytes;
+  for (const Bytes piece : contents.pieces()) bytes.append(piece.begin(), piece.end());
+  return bytes;
+}
 
 class ServerEnd final : public host::Transport {
  public:
@@ -79,10 +97,14 @@ class ClientEnd final : public Connection {
 
 }  // namespace
 
-void detail::NetworkInternals::open_room(const host::RoomState* saved) {
-  room.reset();
-  room = std::make_unique<host::Room>(game, options.settings,
-                                      host::Room::Start{"main", ++epoch, options.first_count, saved}, counters);
+host::Grant detail::NetworkInternals::check_own_token(std::string_view token) const {
+  if (token.empty() && !options.needs_token) return {};
+  const host::TokenChecker checker({{"HS256", token_secret}}, "");
+  const bool is_own = checker.check(token, {}).error.empty();
+  if (is_own || options.needs_token) return checker.check(token, as_date(now));
+  spdlog::warn(
+      "a client's token is passed over, as on a server that needs none; the fixture's token() makes one that counts");
+  return {};
 }
 
 void detail::NetworkInternals::carry(const std::shared_ptr<Wire>& wire) {
@@ -119,7 +141,7 @@ void detail::NetworkInternals::carry(const std::shared_ptr<Wire>& wire) {
 }
 
 VirtualNetwork::VirtualNetwork(tickflock::detail::GameDefinition game, const Options& options)
-    : internals_(new Internals{std::move(game), options, Random(options.settings.seed)}) {
+    : internals_(std::make_unique<Internals>(std::move(game), options, *this)) {
   internals_->open_room();
 }
 
@@ -163,7 +185,7 @@ void VirtualNetwork::tick(std::uint64_t count) {
       }
       carry_all();
     }
-    own.tick_room();
+    own.tick_rooms();
     carry_all();
     // Both ends have let go. One whose join is still on its way is kept, as a real network would deliver it.
     own.wires.remove_if([](const auto& wire) { return wire.use_count() == 1 && (wire->admitted || wire->up.idle()); });
@@ -181,22 +203,43 @@ bool VirtualNetwork::run_until(const std::function<bool()>& condition, Duration 
   return true;
 }
 
-std::string VirtualNetwork::save() const {
-  host::RoomState state;
-  internals_->room->capture(state);
-  const storage::Contents contents = storage::write_save(state, *internals_->game.schema);
-  std::string bytes;
-  for (const Bytes piece : contents.pieces()) bytes.append(piece.begin(), piece.end());
-  return bytes;
+std::string VirtualNetwork::token(const TokenClaims& claims) const {
+  return host::make_token(token_secret, claims.account, claims.room, "", as_date(now() + claims.life), claims.options,
+                          claims.claims);
+}
+
+std::vector<std::string> VirtualNetwork::rooms() const {
+  std::vector<std::string> names;
+  internals_->for_each_room([&](const host::Room& room) { names.push_back(room.name()); });
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string VirtualNetwork::save() const { return save_of(*internals_->room); }
+
+std::map<std::string, std::string> VirtualNetwork::save_all() const {
+  std::map<std::string, std::string> saves;
+  internals_->for_each_room([&](const host::Room& room) { saves[room.name()] = save_of(room); });
+  return saves;
 }
 
 void VirtualNetwork::restart(const std::optional<std::string>& save) {
-  std::optional<host::RoomState> state;
-  if (std::istringstream in(save.value_or("")); save) state = storage::read_save(in, *internals_->game.schema);
-  internals_->open_room(state ? &*state : nullptr);
+  std::map<std::string, std::string> saves;
+  if (save) saves.emplace(host::main_room, *save);
+  restart_all(saves);
+}
+
+void VirtualNetwork::restart_all(const std::map<std::string, std::string>& saves) {
+  VirtualServer::Saves states;
+  for (const auto& [name, save] : saves) {
+    std::istringstream in(save);
+    states[name] = storage::read_save(in, *internals_->game.schema);
+  }
+  const auto main = states.extract(std::string(host::main_room));
+  internals_->open_room(main ? &main.mapped() : nullptr, std::move(states));
 }
 
 Time VirtualNetwork::now() const { return internals_->now; }
-std::uint64_t VirtualNetwork::bytes_sent() const { return internals_->room->traffic().bytes_sent; }
+std::uint64_t VirtualNetwork::bytes_sent() const { return internals_->bytes_sent(); }
 
 }  // namespace tickflock::testing
