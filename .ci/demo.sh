@@ -6,9 +6,9 @@ set -euo pipefail
 game=$1
 shift
 if [[ $game == arena ]]; then
-  crowd=(--bots 4) how_many=Four
+  crowds=('--bots 4' '--bots 5 --match mode=teams') how_many=Nine
 else
-  crowd=(--bots 6 --movers 8) how_many=Six
+  crowds=('--bots 6 --movers 8') how_many=Six
 fi
 
 ready=$(mktemp)
@@ -41,8 +41,11 @@ case $bound in
   '' | 0.0.0.0 | ::) bound=127.0.0.1 ;;
   *:*) bound="[$bound]" ;;
 esac
-"build/bin/$game-bots" --connect "udp://$bound:$port" "${crowd[@]}" --seconds 1000000 --quiet >/dev/null &
-bots=$!
+for crowd in "${crowds[@]}"; do
+  read -ra flags <<<"$crowd"
+  "build/bin/$game-bots" --connect "udp://$bound:$port" "${flags[@]}" --seconds 1000000 --quiet >/dev/null &
+  bots+=" $!"
+done
 sleep 1 # lets the lines about their joining go first
 printf '\n%s bots are playing, and Ctrl+C stops it all. Open %s\n' "$how_many" "$address"
 wait "$server"

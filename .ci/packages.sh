@@ -17,10 +17,10 @@ server_packages=(
 command -v npm >/dev/null || server_packages+=(nodejs npm ca-certificates)
 # For the browser's library, which is the client's core as WebAssembly. A game's own server does not need them.
 web_packages=(clang-19 lld-19 wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32)
-# With what the viewer, the tests, the benchmarks and the arena's page need.
+# With what the viewer, the tests, the benchmarks and the arena need.
 build_packages=(
   "${server_packages[@]}" "${web_packages[@]}" ccache mold pkg-config python3 libsdl2-dev libimgui-dev libstb-dev libgl-dev
-  libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev esbuild
+  libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev esbuild libsqlite3-dev
 )
 packaging_packages=(dpkg-dev file)
 test_packages=(
@@ -28,7 +28,7 @@ test_packages=(
   python3-jwt python3-cryptography python3-yaml
 )
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
-lint_packages=(git clang-format-19 clang-tidy-19 shellcheck black flake8 mypy)
+lint_packages=(git clang-format-19 clang-tidy-19 shellcheck black flake8 mypy python3-jwt)
 
 as_root() {
   if ((EUID == 0)); then

@@ -4,9 +4,11 @@ if(NOT TARGET tickflock::server)
   find_package(tickflock REQUIRED)
 endif()
 
+find_package(SQLite3 REQUIRED)
+
 tickflock_add_schema(arena_schema arena.fbs)
 add_executable(arena-server server/main.cpp)
-target_link_libraries(arena-server PRIVATE arena_schema tickflock::server)
+target_link_libraries(arena-server PRIVATE arena_schema tickflock::server SQLite::SQLite3)
 add_executable(arena-bots bots/main.cpp)
 target_link_libraries(arena-bots PRIVATE arena_schema tickflock::bots)
 
@@ -18,7 +20,7 @@ find_program(ESBUILD esbuild REQUIRED)
 file(GLOB page_sources CONFIGURE_DEPENDS page/*)
 add_custom_command(
   OUTPUT "${page}/main.js"
-  COMMAND "${ESBUILD}" main.ts style.css index.html icon.svg "--outdir=${page}" --bundle --format=esm --target=es2022
+  COMMAND "${ESBUILD}" main.ts style.css match.css index.html icon.svg "--outdir=${page}" --bundle --format=esm --target=es2022
           --loader:.html=copy --loader:.svg=copy --external:./tickflock.mjs --log-level=warning
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/page"
   DEPENDS ${page_sources}
@@ -29,6 +31,6 @@ find_package(GTest)
 if(GTest_FOUND)
   enable_testing()
   add_executable(arena-test game_test.cpp)
-  target_link_libraries(arena-test PRIVATE arena_schema tickflock::bots tickflock::testing GTest::gtest_main)
+  target_link_libraries(arena-test PRIVATE arena_schema tickflock::bots tickflock::testing SQLite::SQLite3 GTest::gtest_main)
   add_test(NAME arena COMMAND arena-test)
 endif()

@@ -6,6 +6,7 @@
 
 #include "bots/duelist.hpp"
 #include "bots/hunter.hpp"
+#include "server/database.hpp"
 
 namespace arena {
 namespace {
@@ -148,6 +149,80 @@ TEST_F(ArenaTest, EveryBotFindsAFightAcrossARestart) {
   server.run(2min);
   ASSERT_EQ(server.world().game.group<Score>().size(), 4U);
   for (const Game::Entity bot : server.world().game.group<Score>()) EXPECT_GT(bot.get<Score>().kills, 0U);
+}
+
+class MatchTest : public ArenaTest {
+ protected:
+  MatchTest() {
+    database.file = ":memory:";
+    server.jobs.handle<CountWins>([this](const CountWins& request, const tickflock::JobContext& job) {
+      return database.count_wins(request, job.key);
+    });
+  }
+
+  Player& quick_match(const std::string& name, const std::string& mode) {
+    return server.join({.match = {{.options = {{"mode", mode}}}}, .join_options = {{"name", name}}});
+  }
+
+  Game& game_of(const Player& player) const { return server.world(player.client->welcome().room).game; }
+
+  [[nodiscard]] bool reaches(const Player& player, Phase phase) {
+    return server.run_until([&] { return game_of(player).get<Match>().phase == phase; }, 1min);
+  }
+
+  Database database;
+};
+
+TEST_F(MatchTest, ADuelHasAWinnerWhoseWinIsKeptAndARematch) {
+  const Player& ada = quick_match("Ada", "duel");
+  const Player& bob = quick_match("Bob", "duel");
+  ASSERT_TRUE(reaches(ada, Phase::Playing));
+  EXPECT_NE(quick_match("Cyd", "duel").client->welcome().room, ada.client->welcome().room);
+  for (int kill = 0; kill < usual_duel_goal; ++kill) count_kill(game_of(ada), Side::Red);
+  ASSERT_TRUE(reaches(ada, Phase::Result));
+  EXPECT_EQ(game_of(ada).get<Match>().winner, Winner::Red);
+  EXPECT_EQ(game_of(ada).group<Weapons>().size(), 0U);
+
+  for (const Player* player : {&ada, &bob}) player->client->send(Ready{});
+  ASSERT_TRUE(reaches(ada, Phase::Playing));
+  EXPECT_EQ(game_of(ada).get<Match>().red, 0);
+  EXPECT_EQ(game_of(ada).group<Weapons>().size(), 2U);
+  EXPECT_EQ(game_of(ada).get<Scoreboard>().lines.at(0).wins, 1U);
+  EXPECT_EQ(database.count_wins({"name:Bob", false}, "").count, 0U);
+}
+
+TEST_F(MatchTest, WhoeverLeavesLosesAndTheSeatIsOfferedAgain) {
+  const Player& ada = quick_match("Ada", "duel");
+  const Player& bob = quick_match("Bob", "duel");
+  ASSERT_TRUE(reaches(ada, Phase::Playing));
+  count_kill(game_of(ada), Side::Blue);
+  bob.client->leave();
+  ASSERT_TRUE(reaches(ada, Phase::Result));
+  EXPECT_EQ(game_of(ada).get<Match>().winner, Winner::Red);
+  ada.client->send(Ready{});
+  ASSERT_TRUE(reaches(ada, Phase::Waiting));
+  EXPECT_EQ(quick_match("Cyd", "duel").client->welcome().room, ada.client->welcome().room);
+
+  ASSERT_TRUE(reaches(ada, Phase::Playing));
+  server.run(std::chrono::seconds(match_seconds + result_seconds + 2));
+  EXPECT_EQ(ada.client->goodbye().text, "you did not ask to play again");
+}
+
+TEST_F(MatchTest, APartyIsOneTeamAndFewerCanBeginWhenAllAreReady) {
+  const tickflock::Matchmaking together{.options = {{"mode", "teams"}}, .party = "friends", .party_size = 2};
+  const Player& ada = server.join({.match = together});
+  const Player& bob = server.join({.match = together});
+  for (const Player* player : {&ada, &bob}) player->client->send(Ready{});
+  server.run(1s);
+  EXPECT_EQ(game_of(ada).get<Match>().phase, Phase::Waiting);
+  bob.client->send(ChangeTeam{});
+  EXPECT_TRUE(reaches(ada, Phase::Playing));
+}
+
+TEST_F(MatchTest, AWinThatIsStoredTwiceCountsOnce) {
+  database.count_wins({"it's me", true}, "job 1");
+  EXPECT_EQ(database.count_wins({"it's me", true}, "job 1").count, 1U);
+  EXPECT_EQ(database.count_wins({"it's me", true}, "job 2").count, 2U);
 }
 
 }  // namespace

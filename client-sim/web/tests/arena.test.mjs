@@ -12,9 +12,9 @@ after(() => browser.close());
 const self = (page) => page.evaluate(() => window.tickflock?.world().self);
 
 async function play(t, server, options) {
-  const page = await open(t, browser, `http://127.0.0.1:${server.port}/`, options);
+  const page = await open(t, browser, `http://127.0.0.1:${server.port}/?room=main`, options);
   await until(() => self(page));
-  await waitForText(page, "#scores", /Player/);
+  await waitForText(page, "#scores", /\w/);
   return page;
 }
 
@@ -51,10 +51,10 @@ test("a predicted rocket learns the server's id", async () => {
 
 test("a visitor takes a name, runs, blows up, and makes the link worse", async (t) => {
   const server = await startGame(t, "arena-server");
-  const page = await play(t, server);
-  const start = await self(page);
+  const page = await open(t, browser, `http://127.0.0.1:${server.port}/`);
   await page.fill("#name", "<b>dad</b>");
-  await page.keyboard.press("Enter");
+  await page.click("#practice");
+  const start = await until(() => self(page));
   await waitForText(page, "#scores", /<b>dad<\/b>/);
   await waitForText(page, "#figures", /Corrections/);
 

@@ -16,10 +16,8 @@ class Bot : public tickflock::Behaviour {
  public:
   explicit Bot(std::string name) : name_(std::move(name)) {}
 
-  void start(tickflock::Client& client) override {
-    scene_.emplace(client, add_shared_systems);
-    client.send(Rename{name_});
-  }
+  [[nodiscard]] tickflock::TextMap options_to_join_with() const override { return {{"name", name_}}; }
+  void start(tickflock::Client& client) override { scene_.emplace(client, add_shared_systems); }
 
   void play(tickflock::Client& client, double seconds) override { play(client, seconds, tickflock::Clock::now()); }
 
@@ -30,6 +28,7 @@ class Bot : public tickflock::Behaviour {
     const Sight sight = look(scene_->replica(), client.welcome().player);
     if (!routes_ || routes_->walls != sight.walls) routes_.emplace(sight.walls);
     if (sight.self && seconds >= next_use_) use_an_item(client, sight, seconds);
+    if (seconds >= next_look_at_match_) get_ready(client, seconds);
     client.set_input(sight.self ? decide(*sight.self, sight, *routes_, seconds) : Controls());
   }
 
@@ -83,10 +82,25 @@ class Bot : public tickflock::Behaviour {
     next_use_ = seconds + seconds_between_uses;
   }
 
+  /// It always plays again. But it leaves it to someone else to begin a match that has seats free.
+  void get_ready(tickflock::Client& client, double seconds) {
+    next_look_at_match_ = seconds + 1;
+    std::optional<Phase> phase;
+    std::vector<ScoreLine> lines;
+    for (const tickflock::Replica::Entity entity : client.replica().entities()) {
+      if (entity.has<Match>()) phase = entity.get<Match>().phase;
+      if (entity.has<Scoreboard>()) lines = entity.get<Scoreboard>().lines;
+    }
+    const auto own = std::ranges::find(lines, client.welcome().player, &ScoreLine::player);
+    if (own == lines.end() || own->ready || client.state() != tickflock::Client::State::playing) return;
+    if (phase == Phase::Result || (phase == Phase::Waiting && std::ranges::any_of(lines, &ScoreLine::ready)))
+      client.send(Ready{});
+  }
+
   std::string name_;
   std::optional<tickflock::Scene> scene_;
   std::optional<Routes> routes_;
-  double next_frame_ = 0, next_use_ = 0;
+  double next_frame_ = 0, next_use_ = 0, next_look_at_match_ = 0;
 };
 
 }  // namespace arena

@@ -15,3 +15,8 @@ export function setText(id: string, text: string): void {
   const element = byId(id, HTMLElement);
   if (element.textContent !== text) element.textContent = text;
 }
+
+/** The server's reasons are parts of a sentence. */
+export function sentence(text: string): string {
+  return text && `${text[0].toUpperCase()}${text.slice(1)}${/[.!?]$/.test(text) ? "" : "."}`;
+}

@@ -15,29 +15,24 @@ export class Hud {
   private shownScores = "";
 
   constructor(private readonly client: Client<Types>) {
-    const name = byId("name", HTMLInputElement);
-    name.addEventListener("change", () => {
-      if (client.state === "playing") client.send({ Rename: { name: name.value } });
-      name.blur();
-    });
     client.on("refusal", (_, reason) => tell(reason));
+    client.on("announcement", (text) => tell(coloured("strong", text, "var(--fire)")));
   }
 
-  show({ self, scores }: World): void {
+  show({ self, scores, match }: World): void {
     const reloadTicks = rocketReloadSeconds * (this.client.welcome?.tickRate ?? 1);
     byId("health", HTMLProgressElement).value = self?.health ?? 0;
     byId("rocket", HTMLProgressElement).value = self?.health ? 1 - self.rocketTicks / reloadTicks : 0;
-    setText("notice", this.notice(self));
+    setText("notice", this.notice(match?.phase === "Countdown" || match?.phase === "Result" ? undefined : self));
     setText("team", self?.side ? `${self.side} team` : "");
     byId("team", HTMLElement).style.color = self?.colour ?? "";
     this.showScores(scores, self?.player);
   }
 
   private notice(self: Fighter | undefined): string {
-    const { state, goodbye } = this.client;
-    if (state === "joining") return "Joining…";
+    const { state } = this.client;
     if (state === "resuming") return "Reconnecting…";
-    if (state === "closed") return `Disconnected: ${goodbye?.text ?? ""}`;
+    if (state === "leaving") return "Leaving…";
     return self?.health === 0 ? "You fell. Back in a moment…" : "";
   }
 
@@ -45,17 +40,19 @@ export class Hud {
   private showScores(scores: ScoreLine[], ownPlayer: number | undefined): void {
     const rows = scores
       .filter(({ player }, rank) => rank < maxScores || player === ownPlayer)
-      .map(({ player, name, kills, deaths, side }) => ({
-        cells: [name, `${kills}`, `${deaths}`],
+      .map(({ player, name, kills, deaths, wins, side, ready, away }) => ({
+        cells: [`${ready ? "✓ " : ""}${name}`, `${kills}`, `${deaths}`, `${wins}`],
+        away,
         colour: sideColours[side],
         isOwn: player === ownPlayer,
       }));
     if (JSON.stringify(rows) === this.shownScores) return;
     this.shownScores = JSON.stringify(rows);
     byId("scores", HTMLElement).replaceChildren(
-      ...rows.map(({ cells, colour, isOwn }) => {
+      ...rows.map(({ cells, colour, isOwn, away }) => {
         const row = coloured("tr", "", colour);
         row.classList.toggle("own", isOwn);
+        row.classList.toggle("away", away);
         row.append(...cells.map((text) => coloured("td", text)));
         return row;
       }),

@@ -1,70 +1,54 @@
-import type { Hit, Types } from "./arena";
-import { Camera } from "./camera";
-import { offerChat } from "./chat";
-import { Controls } from "./controls";
+// The page is the menu until a client has joined. Going back to the menu loads the page afresh.
+import type { Types } from "./arena";
 import { byId } from "./dom";
-import { Effects } from "./effects";
-import { Hud, tellOfKill } from "./hud";
-import { InventoryBar } from "./inventory";
-import { offerLinkPanel } from "./link-panel";
-import { Painter } from "./painter";
+import { type Choice, Menu } from "./menu";
+import { play } from "./play";
 import { Client } from "./tickflock.mjs";
-import { readWorld } from "./world";
 
-const client = new Client<Types>(new URL("ws", location.href).href.replace(/^http/, "ws"), {
-  scene: true,
-  room: new URLSearchParams(location.search).get("room") ?? "",
-  token: new URLSearchParams(location.hash.slice(1)).get("token") ?? "",
-  resumeSeconds: Infinity,
-});
-client.on("state", (state) => {
-  if (state === "closed" && client.goodbye?.reason === "SessionGone") client.joinAnew();
-});
-addEventListener("pagehide", () => void client.leave());
+const address = new URL("ws", location.href).href.replace(/^http/, "ws");
+const token = new URLSearchParams(location.hash.slice(1)).get("token") ?? "";
+const menu = new Menu(address, token, (choice) => void join(choice));
+
+async function join(choice: Choice): Promise<void> {
+  menu.wait(choice.session ? "Going back to your room…" : "Finding a room…");
+  try {
+    const client = new Client<Types>(address, { ...choice, token, scene: true, resumeSeconds: Infinity });
+    await client.ready();
+    menu.hide();
+    stayIn(client);
+    play(client);
+  } catch (error) {
+    menu.show(error instanceof Error ? error.message : String(error));
+  }
+}
+
+/** Keeps the player's seat over a reload, and goes back to the menu when the session ends. */
+function stayIn(client: Client<Types>): void {
+  addEventListener("pagehide", () => {
+    if (client.state === "playing" || client.state === "resuming") sessionStorage.setItem("session", client.exportSession());
+  });
+  byId("leave", HTMLButtonElement).addEventListener("click", () => void client.leave());
+  client.on("state", (state) => {
+    if (state !== "closed") return;
+    if (client.goodbye?.reason !== "Left") sessionStorage.setItem("goodbye", client.goodbye?.text ?? "");
+    history.replaceState(null, "", location.pathname + location.hash);
+    location.reload();
+  });
+}
+
+function takeStored(key: string): string | null {
+  const value = sessionStorage.getItem(key);
+  sessionStorage.removeItem(key);
+  return value;
+}
+
 addEventListener("pageshow", ({ persisted }) => {
   if (persisted) location.reload();
 });
 
-// A hidden page has no frames, and its last input would hold.
-document.addEventListener("visibilitychange", () => client.setInput({ Controls: {} }));
-
-const canvas = byId("arena", HTMLCanvasElement);
-const camera = new Camera();
-const controls = new Controls(canvas);
-const effects = new Effects();
-const painter = new Painter(canvas, camera, effects);
-const hud = new Hud(client);
-const inventory = new InventoryBar(client);
-offerChat(client);
-offerLinkPanel(client);
-
-let world = readWorld(client.replica, undefined);
-
-function showHit({ player, victim: id, victim_player, fatal }: Hit): void {
-  const victim = world.fighters.find((fighter) => fighter.id === id);
-  if (victim) effects.hit(victim, fatal, victim === world.self);
-  const lineOf = (wanted: number) => world.scores.find((line) => line.player === wanted);
-  const fallen = fatal ? lineOf(victim_player) : undefined;
-  if (fallen) tellOfKill(lineOf(player), fallen);
-}
-
-client.on("event", (name, fields) => {
-  if (name === "Shot") effects.shot(fields, world);
-  if (name === "Blast") effects.blast(fields);
-  if (name === "Hit") showHit(fields);
-});
-
-function frame(now: number): void {
-  client.setInput({ Controls: controls.read(world.self?.at ?? camera.centre, camera) });
-  client.draw(now);
-  world = readWorld(client.replica, client.welcome?.player);
-  camera.follow(world.self?.at ?? camera.centre);
-  painter.paint(world, controls, now);
-  hud.show(world);
-  inventory.show(world.self?.health ? world.self.items : []);
-  requestAnimationFrame(frame);
-}
-requestAnimationFrame(frame);
-
-// For the browser's console.
-Object.assign(window, { tickflock: { client, camera, world: () => world } });
+const session = takeStored("session");
+const room = new URLSearchParams(location.search).get("room");
+const isReload = performance.getEntriesByType("navigation").some((entry) => "type" in entry && entry.type !== "navigate");
+if (session && isReload) void join({ session });
+else if (room) void join({ room, joinOptions: menu.profile });
+else menu.show(takeStored("goodbye") ?? "");

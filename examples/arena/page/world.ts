@@ -1,5 +1,5 @@
 // One frame's worth of the world, as the page draws it. The build generates ./arena from arena.fbs.
-import type { Item, ScoreLine, Side, Types, Wall } from "./arena";
+import type { Item, Match, ScoreLine, Side, Types, Wall } from "./arena";
 import type { Entity, Replica } from "./tickflock.mjs";
 
 export interface Vec {
@@ -34,6 +34,8 @@ export interface World {
   pickups: { item: Item; at: Vec }[];
   walls: Wall[];
   scores: ScoreLine[];
+  /** None in a room for practice. */
+  match: Match | undefined;
 }
 
 /** As in geometry.hpp. */
@@ -45,7 +47,8 @@ export const itemColours: Record<Item, string> = { Medkit: "#4ade80", Flare: "#f
 export function readWorld(replica: Replica<Types>, ownPlayer: number | undefined): World {
   const entities = [...replica];
   const scores = entities.flatMap((entity) => entity.get("Scoreboard")?.lines ?? []);
-  const world: World = { self: undefined, fighters: [], rockets: [], pickups: [], walls: [], scores };
+  const match = entities.find((entity) => entity.has("Match"))?.get("Match");
+  const world: World = { self: undefined, fighters: [], rockets: [], pickups: [], walls: [], scores, match };
   for (const entity of entities) {
     const [wall, at, pickup] = [entity.get("Wall"), entity.get("Position"), entity.get("Pickup")];
     if (wall) world.walls.push(wall);

@@ -3,6 +3,7 @@
 #include <tickflock/history.hpp>
 
 #include "lives.hpp"
+#include "match.hpp"
 
 // Who is hurt. No client predicts this.
 namespace arena {
@@ -18,8 +19,10 @@ inline void hurt(const Arena& arena, PlayerId by, Game::Entity victim, float dam
 
   victim.remove<Weapons>().remove<Velocity>().add(Comeback{arena.world.tick() + arena.ticks_in(respawn_seconds)});
   victim.replace(Score{victim.get<Score>().kills, victim.get<Score>().deaths + 1});
-  if (const Game::Entity killer = arena.fighter_of(by); killer && killer != victim)
+  if (const Game::Entity killer = arena.fighter_of(by); killer && killer != victim) {
     killer.replace(Score{killer.get<Score>().kills + 1, killer.get<Score>().deaths});
+    count_kill(arena.world.game, killer.get<Team>().side);
+  }
 }
 
 /// Judges each bullet by where its player saw the others, and not by where they are now.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "map.hpp"
 #include "teams.hpp"
 
@@ -10,42 +8,6 @@ namespace arena {
 
 constexpr std::uint8_t full_health = 100;
 constexpr float respawn_seconds = 2;
-
-/// Applies joins, new names and leaves.
-class PlayerSystem final : public ecs::ReactiveSystem<Input> {
- public:
-  explicit PlayerSystem(const Arena& arena) : ReactiveSystem(arena.world.input, ecs::added<Sender>()), arena_(arena) {}
-
- private:
-  void execute(Batch inputs) override {
-    for (const Entity input : inputs) {
-      if (input.has<tickflock::PlayerJoined>()) join(input.get<Sender>().player);
-      if (input.has<Rename>()) rename(input);
-      if (input.has<tickflock::PlayerLeft>()) arena_.fighter_of(input).destroy();
-    }
-  }
-
-  /// The smaller team gets them.
-  void join(PlayerId player) const {
-    World& world = arena_.world;
-    const Side side = teams_.find(Side::Blue).size() < teams_.find(Side::Red).size() ? Side::Blue : Side::Red;
-    const Game::Entity fighter =
-        world.game.create(Owner{player}, Fighter{"Player " + std::to_string(player)}, Team{side}, Score{}, Comeback{});
-    world.join_group(player, group_of(side));
-    world.show<Inventory>(fighter, team_of(fighter));
-  }
-
-  void rename(Entity command) const {
-    if (const std::string& name = command.get<Rename>().name; name.find_first_not_of(' ') == std::string::npos) {
-      arena_.world.refuse(command, "a name cannot be empty");
-    } else {
-      arena_.fighter_of(command).replace(Fighter{name});
-    }
-  }
-
-  const Arena& arena_;
-  ecs::Index<Game, &Team::side> teams_{arena_.world.game};
-};
 
 /// Lays out the map, and brings fighters and pickups into it when their time comes.
 class SpawnSystem final : public ecs::System {

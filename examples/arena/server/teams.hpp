@@ -10,6 +10,24 @@ constexpr float chat_pause_seconds = 0.5F;
 inline tickflock::GroupId group_of(Side side) { return static_cast<tickflock::GroupId>(side); }
 inline Viewers team_of(Game::Entity fighter) { return Viewers::group(group_of(fighter.get<Team>().side)); }
 
+inline Side other_than(Side side) { return side == Side::Red ? Side::Blue : Side::Red; }
+
+inline void put_in_team(World& world, Game::Entity fighter, Side side) {
+  const PlayerId player = fighter.get<Owner>().player;
+  fighter.replace(Team{side});
+  world.leave_group(player, group_of(other_than(side)));
+  world.join_group(player, group_of(side));
+  world.show<Inventory>(fighter, team_of(fighter));
+}
+
+/// Changes a copy of a component, and puts that in its place.
+template <class C, class Change>
+void edit(Game::Entity entity, Change change) {
+  C value = entity.get<C>();
+  change(value);
+  entity.replace(std::move(value));
+}
+
 /// False if the player has left.
 inline bool is_teammate(const Arena& arena, PlayerId player, Game::Entity fighter) {
   const Game::Entity own = arena.fighter_of(player);
@@ -44,7 +62,9 @@ class ChatSystem final : public ecs::ReactiveSystem<Input> {
 class ScoreboardSystem final : public ecs::ReactiveSystem<Game> {
  public:
   explicit ScoreboardSystem(Game& game)
-      : ReactiveSystem(game, ecs::added_or_removed<Score>(), ecs::added<Fighter>()), game_(game) {}
+      : ReactiveSystem(game, ecs::added_or_removed<Score>(), ecs::added<Fighter>(), ecs::added<Team>(),
+                       ecs::added<Member>()),
+        game_(game) {}
 
  private:
   static constexpr std::size_t max_lines = 256;
@@ -53,8 +73,9 @@ class ScoreboardSystem final : public ecs::ReactiveSystem<Game> {
     std::vector<ScoreLine> lines;
     for (const Entity fighter : fighters_) {
       const auto [kills, deaths] = fighter.get<Score>();
-      lines.push_back(
-          {fighter.get<Owner>().player, fighter.get<Fighter>().name, fighter.get<Team>().side, kills, deaths});
+      const Member& member = fighter.get<Member>();
+      lines.push_back({fighter.get<Owner>().player, fighter.get<Fighter>().name, fighter.get<Team>().side, kills,
+                       deaths, member.wins, member.ready, member.away});
     }
     std::ranges::sort(lines, {},
                       [](const ScoreLine& line) { return std::tuple(~line.kills, line.deaths, line.player); });

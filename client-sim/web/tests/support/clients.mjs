@@ -2,8 +2,11 @@ import { webcrypto } from "node:crypto";
 import { WebSocket } from "ws";
 import { Client } from "./library.mjs";
 
+/** What a browser has, and Node 20 lacks. */
+export const platform = { WebSocket, crypto: webcrypto };
+
 export function connect(scope, { port }, options = {}) {
-  const client = new Client(`ws://127.0.0.1:${port}/ws`, { WebSocket, crypto: webcrypto, ...options });
+  const client = new Client(`ws://127.0.0.1:${port}/ws`, { ...platform, ...options });
   scope.after(() => client.close());
   return client;
 }

@@ -48,6 +48,8 @@ export async function startGame(scope, program, ...flags) {
     entities: async (search = "", room = "main") =>
       (await api(`${room}/entities?limit=1000&search=${search}`)).entities,
     startBots: (...more) => start(scope, "tickflock-bots", ["--connect", `udp://127.0.0.1:${port}`, ...more]),
+    start: (bots, ...more) => start(scope, bots, ["--connect", `udp://127.0.0.1:${port}`, ...more]),
+    post: (path) => fetch(`${adminUrl}api/${path}`, { method: "POST" }),
   };
 }
 
