@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 import release
-from programs import BIN, Server, fetch, run
+from programs import BIN, Server, fetch, run, wait_for
 
 WON = r"^Ada won round 1\n(.*\n)*you left\n$"
 
@@ -61,9 +61,22 @@ class Pairing:
 class ReleasedClients(Pairing, unittest.TestCase):
     servers, clients, library = BIN, release.BIN, release.PREFIX / "share/tickflock/tickflock.mjs"
 
+    def test_they_outlast_an_announcement_and_are_told_why_they_are_sent_away(self):
+        server = self.server()
+        for room, action in (("one", "kick?player=1&"), ("two", "close?")):
+            flags = ("--bots", 1, "--seconds", 60)
+            with server.bots(*flags, url=server.url("udp", room), program=self.clients / "tickflock-bots") as bots:
+                wait_for(lambda: server.rooms().get(room, {}).get("entities"), "the bot's movers")
+                self.assertEqual(server.json("/api/announce?text=hello", method="POST")["told"], 1)
+                server.json(f"/api/rooms/{room}/{action}reason=enough", method="POST")
+                self.assertIn("enough", str(bots.report()["failures"]))
+
 
 class ReleasedServer(Pairing, unittest.TestCase):
     servers, clients, library = release.BIN, BIN, BIN.parent / "client-sim/web/pages/tickflock.mjs"
+
+    def test_a_client_that_wants_matchmaking_says_that_the_server_has_none(self):
+        self.assertIn("matchmaking", str(self.server().play("--bots", 1, "--matchmaking", "private")["failures"]))
 
 
 class Scripts(unittest.TestCase):

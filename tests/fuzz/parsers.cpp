@@ -1,4 +1,5 @@
 // Every parser outside a session. The first byte picks one.
+#include <club.hpp>
 #include <array>
 #include <functional>
 #include <tickflock/detail/table.hpp>
@@ -10,6 +11,7 @@
 #include "protocol/secure/dtls.hpp"
 #include "protocol/wire/discovery.hpp"
 #include "server/cli/command_line.hpp"
+#include "server/host/lobby/json_table.hpp"
 #include "server/host/lobby/tokens.hpp"
 #include "server/host/program/addresses.hpp"
 #include "server/host/transport/http.hpp"
@@ -78,6 +80,18 @@ void read_schema(const std::string& text) {
   }
 }
 
+void read_options(const std::string& text) {
+  const Type& type = *detail::options_type(club::Types::schema(), Role::room_options);
+  try {
+    const std::vector<std::uint8_t> table = host::table_from_json(type, text);
+    fuzz::require(detail::check_values(type, table).empty(), "what is read from JSON is within its limits");
+    fuzz::require(host::table_from_texts(type, host::texts_of(type, table)) == table,
+                  "a listed room's options lead to it");
+  } catch (const host::BadValue& refusal) {
+    fuzz::require(refusal.what()[0] != '\0', "a refusal gives a reason");
+  }
+}
+
 void read_forwarding(const std::string& text) {
   const host::Ip peer{1};
   const auto proxies = host::TrustedProxies::parse(text);
@@ -89,7 +103,7 @@ void read_forwarding(const std::string& text) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  static const std::array<std::function<void(const std::string&)>, 11> parsers{
+  static const std::array<std::function<void(const std::string&)>, 12> parsers{
       read_token,
       read_toml,
       read_printable,
@@ -100,7 +114,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       [](const std::string& text) { host::HttpRequest().set_target(text); },
       [](const std::string& text) { host::parse_host_and_port(text, 1); },
       read_forwarding,
-      read_exported_session};
+      read_exported_session,
+      read_options};
   if (size == 0) return 0;
   try {
     parsers[data[0] % parsers.size()](std::string(data + 1, data + size));

@@ -93,6 +93,7 @@ HELLO = bytes(
 TEXTS = [token(), b'tick-rate = 30\nname = "x"\non = true', "h\u00e9\n".encode(), HELLO, schema()]
 TEXTS += [b"0.5 1 right -3 4 # c\r\n", b"wss://[::1]:7777/room", b"/api/x?search=a%20b&limit=5", b"[::1]:80"]
 TEXTS += [b'for="[::1]:80";proto=https, for=10.0.0.1', exported_session()]
+TEXTS += [b'{"mode":"ranked","map":"dust","banned":["a"],"extent":{"width":2},"shape":{"Circle":{}},"seed":"7"}']
 SEEDS = {
     "server_session": [session(packets("to_server")), session(version_2_client())],
     "client_session": [
