@@ -170,7 +170,8 @@ TEST_F(CApi, ANewClientResumesAnExportedSession) {
 
 TEST_F(CApi, APartyIsMatchedAndItsRoomIsListed) {
   tickflock_destroy(client);
-  const tickflock_options party{.size = sizeof party, .match = TICKFLOCK_JOIN_OR_CREATE, .party = "us", .party_size = 3};
+  const tickflock_options party{
+      .size = sizeof party, .match = TICKFLOCK_JOIN_OR_CREATE, .party = "us", .party_size = 3};
   connect(&party);
   const std::string url = "udp://127.0.0.1:" + std::to_string(service.port());
   const tickflock_options listing{.size = sizeof listing, .match = TICKFLOCK_LIST_ROOMS};

@@ -1,6 +1,6 @@
 // Every parser outside a session. The first byte picks one.
-#include <club.hpp>
 #include <array>
+#include <club.hpp>
 #include <functional>
 #include <tickflock/detail/table.hpp>
 

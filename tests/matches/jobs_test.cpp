@@ -40,9 +40,8 @@ TEST_F(JobsTest, AResultOrAFailureComesOnceWithItsRequest) {
 
 TEST_F(JobsTest, WhatCouldNotBeReadBackWholeIsRefused) {
   EXPECT_THROW(club.world().start_job(club::Lookup{std::string(2 << 20, 'x')}), std::length_error);
-  club.jobs.handle<club::Jot>([](const club::Jot&, const JobContext&) {
-    return club::Found{1, std::vector(6, std::string(50'000, 'x'))};
-  });
+  club.jobs.handle<club::Jot>(
+      [](const club::Jot&, const JobContext&) { return club::Found{1, std::vector(6, std::string(50'000, 'x'))}; });
   club.world().start_job(club::Jot{});
   club.run(1s);
   EXPECT_THAT(club.heard(), ElementsAre(HasSubstr("jot failed: this Found is too large for a job")));

@@ -57,7 +57,8 @@ Lobby::Outcome Lobby::match_named(Arrival& arrival, const Directory::Options& op
   JoinRequest& request = arrival.request;
   const auto exists = [&](const std::string& name) { return directory_.find(name) != nullptr || host_.has_save(name); };
   if (request.match->kind == Kind::join && !exists(request.room)) {
-    if (request.token_names_room || !exists(in_capitals(request.room))) return no_such_room("there is no room " + request.room);
+    if (request.token_names_room || !exists(in_capitals(request.room)))
+      return no_such_room("there is no room " + request.room);
     request.room = in_capitals(request.room);
   }
   Entry* entry = directory_.find(request.room);

@@ -69,8 +69,9 @@ class Room {
   [[nodiscard]] bool is_closing() const { return doorman_.closing().has_value(); }
   /// Counts the matches that have begun. It is 0 while none is running.
   [[nodiscard]] std::uint64_t running_match() const {
- const detail::MatchState& match = simulation_.stage().match;
- return match.running ? match.matches_begun + 1 : 0; }
+    const detail::MatchState& match = simulation_.stage().match;
+    return match.running ? match.matches_begun + 1 : 0;
+  }
 
   void observe(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(observer)); }
   /// Reuses the state's memory.

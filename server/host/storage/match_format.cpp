@@ -30,8 +30,13 @@ flatbuffers::Offset<stored::Match> write_match(Builder& builder, const detail::M
 
 detail::MatchState read_match(const stored::Match& from, const Translation& translation) {
   require(protocol::text_bytes(from.listing()) <= detail::max_listing_bytes, "its listing is too long");
-  detail::MatchState match{
-      1, from.capacity(), from.locked(), from.running(), protocol::read_pairs(from.listing()), from.last_job(), {}};
+  detail::MatchState match{.revision = 1,
+                           .capacity = from.capacity(),
+                           .locked = from.locked(),
+                           .running = from.running(),
+                           .listing = protocol::read_pairs(from.listing()),
+                           .last_job = from.last_job(),
+                           .jobs = {}};
   for (const stored::Job* job : *from.jobs()) {
     require(job->id() != 0 && job->id() <= match.last_job && !match.jobs.contains(job->id()),
             "a job has an impossible id");

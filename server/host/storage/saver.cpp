@@ -64,7 +64,8 @@ class Saver::RoomObserver final : public host::Room::Observer {
   std::optional<Time> due_;
   std::uint64_t requests_met_ = 0;
   bool has_ticked_ = false, has_had_jobs_ = false;
-  /// It opened from a save for its jobs, or for someone who was then turned away. That is no reason to give the world up.
+  /// It opened from a save for its jobs, or for someone who was then turned away. That is no reason to give the world
+  /// up.
   bool unvisited_save_;
 };
 
