@@ -1,5 +1,4 @@
 #include <stdexcept>
-#include <tickflock/jobs.hpp>
 #include <tickflock/room_control.hpp>
 
 #include "protocol/base/text.hpp"

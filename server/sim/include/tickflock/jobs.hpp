@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <stop_token>
 #include <string>
+#include <tickflock/detail/match_state.hpp>
 #include <tickflock/detail/record.hpp>
 #include <type_traits>
 #include <utility>
@@ -39,9 +40,6 @@ struct JobSettings {
 };
 
 namespace detail {
-
-/// Throws std::length_error for a request or a result that could not be read back whole.
-void check_job_table(const Type& type, Bytes table);
 
 struct JobResult {
   std::size_t type;

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <tickflock/detail/record.hpp>
 #include <tickflock/input.hpp>
 #include <vector>
 
@@ -14,6 +15,9 @@ inline constexpr std::size_t max_listing_bytes = 256;
 inline constexpr std::size_t max_listing_entries = 8;
 /// Of a job's request, and of its result.
 inline constexpr std::size_t max_job_bytes = std::size_t{1} << 20U;
+
+/// Throws std::length_error for a request or a result that could not be read back whole.
+void check_job_table(const Type& type, Bytes table);
 
 struct PendingJob {
   PlayerId player = 0;
