@@ -60,6 +60,9 @@ class Jobs(unittest.TestCase):
             with club("--backend", backend.url) as server:
                 self.assertIn("its certificate is not verified", outcome(server, "a"))
         self.assertEqual([request.path for request in backend.requests], ["/?query=%C3%A9%26x%3D1"])
+        with Backend(lambda _: (200, '{"score": 1'), own) as backend:
+            with club("--backend", backend.url, "--backend-ca", own[0]) as server:
+                self.assertRegex(outcome(server, "cut short"), "^failed: .*JSON")
         with Backend(lambda _: (200, "{}"), elsewhere) as backend:
             with club("--backend", backend.url, "--backend-ca", elsewhere[0]) as server:
                 self.assertIn("IP address mismatch", outcome(server, "a"))

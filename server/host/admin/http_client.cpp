@@ -1,6 +1,7 @@
 #include "server/host/admin/http_client.hpp"
 
 #include <boost/asio/io_context.hpp>
+#include <boost/asio/ssl/error.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/read.hpp>
@@ -45,6 +46,8 @@ class HttpClient::Exchange {
     if (error || parser.is_done()) return false;
     http::async_read_some(stream_, buffer_, parser, handler());
     if (wait() && parser.get().body().size() > max_line_bytes) error = http::error::body_limit;
+    // Many servers end a body of no stated length by closing, with no goodbye in TLS. JSON shows if it was cut short.
+    if (error == asio::ssl::error::stream_truncated && parser.is_header_done()) parser.put_eof(error = {});
     return !error;
   }
 
