@@ -130,7 +130,8 @@ TEST(LongJoins, APartThatDoesNotFitIsRefused) {
   EXPECT_FALSE(is_refused(2000, 1, 976));
   EXPECT_TRUE(is_refused(2000, 1, 977));
   EXPECT_TRUE(is_refused(2000, 200, 1024));
-  EXPECT_TRUE(is_refused(5121, 0, 1024));
+  EXPECT_FALSE(is_refused(8192, 0, 1024));
+  EXPECT_TRUE(is_refused(8193, 0, 1024));
   EXPECT_TRUE(is_refused(0, 0, 0));
 }
 
