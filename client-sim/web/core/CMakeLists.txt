@@ -18,7 +18,15 @@ foreach(library base schema wire ecs sim core c)
 endforeach()
 list(APPEND sources "${CMAKE_CURRENT_SOURCE_DIR}/connect.cpp" "${CMAKE_CURRENT_SOURCE_DIR}/runtime.cpp")
 list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
-string(JOIN "" includes ${sources})
+
+# What runs only at a join is compiled for size, since every page downloads it. Doing so with the rest too would slow
+# decoding by a third. These files come last, so that the headers that they share with the rest are not affected.
+set(only_at_a_join "/(field_reader|schema|address|binding|dialer|lobby_request|ticket|matchmaking|connect)\\.cpp")
+set(small_sources ${sources})
+list(FILTER small_sources INCLUDE REGEX "${only_at_a_join}")
+list(FILTER sources EXCLUDE REGEX "${only_at_a_join}")
+string(JOIN "" includes ${sources} "#pragma clang attribute push([[clang::minsize]], apply_to = function)\n" ${small_sources}
+       "#pragma clang attribute pop\n")
 file(CONFIGURE OUTPUT whole.cpp CONTENT "@includes@" @ONLY)
 
 # The two libraries' headers lie among the C library's own, which must stay out of a build for another system.
