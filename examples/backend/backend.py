@@ -57,7 +57,9 @@ class Agones:
                 {"Authorization": f"Bearer {token}", "Content-Type": "application/json"},
             )
             trust = ssl.create_default_context(cafile=self.service_account / "ca.crt")
-            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trust))
+            direct = urllib.request.build_opener(
+                urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trust)
+            )
             with direct.open(request, timeout=AGONES_SECONDS) as response:
                 status = json.load(response)["status"]
         except OSError as error:
@@ -90,7 +92,12 @@ class Matchmaker:
                 match = Match(self.agones.allocate(SEATS[mode]), secrets.token_hex(8), time.monotonic(), set())
                 self.filling[mode] = match
             match.accounts.add(account)
-        claims = {"sub": account, "exp": int(time.time()) + TOKEN_SECONDS, "room": match.room, "options": {"mode": mode}}
+        claims = {
+            "sub": account,
+            "exp": int(time.time()) + TOKEN_SECONDS,
+            "room": match.room,
+            "options": {"mode": mode},
+        }
         return {"url": f"ws://{match.server}", "room": match.room, "token": jwt.encode(claims, self.secret, "HS256")}
 
     @staticmethod

@@ -19,10 +19,16 @@ class ExampleBackend(unittest.TestCase):
             (folder / name).write_text(text)
         secret = ("--join-secret-file", folder / "secret")
         self.server = self.enterContext(Server(*secret, "--database", folder / "wins", program="arena-server"))
-        self.status = {"state": "Allocated", "address": "127.0.0.1", "ports": [{"name": "game", "port": self.server.port}]}
+        self.status = {
+            "state": "Allocated",
+            "address": "127.0.0.1",
+            "ports": [{"name": "game", "port": self.server.port}],
+        }
         self.agones = self.enterContext(Backend(lambda _: (201, json.dumps({"status": self.status})), certificate))
         flags = ("--port", 0, "--kubernetes", self.agones.url, "--service-account", folder)
-        backend = self.enterContext(Process(["/usr/bin/python3", "-B", ROOT / "examples/backend/backend.py", *secret, *flags]))
+        backend = self.enterContext(
+            Process(["/usr/bin/python3", "-B", ROOT / "examples/backend/backend.py", *secret, *flags])
+        )
         self.port = wait_for(backend.output, "the backend").split()[-1]
 
     def play(self, account, mode="duel"):
@@ -48,4 +54,6 @@ class ExampleBackend(unittest.TestCase):
     def test_each_failure_has_its_reason(self):
         self.assertEqual((self.play("")["status"], self.play("ada", "chess")["status"]), (401, 400))
         self.status = {"state": "UnAllocated"}
-        self.assertEqual(self.play("ada"), {"status": 503, "error": "Agones found no server with 2 places free: UnAllocated"})
+        self.assertEqual(
+            self.play("ada"), {"status": 503, "error": "Agones found no server with 2 places free: UnAllocated"}
+        )

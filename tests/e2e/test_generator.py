@@ -123,7 +123,11 @@ class Generator(unittest.TestCase):
             table A (component, replicate %s) { x: float (steps: 4 %s); name: string (max_bytes: 8 %s); }"""
         self.assertEqual(self.generate(g=game % ("", "", ""), lib=library).stderr, "")
         plain = (self.folder / "g.hpp").read_text()
-        own = (", input, predict, rotation, room_options, join_options, job, job_result", ", press, max_items: 2, was: 7", ", optional")
+        own = (
+            ", input, predict, rotation, room_options, join_options, job, job_result",
+            ", press, max_items: 2, was: 7",
+            ", optional",
+        )
         self.assertEqual(self.generate(g=game % own, lib=library).stderr, "")
         self.assertEqual((self.folder / "g.hpp").read_text(), plain)
 

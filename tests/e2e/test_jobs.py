@@ -17,7 +17,9 @@ def club(*flags):
 
 
 def ask(server, query, *flags):
-    return server.bots("--bots", 1, "--seconds", 60, "--join-option", f"query={query}", *flags, program="tickflock-club-bots")
+    return server.bots(
+        "--bots", 1, "--seconds", 60, "--join-option", f"query={query}", *flags, program="tickflock-club-bots"
+    )
 
 
 def outcome(server, query):
@@ -39,7 +41,10 @@ class Jobs(unittest.TestCase):
             "down": ((503, "try\nlater"), r"failed: .*: status 503: try\\x0alater"),
             "page": ((200, "<html>"), "failed: .*in its answer, Found must be a JSON object"),
             "odd": ((200, '{"score": 1.5}'), "failed: .*Found.score must be a whole number"),
-            "deep": ((200, '{"tags": ' + "[" * 200_000 + "]" * 200_000 + "}"), r"failed: .*Found.tags\[0\] must be one value"),
+            "deep": (
+                (200, '{"tags": ' + "[" * 200_000 + "]" * 200_000 + "}"),
+                r"failed: .*Found.tags\[0\] must be one value",
+            ),
         }
         recording = self.folder / "recording"
         with Backend(lambda request: answers[json.loads(request.body)["query"]][0]) as backend:
@@ -68,7 +73,10 @@ class Jobs(unittest.TestCase):
                 self.assertIn("IP address mismatch", outcome(server, "a"))
 
     def test_a_backend_that_is_not_there_is_named(self):
-        for url, expected in ((f"http://127.0.0.1:{free_port()}", "Connection refused"), ("127.0.0.1/x", "write the URL")):
+        for url, expected in (
+            (f"http://127.0.0.1:{free_port()}", "Connection refused"),
+            ("127.0.0.1/x", "write the URL"),
+        ):
             with club("--backend", url) as server:
                 self.assertIn(expected, outcome(server, "a"))
 
@@ -86,7 +94,9 @@ class Jobs(unittest.TestCase):
         saving = ("--data-dir", data, "--save-seconds", 0.1)
         with Backend(lambda _: None) as hung, club("--backend", hung.url, *saving) as server:
             with ask(server, "pay", "--matchmaking", "private"):
-                wait_for(lambda: hung.requests and any(b"pay" in file.read_bytes() for file in data.glob("*.save")), "a save")
+                wait_for(
+                    lambda: hung.requests and any(b"pay" in file.read_bytes() for file in data.glob("*.save")), "a save"
+                )
                 server.stop(signal.SIGKILL)
         with Backend(lambda _: (200, '{"score": 3}')) as backend:
             with club("--backend", backend.url, "--resume-seconds", 0.1, *saving) as server:

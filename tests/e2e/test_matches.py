@@ -49,7 +49,9 @@ class Matches(unittest.TestCase):
         tokens.write_text("\ufeff" + "".join(mint({"sub": name, "exp": time.time() + 600}) + "\r\n" for name in "abc"))
         with club("--join-secret-file", self.secret) as server:
             signed_in = ("--tokens-file", tokens, "--fingerprint", server.fingerprint)
-            with guests(server, 3, *signed_in, "--match", "mode=ranked"), guests(server, 1, *signed_in, "--matchmaking", "private"):
+            with guests(server, 3, *signed_in, "--match", "mode=ranked"), guests(
+                server, 1, *signed_in, "--matchmaking", "private"
+            ):
                 wait_for(lambda: clients(server) == 4, "all to join")
                 for scheme in ("udp", "wss"):
                     with guests(server, 1, *signed_in, "--matchmaking", "list", url=server.url(scheme)) as asker:
@@ -97,7 +99,9 @@ class Matches(unittest.TestCase):
             }
             self.assertEqual({path: post(server, path)[0] for path in mistakes}, mistakes)
             self.assertEqual(server.admin("/api/rooms/main/close")[0], 405)
-            self.assertEqual(server.admin("/api/announce?text=a", method="POST", headers={"Origin": "http://other"})[0], 403)
+            self.assertEqual(
+                server.admin("/api/announce?text=a", method="POST", headers={"Origin": "http://other"})[0], 403
+            )
 
     def test_the_operators_room_outlasts_a_restart_and_a_closed_one_does_not(self):
         data = self.folder / "data"
@@ -109,10 +113,14 @@ class Matches(unittest.TestCase):
             wait_for(lambda: not (data / "shut.save").exists(), "its save to go")
         with club("--data-dir", data) as server:
             wait_for(lambda: "options" in server.rooms()["kept"], "it to open")
-            self.assertEqual({name: room["options"]["map"] for name, room in server.rooms().items()}, {"kept": "kept", "main": ""})
+            self.assertEqual(
+                {name: room["options"]["map"] for name, room in server.rooms().items()}, {"kept": "kept", "main": ""}
+            )
 
     def test_stopping_waits_for_a_running_match_and_no_longer(self):
-        with club("--match-grace-seconds", 600) as server, guests(server, 1, "--match", "match_ticks=1000000") as player:
+        with club("--match-grace-seconds", 600) as server, guests(
+            server, 1, "--match", "match_ticks=1000000"
+        ) as player:
             wait_for(lambda: server.metrics()["tickflock_running_matches"] == 1 and clients(server), "the match")
             with guests(server, 1):
                 wait_for(lambda: clients(server) == 2, "someone who is in no match")

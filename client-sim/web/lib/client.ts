@@ -39,7 +39,10 @@ export class Client<Game extends GameTypes = AnyGame> extends Emitter<ClientEven
 
   constructor(url: string, options: ClientOptions<Game> = {}) {
     super();
-    const own = (this[driver] = new Driver(this as unknown as Client, settingsOf(url, options as unknown as ClientOptions)));
+    const own = (this[driver] = new Driver(
+      this as unknown as Client,
+      settingsOf(url, options as unknown as ClientOptions),
+    ));
     this.replica = new Replica(own.core);
     this.stats = liveStats(own.core);
     this.state = own.coreState;

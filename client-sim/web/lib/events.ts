@@ -2,7 +2,17 @@
 import { type Pointer, view } from "./wasm";
 
 /** TICKFLOCK_ON_... */
-export const on = { state: 1, welcome: 2, applied: 4, refusal: 8, event: 16, add: 32, change: 64, remove: 128, announcement: 256 };
+export const on = {
+  state: 1,
+  welcome: 2,
+  applied: 4,
+  refusal: 8,
+  event: 16,
+  add: 32,
+  change: 64,
+  remove: 128,
+  announcement: 256,
+};
 
 const uint32At = (at: Pointer) => view().getUint32(at, true);
 const countAt = (at: Pointer) => uint32At(at) + uint32At(at + 4) * 2 ** 32;

@@ -14,8 +14,10 @@ const browser = await launch();
 after(() => browser.close());
 
 const small = { viewport: { width: 640, height: 400 } };
-const seatOf = (page) => page.evaluate(() => `${window.tickflock?.client.welcome.room}/${window.tickflock?.client.welcome.player}`);
-const reaches = (page, phase, timeout) => page.waitForSelector(`body[data-phase="${phase}"]`, { state: "attached", timeout });
+const seatOf = (page) =>
+  page.evaluate(() => `${window.tickflock?.client.welcome.room}/${window.tickflock?.client.welcome.player}`);
+const reaches = (page, phase, timeout) =>
+  page.waitForSelector(`body[data-phase="${phase}"]`, { state: "attached", timeout });
 
 async function visit(t, server, name, options) {
   const page = await open(t, browser, `http://127.0.0.1:${server.port}/`, options);
@@ -51,7 +53,10 @@ test("the library matches, lists, joins as a party and hears the operator", asyn
 
 test("friends meet by a code, keep their seats over a reload, and are told why they are sent away", async (t) => {
   const server = await startGame(t, "arena-server", "--database", join(temporaryFolder(t), "wins"));
-  const [ada, bob] = [await visit(t, server, "Ada", { device: small }), await visit(t, server, "Bob", { device: phone })];
+  const [ada, bob] = [
+    await visit(t, server, "Ada", { device: small }),
+    await visit(t, server, "Bob", { device: phone }),
+  ];
   await ada.click("#create");
   await waitForText(ada, "#match-title", /^Code \w{6}$/);
   const code = (await ada.innerText("#match-title")).slice(-6);
@@ -78,7 +83,17 @@ test("two pages and six bots play a match across a crash, and a rematch, and it 
   const folder = temporaryFolder(t);
   const [database, ...recordings] = ["wins", "before", "after"].map((name) => join(folder, name));
   const start = (recording, ...more) =>
-    startGame(t, "arena-server", "--data-dir", join(folder, "data"), "--database", database, "--record", recording, ...more);
+    startGame(
+      t,
+      "arena-server",
+      "--data-dir",
+      join(folder, "data"),
+      "--database",
+      database,
+      "--record",
+      recording,
+      ...more,
+    );
   const first = await start(recordings[0]);
   const pages = [await visit(t, first, "Ada", { device: small }), await visit(t, first, "Bob", { device: small })];
   for (const page of pages) await page.click("#quick");
@@ -94,7 +109,14 @@ test("two pages and six bots play a match across a crash, and a rematch, and it 
   for (const page of pages) await reaches(page, "Result", 200_000);
   assert.deepEqual(await Promise.all(pages.map(seatOf)), seats);
   await waitForText(pages[0], "#match-title", /wins/);
-  const wins = () => pages[0].evaluate(() => window.tickflock.world().scores.map((line) => line.wins).sort().join(""));
+  const wins = () =>
+    pages[0].evaluate(() =>
+      window.tickflock
+        .world()
+        .scores.map((line) => line.wins)
+        .sort()
+        .join(""),
+    );
   await until(async () => (await wins()) === "00001111");
 
   for (const page of pages) await page.click("#ready");
@@ -103,6 +125,9 @@ test("two pages and six bots play a match across a crash, and a rematch, and it 
   await second.stop("SIGTERM");
   rmSync(database);
   for (const recording of recordings)
-    assert.match(execFileSync(join(bin, "arena-server"), ["replay", recording], { encoding: "utf8" }), /^All \d+ checksums match/);
+    assert.match(
+      execFileSync(join(bin, "arena-server"), ["replay", recording], { encoding: "utf8" }),
+      /^All \d+ checksums match/,
+    );
   assert.throws(() => rmSync(database), /ENOENT/);
 });

@@ -25,7 +25,8 @@ async function join(choice: Choice): Promise<void> {
 /** Keeps the player's seat over a reload, and goes back to the menu when the session ends. */
 function stayIn(client: Client<Types>): void {
   addEventListener("pagehide", () => {
-    if (client.state === "playing" || client.state === "resuming") sessionStorage.setItem("session", client.exportSession());
+    if (client.state === "playing" || client.state === "resuming")
+      sessionStorage.setItem("session", client.exportSession());
   });
   byId("leave", HTMLButtonElement).addEventListener("click", () => void client.leave());
   client.on("state", (state) => {
@@ -48,7 +49,9 @@ addEventListener("pageshow", ({ persisted }) => {
 
 const session = takeStored("session");
 const room = new URLSearchParams(location.search).get("room");
-const isReload = performance.getEntriesByType("navigation").some((entry) => "type" in entry && entry.type !== "navigate");
+const isReload = performance
+  .getEntriesByType("navigation")
+  .some((entry) => "type" in entry && entry.type !== "navigate");
 if (session && isReload) void join({ session });
 else if (room) void join({ room, joinOptions: menu.profile });
 else menu.show(takeStored("goodbye") ?? "");
