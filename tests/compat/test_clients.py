@@ -61,13 +61,13 @@ class Pairing:
 class ReleasedClients(Pairing, unittest.TestCase):
     servers, clients, library = BIN, release.BIN, release.PREFIX / "share/tickflock/tickflock.mjs"
 
-    def test_they_outlast_an_announcement_and_are_told_why_they_are_sent_away(self):
+    def test_an_announcement_passes_them_by_and_they_are_told_why_they_are_sent_away(self):
         server = self.server()
         for room, action in (("one", "kick?player=1&"), ("two", "close?")):
             flags = ("--bots", 1, "--seconds", 60)
             with server.bots(*flags, url=server.url("udp", room), program=self.clients / "tickflock-bots") as bots:
                 wait_for(lambda: server.rooms().get(room, {}).get("entities"), "the bot's movers")
-                self.assertEqual(server.json("/api/announce?text=hello", method="POST")["told"], 1)
+                self.assertEqual(server.json("/api/announce?text=hello", method="POST")["told"], 0)
                 server.json(f"/api/rooms/{room}/{action}reason=enough", method="POST")
                 self.assertIn("enough", str(bots.report()["failures"]))
 
