@@ -20,7 +20,7 @@ import jwt
 
 SEATS = {"duel": 2, "teams": 8}
 TOKEN_SECONDS = 60
-# After this, those who wait in a match that has not filled may have begun it or left, so the next player gets a new one.
+# After this, those in a match that has not filled may have begun it or left, so the next player gets a new one.
 FILLING_SECONDS = 30
 AGONES_SECONDS = 10
 MAX_ACCOUNT_BYTES = 128
