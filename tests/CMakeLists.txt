@@ -48,7 +48,8 @@ tickflock_test(real_time_tests SOURCES real-time/inputs_test.cpp real-time/predi
 tickflock_test(data_tests SOURCES data/compounds_test.cpp data/large_entities_test.cpp data/three_dimensions_test.cpp
                LINKS tickflock::testing bazaar_schema)
 tickflock_test(sight_tests SOURCES sight/sight_test.cpp sight/two_worlds_test.cpp LINKS tickflock::testing bazaar_schema spies_schema)
-tickflock_test(match_tests SOURCES matches/control_test.cpp matches/jobs_test.cpp matches/matchmaking_test.cpp matches/support.cpp
+tickflock_test(match_tests SOURCES matches/churn_test.cpp matches/control_test.cpp matches/jobs_test.cpp
+               matches/matchmaking_test.cpp matches/support.cpp
                LINKS tickflock::testing club_schema)
 tickflock_test(simulation_tests SOURCES server/sim/simulation_test.cpp LINKS movers_game tickflock::core)
 tickflock_add_schema(later_lab_schema server/storage/later/lab.fbs)
