@@ -40,12 +40,19 @@ class Agones:
 
     def allocate(self, seats: int) -> str:
         """Reserves this many places on a server, and gives its host and port."""
-        wanted = {"matchLabels": {"agones.dev/fleet": self.fleet}, "counters": {"players": {"minAvailable": seats}}}
+        selectors = [
+            {
+                "gameServerState": state,
+                "matchLabels": {"agones.dev/fleet": self.fleet},
+                "counters": {"players": {"minAvailable": seats}},
+            }
+            for state in ("Allocated", "Ready")
+        ]
         allocation = {
             "apiVersion": "allocation.agones.dev/v1",
             "kind": "GameServerAllocation",
             "spec": {
-                "selectors": [{**wanted, "gameServerState": state} for state in ("Allocated", "Ready")],
+                "selectors": selectors,
                 "counters": {"players": {"action": "Increment", "amount": seats}},
             },
         }
