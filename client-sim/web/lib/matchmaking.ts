@@ -45,7 +45,7 @@ export function writePairs(fields: object | undefined, arena: Arena): Pointer {
 }
 
 function textOf(value: unknown): string {
-  if (typeof value !== "object") return String(value);
+  if (typeof value === "string" || typeof value === "number" || typeof value === "bigint") return String(value);
   return JSON.stringify(value, (_, inner: unknown) => (typeof inner === "bigint" ? String(inner) : inner));
 }
 
