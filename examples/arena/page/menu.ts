@@ -37,9 +37,9 @@ export class Menu {
   }
 
   get profile(): Profile {
-    const letters = [...this.name.value.trim()];
-    while (new TextEncoder().encode(letters.join("")).length > maxNameBytes) letters.pop();
-    return { name: letters.join("") };
+    const name = this.name.value.trim();
+    const { read: fits } = new TextEncoder().encodeInto(name, new Uint8Array(maxNameBytes));
+    return { name: name.slice(0, fits) };
   }
 
   show(problem: string): void {
