@@ -42,7 +42,7 @@ void JobDesk::start_new(detail::Stage& stage, Time now) {
 }
 
 std::shared_ptr<JobTask> JobDesk::start(const std::string& room, JobId id, detail::PendingJob& job, Time now) const {
-  const auto task = std::make_shared<JobTask>();
+  auto task = std::make_shared<JobTask>();
   const JobSettings* settings = runner_ != nullptr ? runner_->settings_of(job.type) : nullptr;
   const bool was_interrupted = job.epoch != 0;
   if (!was_interrupted) job.epoch = epoch_;

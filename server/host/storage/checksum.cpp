@@ -22,6 +22,10 @@ Buffer as_recorded(const Field& now, const Field& then, Bytes values) {
   return result;
 }
 
+std::vector<std::uint64_t> numbers_of(const detail::MatchState& match) {
+  return {match.capacity, match.locked ? 1U : 0U, match.running ? 1U : 0U, match.last_job, match.jobs.size()};
+}
+
 }  // namespace
 
 std::uint64_t hash(Bytes bytes, std::uint64_t seed) { return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed); }
@@ -56,10 +60,7 @@ std::uint64_t checksum(const sim::State& state, const Schema& own, const Schema&
     if (own_sight.view) sum = hash({reinterpret_cast<const std::uint8_t*>(&*own_sight.view), sizeof(Rect)}, sum);
   }
   // Likewise of its room.
-  if (const detail::MatchState& match = state.match; match.revision != 0) {
-    add(std::vector<std::uint64_t>{match.capacity, match.locked ? 1U : 0U, match.running ? 1U : 0U, match.last_job,
-                                   match.jobs.size()});
-  }
+  if (state.match.revision != 0) add(numbers_of(state.match));
   return sum;
 }
 
