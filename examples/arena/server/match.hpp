@@ -65,7 +65,7 @@ class MatchSystem final : public ecs::System {
     match.phase = phase;
     match.ends = world_.tick() + (tickflock::Tick{seconds} * world_.tick_rate());
     world_.set_listing({{"phase", names.at(static_cast<std::size_t>(phase))}});
-    for (const Game::Entity fighter : fighters_) edit<Member>(fighter, [](Member& member) { member.ready = false; });
+    for (const Game::Entity fighter : fighters_) fighter.patch<Member>([](Member& member) { member.ready = false; });
   }
 
   /// Players may warm up meanwhile.

@@ -26,9 +26,9 @@ class PlayerSystem final : public ecs::ReactiveSystem<Input> {
       if (input.has<tickflock::PlayerJoined>()) join(input);
       const Game::Entity fighter = arena_.fighter_of(input);
       if (!fighter) continue;
-      if (input.has<tickflock::PlayerDropped>()) edit<Member>(fighter, [](Member& member) { member.away = true; });
-      if (input.has<tickflock::PlayerResumed>()) edit<Member>(fighter, [](Member& member) { member.away = false; });
-      if (input.has<Ready>()) edit<Member>(fighter, [](Member& member) { member.ready = true; });
+      if (input.has<tickflock::PlayerDropped>()) fighter.patch<Member>([](Member& member) { member.away = true; });
+      if (input.has<tickflock::PlayerResumed>()) fighter.patch<Member>([](Member& member) { member.away = false; });
+      if (input.has<Ready>()) fighter.patch<Member>([](Member& member) { member.ready = true; });
       if (input.has<Rename>()) rename(input, fighter);
       if (input.has<ChangeTeam>()) change_team(input, fighter);
       if (input.has<tickflock::PlayerLeft>()) fighter.destroy();

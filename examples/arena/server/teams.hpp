@@ -20,14 +20,6 @@ inline void put_in_team(World& world, Game::Entity fighter, Side side) {
   world.show<Inventory>(fighter, team_of(fighter));
 }
 
-/// Changes a copy of a component, and puts that in its place.
-template <class C, class Change>
-void edit(Game::Entity entity, Change change) {
-  C value = entity.get<C>();
-  change(value);
-  entity.replace(std::move(value));
-}
-
 /// False if the player has left.
 inline bool is_teammate(const Arena& arena, PlayerId player, Game::Entity fighter) {
   const Game::Entity own = arena.fighter_of(player);

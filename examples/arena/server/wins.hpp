@@ -27,7 +27,7 @@ class WinsSystem final : public ecs::ReactiveSystem<Input> {
       if (input.has<tickflock::PlayerJoined>()) {
         count_wins(arena_.world, fighter, false);
       } else if (input.has<Wins>()) {
-        edit<Member>(fighter, [&](Member& member) { member.wins = input.get<Wins>().count; });
+        fighter.patch<Member>([&](Member& member) { member.wins = input.get<Wins>().count; });
       } else if (input.get<CountWins>().won) {
         arena_.world.send(input.get<Sender>().player, Chat{"Server", "Your win may not have been stored."});
       }
