@@ -29,10 +29,6 @@ class BadRequest : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-HttpResponse respond(const Json& body, unsigned status = 200) {
-  return {status, cli::to_text(body) + "\n", "application/json"};
-}
-
 std::uint64_t number(const HttpRequest& request, const std::string& name, std::uint64_t fallback, std::uint64_t min,
                      std::uint64_t max) {
   const auto given = request.query.find(name);
@@ -104,8 +100,7 @@ Json entities_json(host::Room& room, const HttpRequest& request) {
   detail::AnyWorld& world = room.simulation().world();
   const std::uint64_t offset = number(request, "offset", 0, 0, ecs::max_entities);
   const std::uint64_t limit = number(request, "limit", default_page, 1, max_page);
-  const auto query = request.query.find("search");
-  const std::string word = query == request.query.end() ? "" : os::lower_case(os::trim(query->second));
+  const std::string word = os::lower_case(os::trim(parameter(request, "search")));
   Json page = Json::array();
   std::uint64_t place = 0;
   Allowance allowance;
@@ -202,12 +197,24 @@ HttpResponse drive(host::LiveRoom& live, const HttpRequest& request, const std::
   } else {
     live.set_paused(action == "/pause");
   }
-  return respond({{"paused", live.paused()}, {"tick", live.room()->current_tick() + (action == "/step" ? 1 : 0)}});
+  return json_response(
+      {{"paused", live.paused()}, {"tick", live.room()->current_tick() + (action == "/step" ? 1 : 0)}});
 }
 
 }  // namespace
 
-HttpResponse json_error(unsigned status, const std::string& message) { return respond({{"error", message}}, status); }
+std::string parameter(const HttpRequest& request, std::string_view name) {
+  const auto given = request.query.find(name);
+  return given == request.query.end() ? "" : given->second;
+}
+
+HttpResponse json_response(const Json& body, unsigned status) {
+  return {status, cli::to_text(body) + "\n", "application/json"};
+}
+
+HttpResponse json_error(unsigned status, const std::string& message) {
+  return json_response({{"error", message}}, status);
+}
 
 HttpResponse list_rooms(const host::Rooms& rooms) {
   Json list = Json::array();
@@ -227,16 +234,16 @@ HttpResponse list_rooms(const host::Rooms& rooms) {
                         {"options", summary->listed.options},
                         {"listing", summary->listed.listing}});
   }
-  return respond(list);
+  return json_response(list);
 }
 
 HttpResponse inspect_room(host::LiveRoom& room, const HttpRequest& request, const std::string& rest) {
   if (rest == "/pause" || rest == "/resume" || rest == "/step") return drive(room, request, rest);
   if (request.method != "GET") return json_error(405, "use GET");
   try {
-    if (rest.empty()) return respond(room_json(room));
-    if (rest == "/clients") return respond(clients_json(*room.room(), request));
-    if (rest == "/entities") return respond(entities_json(*room.room(), request));
+    if (rest.empty()) return json_response(room_json(room));
+    if (rest == "/clients") return json_response(clients_json(*room.room(), request));
+    if (rest == "/entities") return json_response(entities_json(*room.room(), request));
   } catch (const BadRequest& error) {
     return json_error(400, error.what());
   }
@@ -245,7 +252,7 @@ HttpResponse inspect_room(host::LiveRoom& room, const HttpRequest& request, cons
   const ecs::EntityId id{os::parse_number<std::uint64_t>(rest.substr(one_entity.size())).value_or(0)};
   Allowance allowance;
   const Json entity = entity_json(room.room()->simulation().world(), id, allowance);
-  return entity.is_null() ? json_error(404, "no such entity") : respond(entity);
+  return entity.is_null() ? json_error(404, "no such entity") : json_response(entity);
 }
 
 }  // namespace tickflock::admin

@@ -16,13 +16,6 @@ namespace {
 using host::HttpRequest;
 using host::HttpResponse;
 
-HttpResponse done(const cli::Json& body) { return {200, cli::to_text(body) + "\n", "application/json"}; }
-
-std::string parameter(const HttpRequest& request, std::string_view name) {
-  const auto given = request.query.find(name);
-  return given == request.query.end() ? "" : given->second;
-}
-
 /// For a request that has a text which players are shown.
 std::optional<HttpResponse> why_not_shown(const HttpRequest& request, std::string_view name, bool is_needed) {
   if (request.method != "POST") return json_error(405, "use POST");
@@ -42,7 +35,7 @@ HttpResponse kick(host::Room& room, const HttpRequest& request) {
     const bool is_meant = wanted ? player == *wanted : session.account == account;
     if (is_meant && room.kick(player, parameter(request, "reason"))) kicked.push_back(player);
   }
-  return kicked.empty() ? json_error(404, "no such player") : done({{"kicked", kicked}});
+  return kicked.empty() ? json_error(404, "no such player") : json_response({{"kicked", kicked}});
 }
 
 /// Responds when the last room lets go of it.
@@ -50,7 +43,7 @@ struct Announcement {
   explicit Announcement(host::Respond own_respond) : respond(std::move(own_respond)) {}
   Announcement(const Announcement&) = delete;
   Announcement& operator=(const Announcement&) = delete;
-  ~Announcement() { respond(done({{"told", told.load()}, {"rooms_missed", rooms_missed.load()}})); }
+  ~Announcement() { respond(json_response({{"told", told.load()}, {"rooms_missed", rooms_missed.load()}})); }
 
   host::Respond respond;
   std::atomic<std::size_t> told = 0, rooms_missed = 0;
@@ -61,13 +54,13 @@ struct Announcement {
 std::optional<HttpResponse> operate_room(host::Room& room, const HttpRequest& request, const std::string& action) {
   if (action == "/announce") {
     if (auto refusal = why_not_shown(request, "text", true)) return refusal;
-    return done({{"told", room.announce(parameter(request, "text"))}});
+    return json_response({{"told", room.announce(parameter(request, "text"))}});
   }
   if (action != "/kick" && action != "/close") return std::nullopt;
   if (auto refusal = why_not_shown(request, "reason", false)) return refusal;
   if (action == "/kick") return kick(room, request);
   room.begin_closing(parameter(request, "reason"));
-  return done({{"closing", room.name()}});
+  return json_response({{"closing", room.name()}});
 }
 
 HttpResponse open_room(host::Rooms& rooms, const std::string& name, const HttpRequest& request) {
@@ -92,7 +85,7 @@ HttpResponse open_room(host::Rooms& rooms, const std::string& name, const HttpRe
   } catch (const host::BadValue& error) {
     return json_error(400, error.what());
   }
-  return done({{"opening", name}});
+  return json_response({{"opening", name}});
 }
 
 void announce_everywhere(host::Rooms& rooms, const HttpRequest& request, const host::Respond& respond) {
