@@ -111,6 +111,8 @@ Lobby::Outcome Lobby::resume(Arrival& arrival) {
   return deliver(begin_opening(request.room, {}, nullptr), arrival);
 }
 
+bool Lobby::exists(const std::string& room) { return directory_.find(room) != nullptr || host_.has_save(room); }
+
 bool Lobby::takes_newcomer(const JoinRequest& request) const {
   return phase == Phase::running || !request.sent_from.empty();
 }
@@ -167,7 +169,7 @@ RoomPlan Lobby::add(const std::string& name) {
 
 std::optional<Refused> Lobby::open(const std::string& name, const TextMap& options, Access access) {
   const RoomPlan plan{read_options(schema_, Role::room_options, options), access, true};
-  if (directory_.find(name) != nullptr || host_.has_save(name))
+  if (exists(name))
     return Refused{Refusal::no_room, {Reason::no_room, fmt::format("there is a room {} already, open or saved", name)}};
   if (phase != Phase::running) return stopping(false);
   if (Outcome refused = why_no_more_rooms()) return refused;

@@ -99,6 +99,8 @@ class Lobby {
   [[nodiscard]] Outcome why_no_room_for(const JoinRequest& request);
   [[nodiscard]] Outcome why_no_more_rooms() const;
   Entry& begin_opening(const std::string& name, const RoomPlan& plan, const std::string* address);
+  /// It is open, opening or saved.
+  [[nodiscard]] bool exists(const std::string& room);
   /// While it is draining, that is only for a player whom another room sends on.
   [[nodiscard]] bool takes_newcomer(const JoinRequest& request) const;
   /// Its account has a session in that room, and may have only one.

@@ -55,7 +55,6 @@ Lobby::Outcome Lobby::match(Arrival& arrival, Entry* founded, Time now) {
 
 Lobby::Outcome Lobby::match_named(Arrival& arrival, const Directory::Options& options, Time now) {
   JoinRequest& request = arrival.request;
-  const auto exists = [&](const std::string& name) { return directory_.find(name) != nullptr || host_.has_save(name); };
   if (request.match->kind == Kind::join && !exists(request.room)) {
     if (request.token_names_room || !exists(in_capitals(request.room)))
       return no_such_room("there is no room " + request.room);
@@ -183,7 +182,7 @@ std::string Lobby::unused_name(const std::string& prefix) {
     std::string name = prefix;
     for (std::uint64_t bits = host_.random(); name.size() < prefix.size() + code_length; bits /= code_letters.size())
       name += code_letters[bits % code_letters.size()];
-    if (directory_.find(name) == nullptr && !host_.has_save(name)) return name;
+    if (!exists(name)) return name;
   }
 }
 
