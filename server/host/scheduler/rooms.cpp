@@ -132,19 +132,18 @@ std::set<std::string> Rooms::players() const {
 
 bool Rooms::draining() const {
   const std::lock_guard lock(mutex_);
-  return phase_ >= Phase::draining;
+  return lobby_.phase >= Phase::draining;
 }
 
 void Rooms::drain() {
   const std::lock_guard lock(mutex_);
-  phase_ = std::max(phase_, Phase::draining);
-  lobby_.phase = std::max(lobby_.phase, Lobby::Phase::draining);
+  lobby_.phase = std::max(lobby_.phase, Phase::draining);
 }
 
 void Rooms::build(LiveRoom& room) {
   std::unique_lock lock(mutex_);
   const auto delay = room.name() == main_room ? reopening_delay : 0s;
-  const bool closing = changed_.wait_for(lock, delay, [&] { return phase_ >= Phase::closing; });
+  const bool closing = changed_.wait_for(lock, delay, [&] { return lobby_.phase >= Phase::closing; });
   lock.unlock();
   if (closing) {
     retire(room, last_goodbye_);
@@ -193,7 +192,7 @@ void Rooms::retire(LiveRoom& room, const Goodbye& goodbye) {
   room.add_totals_to(retired_);
   retired_.failures += goodbye.reason == Reason::room_failed ? 1 : 0;
   lobby_.closed(room.name(), goodbye);
-  if (room.name() == main_room && phase_ < Phase::closing)
+  if (room.name() == main_room && lobby_.phase < Phase::closing)
     open_soon(add(room.name(), lobby_.add(room.name()), room.status().last_tick));
   std::deque<Arrival> latecomers = room.turn_away_waiting();
   if (goodbye.reason == Reason::no_room) {
@@ -207,7 +206,7 @@ void Rooms::retire(LiveRoom& room, const Goodbye& goodbye) {
 }
 
 void Rooms::dispose_of(Shared room) {
-  if (phase_ == Phase::closing) {
+  if (lobby_.phase == Phase::closing && !tearing_down_) {
     closed_.push_back(std::move(room));
     return;
   }
@@ -222,9 +221,8 @@ void Rooms::dispose_of(Shared room) {
 void Rooms::close(const Goodbye& goodbye, Duration patience) {
   const Time end = Clock::now() + patience;
   std::unique_lock lock(mutex_);
-  if (phase_ >= Phase::closing) return;
-  phase_ = Phase::closing;
-  lobby_.phase = Lobby::Phase::closing;
+  if (lobby_.phase >= Phase::closing) return;
+  lobby_.phase = Phase::closing;
   last_goodbye_ = goodbye;
   changed_.notify_all();
   lock.unlock();
@@ -239,7 +237,7 @@ void Rooms::close(const Goodbye& goodbye, Duration patience) {
 void Rooms::tear_down() {
   {
     const std::lock_guard lock(mutex_);
-    phase_ = Phase::tearing_down;
+    tearing_down_ = true;
     for (Shared& room : std::exchange(closed_, {})) dispose_of(std::move(room));
   }
   scheduler_.join();

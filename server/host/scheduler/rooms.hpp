@@ -70,7 +70,7 @@ class Rooms {
 
  private:
   using Shared = std::shared_ptr<LiveRoom>;
-  enum class Phase : std::uint8_t { running, draining, closing, tearing_down };
+  using Phase = Lobby::Phase;
 
   // With the lock held.
   LiveRoom& add(const std::string& name, const RoomPlan& plan, std::optional<Time> last_tick = std::nullopt);
@@ -102,7 +102,7 @@ class Rooms {
   std::vector<Shared> closed_;
   std::size_t awaiting_teardown_ = 0;
   Totals retired_;
-  Phase phase_ = Phase::running;
+  bool tearing_down_ = false;
   Goodbye last_goodbye_;
 
   Workers closers_, openers_;
