@@ -47,7 +47,7 @@ bool Interest::has_changed_since_sent(std::uint32_t handle) {
     return {};
   }
   const Bytes block = encode(handle, known.age());
-  if (block.empty()) known.acknowledged_version = known.chunk->version;
+  if (block.empty()) known.baseline = known.chunk->version;
   return block;
 }
 
@@ -68,19 +68,19 @@ void Interest::stream_large_blocks(Tick tick) {
 void Interest::offer_to_stream(std::uint32_t handle, Tick tick) {
   Known& known = known_[handle];
   // The stream may still hold this entity under an earlier handle. A packet must not overtake that.
-  const bool must_queue = !known.acknowledged && !large_->is_idle();
+  const bool must_queue = !known.has_baseline && !large_->is_idle();
   known.needs_stream = known.needs_stream || must_queue;
   if (known.needs_stream && !large_->has_room()) return;
 
   const Bytes block = encode(handle, known.age());
   known.needs_stream = must_queue || block.size() > BlockWriter::max_block_bytes;
-  if (block.empty()) known.acknowledged_version = known.chunk->version;
+  if (block.empty()) known.baseline = known.chunk->version;
   if (!known.needs_stream || !large_->has_room()) return;
   large_->push(handle, tick, block);
   ++known.streamed;
   known.needs_stream = known.sent_large = false;
-  known.acknowledged = true;
-  known.acknowledged_version = known.chunk->version;
+  known.has_baseline = true;
+  known.baseline = known.chunk->version;
   known.sent_sequence = next_sequence_;
 }
 
@@ -201,9 +201,9 @@ inline void Interest::confirm(const SentBlock& block, std::uint64_t sequence) {
   if (sequence < known.first_sequence) return;
   if (known.chunk == nullptr) {
     release(block.handle);
-  } else if (!known.acknowledged || static_cast<std::int32_t>(block.version - known.acknowledged_version) > 0) {
-    known.acknowledged = true;
-    known.acknowledged_version = block.version;
+  } else if (!known.has_baseline || static_cast<std::int32_t>(block.version - known.baseline) > 0) {
+    known.has_baseline = true;
+    known.baseline = block.version;
   }
 }
 

@@ -95,9 +95,9 @@ class Interest {
     /// Packets before this one spoke of the handle's earlier use.
     std::uint64_t first_sequence = 0;
     std::uint64_t sent_sequence = 0;
-    std::uint32_t acknowledged_version = 0, sent_version = 0;
+    std::uint32_t baseline = 0, sent_version = 0;
     std::uint32_t place_in_chunk = 0;
-    bool acknowledged = false;
+    bool has_baseline = false;
     bool sent_large : 1 = false;
     /// The client has been sent some of its secrets. Until then, Disclosures need not be asked.
     bool has_secrets : 1 = false;
@@ -107,10 +107,10 @@ class Interest {
     std::uint8_t streamed = 0;
 
     /// How many versions behind the client may be; 0 if it has none.
-    [[nodiscard]] std::uint32_t age() const { return acknowledged ? chunk->version - acknowledged_version : 0; }
+    [[nodiscard]] std::uint32_t age() const { return has_baseline ? chunk->version - baseline : 0; }
     /// The client has acknowledged the newest version, or the handle is not in use.
     [[nodiscard]] bool settled() const {
-      return chunk != nullptr ? acknowledged && acknowledged_version == chunk->version : first_sequence == never;
+      return chunk != nullptr ? has_baseline && baseline == chunk->version : first_sequence == never;
     }
   };
   struct SentBlock {
