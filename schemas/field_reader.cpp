@@ -56,6 +56,7 @@ const char* check_alone(const Field& field) {
   const FieldLayout& layout = field.layout;
   if ((field.steps != 0 || field.angle_bits != 0) && !is_real(field)) return "is quantised but is no float";
   if (field.steps != 0 && !(field.steps >= 1e-9 && field.steps <= 1e9)) return "has steps outside 1e-9 to 1e9";
+  if (field.tolerance != 0 && field.steps == 0 && field.angle_bits == 0) return "has a tolerance but is not quantised";
   if (field.angle_bits > 24) return "has an angle of more than 24 bits";
   if ((field.entity && field.type != Scalar::u64) || (field.symbol && field.type != Scalar::text))
     return "has an attribute of another type";
@@ -175,6 +176,7 @@ std::string FieldReader::read_field(const wire::FieldInfo& info, Field& field) {
   if (field.type > Scalar::optional) return "has a type that this version does not know";
   field.steps = info.steps();
   field.angle_bits = info.angle_bits();
+  field.tolerance = info.tolerance();
   field.symbol = info.symbol();
   field.entity = info.entity();
   field.max_bytes = field.type == Scalar::text ? info.max_bytes() : 0;

@@ -111,6 +111,7 @@ std::string Schema::number_components() {
       return type.name + " passes the limit of " + std::to_string(max_replicated_components) +
              " replicated components or " + std::to_string(max_replicated_fields) + " replicated fields";
     }
+    number_lines(type);
     if (type.predict) layout_.predicted |= std::uint64_t{1} << type.layout.component;
     if (type.audience != Audience::all) layout_.secrets |= std::uint64_t{1} << type.layout.component;
     for (const Field& field : type.fields) {
@@ -122,6 +123,18 @@ std::string Schema::number_components() {
     }
   }
   return {};
+}
+
+// A velocity is kept to about 1/128 of the tolerance. Its rounding alone then ends no line in under 200 ticks or so.
+void Schema::number_lines(Type& type) {
+  type.layout.first_line = layout_.line_count;
+  for (Field& field : type.fields) {
+    if (field.tolerance == 0) continue;
+    field.layout.line = static_cast<std::uint8_t>(type.layout.line_count++);
+    field.layout.fraction_bits = static_cast<std::uint8_t>(8 - std::min<unsigned>(8, std::bit_width(field.tolerance)));
+    layout_.lined |= std::uint64_t{1} << type.layout.component;
+  }
+  layout_.line_count += type.layout.line_count;
 }
 
 std::string Schema::number_inputs() {

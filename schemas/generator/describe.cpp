@@ -91,12 +91,12 @@ void check_attributes(const Where& where, const Object& object) {
     forbid(where, object, role_names, "needs a table, which can grow; change struct to table");
     forbid(where, object,
            {"replicate", "position", "owner", "restrict", "unique", "cleanup", "steps", "angle", "symbol", "max_bytes",
-            "max_items", "entity", "predict", "press", "rotation"},
+            "max_items", "entity", "predict", "press", "rotation", "tolerance"},
            "does nothing on a struct; put it on the table or the field that holds the struct");
   }
   forbid_values(where, object, role_names);
   forbid_values(where, object, {"owner", "unique", "predict", "rotation"});
-  forbid(where, object, {"steps", "angle", "symbol", "max_bytes", "max_items", "entity", "press"},
+  forbid(where, object, {"steps", "angle", "symbol", "max_bytes", "max_items", "entity", "press", "tolerance"},
          "belongs on a field, not on the table");
   if (!attribute(object, "component")) {
     forbid(where, object, {"replicate", "position", "owner", "restrict", "unique", "cleanup", "predict"},

@@ -81,6 +81,30 @@ std::vector<std::string> join_earlier_names(const wire::FieldInfoT& outer, const
   return joined;
 }
 
+/// Nothing unless the field states one.
+std::optional<std::uint16_t> tolerance_of(const Where& where, const reflection::Field& field) {
+  const auto steps = number(where, field, "tolerance", 1, std::numeric_limits<std::uint16_t>::max());
+  if (steps && *steps != std::floor(*steps))
+    throw SchemaError(where, "(tolerance) counts steps, so it is a whole number");
+  return steps ? std::optional(static_cast<std::uint16_t>(*steps)) : std::nullopt;
+}
+
+/// `members` are what a table's field has been flattened into. A struct's members may state tolerances of their own.
+/// Since that struct may serve in a command or a list too, those are passed over wherever they cannot apply.
+void settle_tolerances(const Where& where, const reflection::Field& field, const wire::TypeInfoT& type,
+                       std::span<const std::unique_ptr<wire::FieldInfoT>> members) {
+  const bool is_replicated = type.role == wire::Role::Component && type.audience != wire::Audience::Server;
+  if (!is_replicated) forbid(where, field, {"tolerance"}, "applies only in a component that is replicated");
+  bool has_one = false;
+  for (const auto& member : members) {
+    if (!is_replicated || (member->steps == 0 && member->angle_bits == 0)) member->tolerance = 0;
+    has_one = has_one || member->tolerance != 0;
+  }
+  if (has_one) return;
+  forbid(where, field, {"tolerance"},
+         "applies only to a float with (steps) or (angle), or to a struct of them, and not to a compound");
+}
+
 }  // namespace
 
 void FieldDescriber::describe(const Object& table, wire::TypeInfoT& type) {
@@ -94,7 +118,9 @@ void FieldDescriber::describe(const Object& table, wire::TypeInfoT& type) {
       forbid(written.where, *field, {"steps", "angle", "symbol"},
              "does not apply to a command or an event, nor to options or jobs, which are all kept exactly");
     }
+    const std::size_t first = type.fields.size();
     add_flattened(written, nullptr, type.fields);
+    settle_tolerances(written.where, *field, type, std::span(type.fields).subspan(first));
     if (type.role == wire::Role::Event && type.fields.back()->type == ScalarType::Text)
       type.fields.back()->unlimited = !attribute(*field, "max_bytes");
   }
@@ -119,6 +145,8 @@ FieldDescriber::Written FieldDescriber::check(const Object& owner, const reflect
   if (type.base != reflection::ULong || type.values != nullptr)
     forbid(where, field, {"entity"}, "applies only to a ulong");
   if (!is_list) forbid(where, field, {"max_items"}, "applies only to a list");
+  if (!owner.is_struct() && !has_role(owner))
+    forbid(where, field, {"tolerance"}, "does not apply inside a compound, which is always sent exactly");
   if (owner.is_struct()) forbid(where, field, {"optional"}, "does not apply inside a struct");
   if (field.type()->base_type() != reflection::String && field.type()->base_type() != reflection::Obj)
     forbid(where, field, {"optional"}, "applies only to a string, a struct or a table; give a number the default null");
@@ -145,6 +173,7 @@ void FieldDescriber::add_flattened(const Written& written, const wire::FieldInfo
   const bool has_members = source_.is_flattened(written.field);
   const Object* structure = source_.type_of(*written.field.type()).object;
   wire::FieldInfoT info = describe_field(written, has_members);
+  info.tolerance = tolerance_of(written.where, written.field).value_or(outer != nullptr ? outer->tolerance : 0);
   if (outer != nullptr) {
     info.was = join_earlier_names(*outer, info);
     info.name = outer->name + "." + info.name;

@@ -70,7 +70,8 @@ class HeaderWriter {
     out_ << std::boolalpha << "\ntemplate <>\nstruct tickflock::detail::Reflect<"
          << cpp_full_name(*source_.types()[index]) << "> {\n"
          << "  using Types = ::" << namespace_ << "::Types;\n"
-         << "  static constexpr std::size_t index = " << index << ", field_count = " << type.fields.size() << ";\n"
+         << "  static constexpr std::size_t index = " << index << ", field_count = " << type.fields.size()
+         << ", line_count = " << type.layout.line_count << ";\n"
          << "  static constexpr Role role = Role::" << role_names.at(static_cast<std::size_t>(type.role)) << ";\n"
          << "  static constexpr Audience audience = Audience::" << audiences.at(static_cast<std::size_t>(type.audience))
          << ", restriction = Audience::" << audiences.at(static_cast<std::size_t>(type.restriction)) << ";\n"

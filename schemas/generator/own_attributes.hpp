@@ -9,9 +9,9 @@
 namespace tickflock::generator {
 
 /// Those that the first release did not have.
-inline constexpr std::array<std::string_view, 11> later_attributes{
-    "input", "predict",      "press",        "max_items", "optional",  "rotation",
-    "was",   "room_options", "join_options", "job",       "job_result"};
+inline constexpr std::array<std::string_view, 12> later_attributes{
+    "input", "predict",      "press",        "max_items", "optional",   "rotation",
+    "was",   "room_options", "join_options", "job",       "job_result", "tolerance"};
 
 /// Blanks their names in flatc's description, so that the generator does not find them. Its bytes must be writable.
 inline void hide_own_attributes(const reflection::Schema& schema, const SourceMap& map) {

@@ -43,6 +43,9 @@ struct FieldLayout {
   std::uint8_t height = 0;
   /// For a string of an event that states no max_bytes.
   bool is_unlimited = false;
+  /// For a field with a tolerance: its number among those of its component, and the bits of a velocity that lie below
+  /// one step a tick.
+  std::uint8_t line = 0, fraction_bits = 0;
 };
 
 struct TypeLayout {
@@ -51,6 +54,8 @@ struct TypeLayout {
   std::size_t component = 0, first_word = 0;
   /// The oldest version of the protocol whose clients can read it.
   std::uint16_t protocol = 1;
+  /// How many of its fields have a tolerance, and the first one's number among all such.
+  std::size_t line_count = 0, first_line = 0;
 };
 
 struct SchemaLayout {
@@ -66,6 +71,9 @@ struct SchemaLayout {
   /// Where the inputs are among the types.
   std::vector<std::size_t> inputs;
   std::size_t input_word_count = 0;
+  /// A bit for each replicated component that has a field with a tolerance, and how many such fields there are.
+  std::uint64_t lined = 0;
+  std::size_t line_count = 0;
 };
 
 inline constexpr std::size_t max_types = 1024;
@@ -116,6 +124,8 @@ struct Field {
   std::vector<std::pair<std::string, std::int64_t>> flags;
   /// Its earlier names.
   std::vector<std::string> was;
+  /// How many steps a replica may be off while the value moves.
+  unsigned tolerance = 0;
 
   [[nodiscard]] bool compound() const { return type > Scalar::text; }
 };
@@ -158,6 +168,7 @@ class Schema {
   friend std::optional<Schema> detail::parse_schema(Bytes bytes, std::string& error);
   std::string number_components();
   std::string number_inputs();
+  void number_lines(Type& type);
 
   std::string name_;
   std::vector<Type> types_;

@@ -28,15 +28,18 @@ inline Word round_to_word(double value) {
   return static_cast<Word>(value + std::copysign(0.5, value));
 }
 
+/// A quantised float's value in steps, before it is rounded.
+[[gnu::always_inline]] inline double in_steps(const Field& field, double value) {
+  if (field.angle_bits == 0) return value * field.steps;
+  const double degrees = std::abs(value) <= 720 ? value : std::fmod(value, 360);
+  return degrees * (static_cast<double>(Word{1} << field.angle_bits) * (1.0 / 360));
+}
+
 template <class T>
 [[gnu::always_inline]] inline Word to_word(const Field& field, T value) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (field.angle_bits != 0) {
-      const Word turn = Word{1} << field.angle_bits;
-      const double degrees = std::abs(value) <= 720 ? value : std::fmod(value, 360);
-      return round_to_word(degrees * (static_cast<double>(turn) * (1.0 / 360))) & (turn - 1);
-    }
-    if (field.steps != 0) return round_to_word(value * field.steps);
+    if (field.angle_bits != 0) return round_to_word(in_steps(field, value)) & ((Word{1} << field.angle_bits) - 1);
+    if (field.steps != 0) return round_to_word(in_steps(field, value));
     return static_cast<Word>(std::bit_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(value));
   } else if constexpr (is_entity_id<T>) {
     return static_cast<Word>(value.value);
