@@ -28,6 +28,10 @@ Simulation::Simulation(const detail::GameDefinition& game, const std::string& ro
   stage_.random = random_for(stage_.settings.seed, room);
   stage_.options = saved != nullptr ? saved->options : std::vector(options.begin(), options.end());
   if (stage_.options.empty()) stage_.options = default_options(schema_, Role::room_options);
+  if (schema_.layout().lined != 0) {
+    stage_.lines = std::make_unique<detail::Lines>(schema_, stage_.tick, changes);
+    changes.follow(*stage_.lines);
+  }
   world_ = game.make_world(stage_);
   world_->systems().initialize();
   if (saved != nullptr) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <optional>
 #include <tickflock/detail/rounding.hpp>
+#include <tickflock/detail/send_schedule.hpp>
 #include <tickflock/world.hpp>
 #include <vector>
 
@@ -24,7 +25,9 @@ class History {
       : game_(world.game),
         stage_(detail::StageAccess::of(world)),
         changed_(world.game, ecs::added_or_removed<C>()),
-        kept_ticks_(2 + static_cast<Tick>(to_seconds(stage_.settings.max_rewind) * world.tick_rate())),
+        sends_(stage_.settings.tick_rate, stage_.settings.send_rate),
+        kept_ticks_(1 + sends_.interval() +
+                    static_cast<Tick>(to_seconds(stage_.settings.max_rewind) * world.tick_rate())),
         subscriptions_{stage_.began.subscribe([this] { start_afresh(); }),
                        stage_.stepped.subscribe([this] { record_changes(); }),
                        stage_.teleported.subscribe([this](ecs::EntityId id) { forget_past(id); })} {
@@ -45,10 +48,12 @@ class History {
     if (track == nullptr) return std::nullopt;
 
     const double moment = std::clamp(seen->tick, static_cast<double>(track->since), static_cast<double>(stage_.tick));
-    const auto tick = static_cast<Tick>(moment);
-    const std::optional<C>& from = track->at(tick);
-    const std::optional<C>& to = track->at(tick + 1);
-    return from && to ? detail::blended(*from, *to, moment - static_cast<double>(tick)) : from;
+    const Tick before = std::max(sends_.at_or_before(static_cast<Tick>(moment)), track->since);
+    const Tick after = sends_.after(before);
+    const std::optional<C>& from = track->at(before);
+    const std::optional<C>& to = track->at(after);
+    const double share = (moment - static_cast<double>(before)) / static_cast<double>(after - before);
+    return from && to ? detail::blended(*from, *to, share) : from;
   }
 
  private:
@@ -74,6 +79,23 @@ class History {
     return entity.template has<C>() ? std::optional(detail::rounded(entity.template get<C>())) : std::nullopt;
   }
 
+  /// As clients have it in this tick, which for a field with a tolerance is on its line.
+  [[nodiscard]] std::optional<C> as_sent(typename Game::Entity entity) const {
+    std::optional<C> value = present(entity);
+    if (!value || !has_lines()) return value;
+    const Type& type = detail::type_of<C>();
+    detail::Reflect<C>::fields(*value, [&]<class T>(std::size_t at, T& field) {
+      if constexpr (std::is_floating_point_v<T>) {
+        const Field& info = type.fields[at];
+        if (info.tolerance != 0)
+          field = detail::from_word<T>(info, stage_.lines->of(type).word(entity.id().slot(), info));
+      }
+    });
+    return value;
+  }
+
+  [[nodiscard]] bool has_lines() const { return detail::Reflect<C>::line_count != 0 && stage_.lines; }
+
   [[nodiscard]] const Track* find(ecs::EntityId id) const {
     return id.slot() < tracks_.size() && tracks_[id.slot()].id == id ? &tracks_[id.slot()] : nullptr;
   }
@@ -90,22 +112,28 @@ class History {
     changed_.clear();
     tracks_.clear();
     jumped_.clear();
-    for (const auto entity : game_.template group<C>()) track_of(entity.id()).changes = {{0, present(entity)}};
+    for (const auto entity : game_.template group<C>()) track_of(entity.id()).changes = {{0, as_sent(entity)}};
   }
 
   void forget_past(ecs::EntityId id) {
     if (find(id) != nullptr && !std::exchange(tracks_[id.slot()].has_just_jumped, true)) jumped_.push_back(id);
   }
 
+  void record(typename Game::Entity entity) {
+    std::vector<Change>& changes = track_of(entity.id()).changes;
+    while (changes.size() > 1 && changes[1].tick + kept_ticks_ <= stage_.tick) changes.erase(changes.begin());
+    changes.push_back({stage_.tick, as_sent(entity)});
+  }
+
   void record_changes() {
     const Tick now = stage_.tick;
     changed_.drain([&](typename Game::Batch batch) {
-      for (const auto entity : batch) {
-        std::vector<Change>& changes = track_of(entity.id()).changes;
-        while (changes.size() > 1 && changes[1].tick + kept_ticks_ <= now) changes.erase(changes.begin());
-        changes.push_back({now, present(entity)});
-      }
+      for (const auto entity : batch) record(entity);
     });
+    if (has_lines()) {
+      for (const std::uint32_t slot : stage_.lines->of(detail::type_of<C>()).stopped())
+        record(game_.find(tracks_.at(slot).id));
+    }
     for (const ecs::EntityId id : jumped_) {
       if (find(id) == nullptr) continue;
       tracks_[id.slot()].since = now;
@@ -117,6 +145,7 @@ class History {
   Game& game_;
   detail::Stage& stage_;
   ecs::Collector<Game> changed_;
+  detail::SendSchedule sends_;
   Tick kept_ticks_;
   /// By slot.
   std::vector<Track> tracks_;

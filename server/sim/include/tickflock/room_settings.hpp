@@ -36,6 +36,9 @@ struct RoomSettings {
   Duration reservation_time = std::chrono::seconds(15);
   /// In place of the game's own choice.
   std::optional<SecondLogin> second_login = std::nullopt;
+
+  /// How many ticks in a second clients are sent; 0 is all of them.
+  unsigned send_rate = 0;
 };
 
 }  // namespace tickflock

@@ -124,6 +124,7 @@ class World : public RoomControl {
   void teleport(typename Game::Entity entity) {
     if (!entity.alive()) return;
     stage_.changes.jump(entity.id());
+    if (stage_.lines) stage_.lines->jump(entity.id().slot());
     stage_.teleported.emit(entity.id());
   }
 

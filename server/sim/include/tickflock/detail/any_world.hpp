@@ -74,6 +74,8 @@ struct Stage {
   SessionPolicy policy;
   /// Is given a join with its table of options, and returns why it is refused.
   std::function<std::string(const PlayerJoined&, Bytes)> check_join;
+  /// Null in a client, and in a game that has no field with a tolerance.
+  std::unique_ptr<Lines> lines;
 
   void note_cut(const Type& type, const Field& field) {
     if (std::ranges::count(cut_fields, std::pair(&type, &field)) == 0) cut_fields.emplace_back(&type, &field);
@@ -105,7 +107,8 @@ class AnyWorld {
   virtual ecs::Feature& replication() = 0;
 
   [[nodiscard]] virtual std::size_t entity_count() const = 0;
-  virtual void checksums(std::span<ChecksumRequest> requests) = 0;
+  /// For clients that follow lines, or for those that are sent every point.
+  virtual void checksums(std::span<ChecksumRequest> requests, bool on_lines) = 0;
 
   // For saves and recordings.
   virtual void capture(WorldImage& image) = 0;

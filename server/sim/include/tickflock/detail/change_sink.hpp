@@ -1,11 +1,22 @@
 #pragma once
 
+#include <span>
 #include <string_view>
 #include <tickflock/detail/quantise.hpp>
 #include <tickflock/detail/sight.hpp>
 #include <tickflock/ecs/entity_id.hpp>
 
 namespace tickflock::detail {
+
+class Lines;
+
+/// How a field's new line differs from its last, in the tick that it begins.
+struct Bend {
+  /// In steps.
+  std::uint64_t gap = 0;
+  /// Of the velocity. It is 0 only if neither line moves.
+  std::uint64_t turn = 0;
+};
 
 /// Where the replication systems report a tick's changes.
 class ChangeSink {
@@ -28,6 +39,15 @@ class ChangeSink {
   virtual void reconsider(ecs::EntityId /*id*/) {}
   virtual void reconsider(ecs::EntityId /*id*/, const Type& /*type*/) {}
   virtual void reconsider(PlayerId /*player*/) {}
+
+  // Only in a game that has a field with a tolerance.
+  /// Before anything else.
+  virtual void follow(const Lines& /*lines*/) {}
+  /// The entity in this slot has new lines for this component.
+  virtual void bend(std::uint32_t /*slot*/, const Type& /*type*/, std::span<const Bend> /*bends*/) {}
+  /// Unless so, set() may be left out for a change that the lines cover.
+  [[nodiscard]] virtual bool wants_every_point() const { return false; }
+
   /// Ends the tick: spawns, removals, moves between cells and changes of sight take effect. `sight` stays the same
   /// object.
   virtual void settle(const Sight& sight) = 0;

@@ -20,14 +20,24 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
         game_(game),
         stage_(stage),
         changes_(stage.changes),
-        type_(type_of<C>()) {
+        type_(type_of<C>()),
+        lines_(has_lines && stage.lines ? &stage.lines->of(type_) : nullptr) {
     ecs::detail::Access::exempt_from_leak_report(this->collector());
   }
 
  private:
+  static constexpr bool has_lines = Reflect<C>::line_count != 0;
+  /// Its lines say all that there is to say. A predicted component is also sent exactly, to its owner.
+  static constexpr bool is_all_lines = Reflect<C>::line_count == Reflect<C>::field_count && !Reflect<C>::predict;
+
   void execute(typename Game::Batch batch) override {
+    [[maybe_unused]] const bool lines_are_enough = has_lines && is_all_lines && !changes_.wants_every_point();
     for (const auto entity : batch) {
       if constexpr (Reflect<C>::predict && !ecs::Flag<C>) round(entity);
+      if constexpr (has_lines) {
+        const bool came_or_went = lines_ == nullptr || follow(entity.id().slot(), entity.template try_get<C>());
+        if (lines_are_enough && !came_or_went) continue;
+      }
       if constexpr (Reflect<C>::replicated) report(entity.id(), entity.template try_get<C>());
       if constexpr (Reflect<C>::owner) changes_.set_owner(entity.id(), owner_of<Game>(entity));
       if constexpr (Reflect<C>::restriction != Audience::all)
@@ -46,6 +56,26 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
     } else {
       pool.values.at<C>(entity.id().slot()) = value;
     }
+  }
+
+  /// Says whether the component has come or gone.
+  [[gnu::always_inline]] bool follow(std::uint32_t slot, const C* value) {
+    if (value == nullptr) {
+      lines_->remove(slot);
+      return true;
+    }
+    std::array<double, Reflect<C>::line_count> steps{};
+    Reflect<C>::fields(*value, [&]<class T>(std::size_t at, const T& field) {
+      if constexpr (std::is_floating_point_v<T>) {
+        const Field& info = type_.fields[at];
+        if constexpr (Reflect<C>::line_count == Reflect<C>::field_count) {
+          steps[at] = in_steps(info, field);
+        } else if (info.tolerance != 0) {
+          steps[info.layout.line] = in_steps(info, field);
+        }
+      }
+    });
+    return lines_->follow(slot, steps);
   }
 
   void report(ecs::EntityId id, const C* value) {
@@ -70,6 +100,7 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
   Stage& stage_;
   ChangeSink& changes_;
   const Type& type_;
+  ComponentLines* lines_;
 };
 
 /// Runs last, when it is known which entities are new, gone or in another cell.
@@ -82,6 +113,7 @@ class SpawnAndRemoveSystem final : public ecs::System {
     if (!on_destroyed_ && stage_.sight.has_entities()) forget_sight_of_destroyed();
     stage_.sight.follow([this](ecs::EntityId id) { return replicated_position<Game>(game_.find(id), schema_); },
                         [this](PlayerId player) { stage_.changes.reconsider(player); });
+    if (stage_.lines) stage_.lines->end_tick();
     stage_.changes.settle(stage_.sight);
   }
 

@@ -23,8 +23,9 @@ class TypedWorld final : public AnyWorld {
   ecs::Feature& systems() override { return world_.systems; }
   ecs::Feature& replication() override { return replication_; }
   [[nodiscard]] std::size_t entity_count() const override { return world_.game.size(); }
-  void checksums(std::span<ChecksumRequest> requests) override {
-    compute_checksums(world_.game, Types::schema(), StageAccess::of(world_).sight, requests);
+  void checksums(std::span<ChecksumRequest> requests, bool on_lines) override {
+    const Stage& stage = StageAccess::of(world_);
+    compute_checksums(world_.game, Types::schema(), stage.sight, on_lines ? stage.lines.get() : nullptr, requests);
   }
 
   void capture(WorldImage& image) override { capture_image<Types>(world_.game, mirrors_, image); }

@@ -1,0 +1,163 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <tickflock/detail/change_sink.hpp>
+#include <tickflock/detail/line.hpp>
+#include <tickflock/ecs/detail/bitset.hpp>
+#include <vector>
+
+namespace tickflock::detail {
+
+/// The lines that clients follow for one component: one for each entity and field with a tolerance.
+///
+/// In each tick it compares the entity's values with its lines. While they are near enough, nobody is told anything.
+/// Otherwise all of the entity's lines begin again, at its values and with the velocity of its last step.
+///
+/// This is part of the simulation, and not of replication, because a History reads it. So it runs in a replay too, and
+/// a change to how it chooses lines makes old recordings of games that use both differ.
+class ComponentLines {
+ public:
+  ComponentLines(const Type& type, const Tick& now, ChangeSink& changes);
+
+  /// The entity has these values in this tick, in steps. Returns true if it had no lines yet.
+  template <std::size_t Count>
+  [[gnu::always_inline]] bool follow(std::uint32_t slot, const std::array<double, Count>& values) {
+    if (slot >= heads_.size() || !heads_[slot].is_present) [[unlikely]] {
+      add(slot, values);
+      return true;
+    }
+    Axis* axes = &axes_[slot * Count];
+    bool has_moved = false;
+    for (std::size_t at = 0; at < Count; ++at) has_moved |= axes[at].last != values[at];
+    if (!has_moved) return false;
+    moved_.set(slot);
+    if (heads_[slot].has_jumped || !is_near(heads_[slot], axes, std::span(values))) correct(slot, values);
+    for (std::size_t at = 0; at < Count; ++at) axes[at].last = values[at];
+    return false;
+  }
+
+  void remove(std::uint32_t slot);
+  /// This tick's change says nothing of the entity's velocity.
+  void jump(std::uint32_t slot);
+  /// Brings those that have not moved in this tick to rest, exactly where they are.
+  void end_tick();
+  /// The slots that the last end_tick() has corrected.
+  [[nodiscard]] std::span<const std::uint32_t> stopped() const { return stopped_; }
+
+  // For an entity that has the component.
+
+  [[nodiscard]] Line line(std::uint32_t slot, const Field& field) const {
+    const Axis& axis = axis_of(slot, field);
+    return {now_ - age(slot), axis.origin, axis.velocity};
+  }
+  /// Where that line is in this tick.
+  [[nodiscard]] Word word(std::uint32_t slot, const Field& field) const {
+    return word_on(field, line(slot, field), now_);
+  }
+  [[nodiscard]] std::int32_t velocity(std::uint32_t slot, const Field& field) const {
+    return axis_of(slot, field).velocity;
+  }
+  [[nodiscard]] std::uint32_t age(std::uint32_t slot) const {
+    return static_cast<std::uint32_t>(now_) - heads_[slot].start;
+  }
+  /// Whether any of its lines has a velocity.
+  [[nodiscard]] bool is_moving(std::uint32_t slot) const { return heads_[slot].is_moving; }
+  /// The word that the entity itself had when it was last followed.
+  [[nodiscard]] Word true_word(std::uint32_t slot, const Field& field) const {
+    return stepped(field, round_to_word(axis_of(slot, field).last), 0);
+  }
+
+  /// What a client should hold for a field whose word in the ECS is `truth`. That is the line's word, unless that is
+  /// further off than it may be, which a checksum must then show.
+  [[nodiscard]] Word checked_word(std::uint32_t slot, const Field& field, Word truth) const;
+  /// How far off the entity's lines may be in this tick.
+  [[nodiscard]] Word allowance(std::uint32_t slot, const Field& field) const {
+    return slot < heads_.size() && was_moving_.test(slot) ? field.tolerance : 0;
+  }
+
+  void prefetch(std::uint32_t slot) const {
+    __builtin_prefetch(&heads_[slot]);
+    __builtin_prefetch(&axes_[slot * fields_.size()]);
+  }
+
+ private:
+  struct Head {
+    /// The low bits of the tick.
+    std::uint32_t start = 0;
+    bool is_present = false, is_moving = false, has_jumped = false;
+    /// Its last line that moved was wrong after one tick.
+    bool is_erratic = false;
+  };
+  struct Axis {
+    /// The entity's own value.
+    double last = 0;
+    std::int32_t origin = 0, velocity = 0;
+  };
+
+  [[nodiscard]] const Axis& axis_of(std::uint32_t slot, const Field& field) const {
+    return axes_[(slot * fields_.size()) + field.layout.line];
+  }
+
+  // Each field must be within its tolerance, and so must all of them together, taken as a distance.
+  template <std::size_t Count>
+  [[gnu::always_inline]] bool is_near(const Head& head, const Axis* axes, std::span<const double, Count> values) const {
+    const std::uint32_t ticks = static_cast<std::uint32_t>(now_) - head.start;
+    bool is_each_near = ticks < (1U << line_age_bits) - 1;
+    std::uint64_t squares = 0;
+    for (std::size_t at = 0; at < Count; ++at) {
+      const Field& field = *fields_[at];
+      const Word on_line = axes[at].origin + steps_gone(field.layout.fraction_bits, axes[at].velocity, ticks);
+      const auto error = static_cast<std::uint64_t>(std::abs(steps_between(field, on_line, round_to_word(values[at]))));
+      is_each_near &= error <= field.tolerance;
+      squares += error * error;
+    }
+    return is_each_near && squares <= max_squares_;
+  }
+
+  void add(std::uint32_t slot, std::span<const double> values);
+  void correct(std::uint32_t slot, std::span<const double> values);
+  void stop(std::uint32_t slot);
+  /// With the velocities in `trends_`, or with none.
+  void begin_again(std::uint32_t slot, std::span<const double> values, bool moves);
+
+  const Type& type_;
+  const Tick& now_;
+  ChangeSink& changes_;
+  std::vector<const Field*> fields_;
+  std::uint64_t max_squares_ = 0;
+
+  // By slot, and then by field.
+  std::vector<Head> heads_;
+  std::vector<Axis> axes_;
+  /// The velocity that was measured at the last correction, whether or not the line was given it.
+  std::vector<std::int32_t> trends_;
+
+  /// The entities whose values have changed in the tick that is under way, and in the last that has ended.
+  ecs::detail::Bitset moved_, was_moving_;
+  std::vector<std::uint32_t> jumped_, stopped_;
+  std::vector<Bend> bends_;
+  std::vector<double> resting_values_;
+};
+
+/// All of a world's lines.
+class Lines {
+ public:
+  Lines(const Schema& schema, const Tick& now, ChangeSink& changes);
+
+  /// For a component that has a field with a tolerance.
+  [[nodiscard]] ComponentLines& of(const Type& type) { return components_[places_[type.layout.component]]; }
+  [[nodiscard]] const ComponentLines& of(const Type& type) const { return components_[places_[type.layout.component]]; }
+  [[nodiscard]] Tick now() const { return now_; }
+
+  void jump(std::uint32_t slot);
+  void end_tick();
+
+ private:
+  const Tick& now_;
+  std::vector<ComponentLines> components_;
+  std::array<std::uint8_t, max_replicated_components> places_{};
+};
+
+}  // namespace tickflock::detail
