@@ -18,6 +18,9 @@ using bots::Swarm;
 
 constexpr std::size_t spare_descriptors = 32;
 constexpr double busy_cpu_share = 0.9;
+/// Updating a bot that has nothing to do is mostly waiting for its memory. So in a large swarm each round updates only
+/// this many, or as many more as it takes to reach every bot in this many rounds.
+constexpr std::size_t bots_per_round = 500, max_rounds_per_bot = 10;
 constexpr double late_milliseconds = 50;
 
 volatile std::sig_atomic_t interrupted = 0;
@@ -71,7 +74,8 @@ Bots::Row describe_fields(const Client& client, Replica::Entity entity) {
 }
 
 bots::Report run_swarm(Network& network, Swarm::Options options, bool quiet) {
-  const Duration interval = options.plan.bots > 500 ? 5ms : 2ms;
+  const Duration interval = options.plan.bots > bots_per_round ? 5ms : 2ms;
+  options.bots_per_update = std::max(bots_per_round, (options.plan.bots / max_rounds_per_bot) + 1);
   Swarm swarm(std::move(options), Clock::now());
   Progress progress(quiet);
   bots::Durations rounds;

@@ -77,19 +77,26 @@ void Swarm::on_check(std::size_t index, const Client::Check& check) {
       check.tick, check.entities, check.server_entities));
 }
 
-void Swarm::update(Time now) {
-  for (std::size_t index = 0; index < bots_.size(); ++index) {
-    Client& client = *bots_[index].client;
-    if (phase_ == Phase::warming_up || phase_ == Phase::playing) {
-      const Duration limit =
-          phase_ == Phase::playing ? phase_start_ + options_.plan.duration - play_start_ : Duration::max();
-      bots_[index].behaviour->play(client, to_seconds(std::min(now - play_start_, limit)));
-    }
-    client.update(now);
-    if (client.state() == State::closed && phase_ < Phase::leaving && !std::exchange(lost_a_bot_, true)) {
-      fail(report_.joined > 0 ? fmt::format("bot {}: {}", index, client.goodbye().text) : client.goodbye().text);
-    }
+void Swarm::update_bot(std::size_t index, Time now) {
+  Client& client = *bots_[index].client;
+  if (phase_ == Phase::warming_up || phase_ == Phase::playing) {
+    const Duration limit =
+        phase_ == Phase::playing ? phase_start_ + options_.plan.duration - play_start_ : Duration::max();
+    bots_[index].behaviour->play(client, to_seconds(std::min(now - play_start_, limit)));
   }
+  client.update(now);
+  if (client.state() == State::closed && phase_ < Phase::leaving && !std::exchange(lost_a_bot_, true)) {
+    fail(report_.joined > 0 ? fmt::format("bot {}: {}", index, client.goodbye().text) : client.goodbye().text);
+  }
+}
+
+void Swarm::update(Time now) {
+  const bool is_last_play = phase_ == Phase::playing && now - phase_start_ >= options_.plan.duration;
+  if (is_last_play) next_to_update_ = 0;  // each bot must have played to the very end
+  const std::size_t most = is_last_play ? bots_.size() : options_.bots_per_update;
+  for (std::size_t done = 0; done < most && next_to_update_ < bots_.size(); ++done) update_bot(next_to_update_++, now);
+  if (next_to_update_ < bots_.size()) return;
+  next_to_update_ = 0;
   if (lost_a_bot_ && phase_ < Phase::leaving) enter(Phase::leaving, now);
 
   switch (phase_) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <string>
 #include <tickflock/bots.hpp>
@@ -20,6 +21,8 @@ class Swarm {
     Bots::Plan plan;
     ClientOptions client;
     double joins_per_second = 500;
+    /// If there are more bots than this, they take turns over several updates.
+    std::size_t bots_per_update = std::numeric_limits<std::size_t>::max();
     /// For the last commands and checks.
     Duration check_timeout = std::chrono::seconds(60);
     std::function<Endpoint(std::size_t bot)> endpoint;
@@ -55,6 +58,7 @@ class Swarm {
   };
 
   void add_bot();
+  void update_bot(std::size_t index, Time now);
   void on_check(std::size_t index, const Client::Check& check);
   void enter(Phase phase, Time now);
   void join(Time now);
@@ -70,7 +74,7 @@ class Swarm {
   Report report_;
   Phase phase_ = Phase::joining;
   Time phase_start_, play_start_, next_turn_;
-  std::size_t turn_ = 0;
+  std::size_t next_to_update_ = 0, turn_ = 0;
   bool lost_a_bot_ = false;
 };
 
