@@ -56,8 +56,9 @@ std::optional<unsigned> Channel::receive(const wire::ServerPacket& packet, Time 
 bool Channel::has_news(Time now) const {
   const bool repeat_is_due =
       version >= 2 && now < lossy_until_ && outgoing.could_repeat() && now - last_sent_ >= repeat_interval;
+  const auto ack_interval = is_calm && now >= lossy_until_ ? protocol::calm_ack_interval : protocol::ack_interval;
   return hurried_ || outgoing.has_segment() || repeat_is_due ||
-         now - last_sent_ >= (unacknowledged_ != 0 ? protocol::ack_interval : protocol::keep_alive_interval);
+         now - last_sent_ >= (unacknowledged_ != 0 ? ack_interval : protocol::keep_alive_interval);
 }
 
 void Channel::resend_after(Duration timeout, Time now) {

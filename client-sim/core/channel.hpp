@@ -62,6 +62,8 @@ class Channel {
   Time next_question;
   /// What the outgoing stream has been given.
   bool has_newest_view = false, has_leave = false;
+  /// It follows lines and holds a whole tick, so acknowledgements can wait.
+  bool is_calm = false;
 
  private:
   /// What FlatBuffers can add around the stream's bytes.

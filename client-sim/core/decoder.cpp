@@ -44,18 +44,22 @@ void Decoder::forget_connection() {
   for (const Word symbol : symbols_) data_.texts.release(symbol);
   symbols_.clear();
   departed_.clear();
+  data_.lines.restart(nullptr, 0);
 }
 
-void Decoder::restart(Tick tick, unsigned tick_rate, bool can_ask) {
+void Decoder::restart(Tick tick, unsigned tick_rate, unsigned send_rate, std::uint16_t version) {
   forget_connection();
-  can_ask_ = can_ask;
-  data_.tick = data_.exact_at = tick;
+  can_ask_ = version >= 2;
+  if (protocol::follows_lines(*data_.schema, version)) data_.lines.restart(data_.schema.get(), data_.rows.size());
+  placed_lines_.resize(data_.schema->layout().line_count);
+  data_.tick = data_.exact_at = data_.horizon = tick;
   data_.tick_rate = tick_rate;
-  data_.clock = ServerClock(tick_rate, tick);
+  data_.sends = detail::SendSchedule(tick_rate, send_rate);
+  data_.clock = ServerClock(tick_rate, tick, data_.sends.interval());
   for (std::uint32_t index = 0; index < data_.rows.size(); ++index) {
     if (!data_.rows[index].id) continue;
     unseat(index);
-    data_.rows[index].due_at += (can_ask ? departure_seconds : resending_seconds) * tick_rate;
+    data_.rows[index].due_at += (can_ask_ ? departure_seconds : resending_seconds) * tick_rate;
   }
   data_.restarted.emit();
 }
@@ -184,6 +188,7 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
       const Word* held = is_held ? data_.words_of(known->second) + at : nullptr;
       good = good && read_value(in, field, *chunks_[handle], held, words[at++]);
     }
+    if (data_.lines.covers(type)) HeldLines::read_placed(in, type, words.data(), tick_, placed_lines_.data());
   });
   if (!good || in.failed() || (is_new && data_.indices.size() >= ecs::max_entities)) {
     data_.release_texts(present, words.data());
@@ -207,6 +212,10 @@ bool Decoder::place(BitReader& in, std::uint32_t handle, std::uint32_t seat) {
   row.seat = place_of(handle, seat);
   chunks_[handle]->occupied |= protocol::seat_bit(seat);
   chunks_[handle]->rows[seat] = index;
+  if (data_.lines.components() != 0) {
+    data_.updates += data_.lines.pass_to(index, tick_);
+    data_.lines.place(index, present, placed_lines_.data());
+  }
   if (is_new) {
     row.tick = tick_;
     ++data_.updates;
@@ -222,12 +231,14 @@ bool Decoder::change_field(BitReader& in, const Chunk& chunk, Seats seats, const
   const Field& field = type.fields[at];
   const auto width =
       static_cast<unsigned>(protocol::is_varying(field.layout.coding) ? in.get(4) : in.get(1) * protocol::whole_width);
+  const bool is_on_line = field.tolerance != 0 && data_.lines.covers(type);
   bool good = true;
-  for_each_bit(width == 0 ? 0 : seats, [&](std::uint32_t seat) {
+  for_each_bit(width == 0 && !is_on_line ? 0 : seats, [&](std::uint32_t seat) {
     Word& word = data_.words_of(chunk.rows[seat])[type.layout.first_word + at];
     const Word before = word;
+    if (is_on_line) word = data_.lines.word_at(chunk.rows[seat], type, field, tick_);
     if (width < protocol::whole_width) {
-      word = protocol::nearest_with_low_bits(word, in.get(width), width);
+      if (width != 0) word = protocol::nearest_with_low_bits(word, in.get(width), width);
     } else {
       good = good && read_value(in, field, chunk, &before, word);
       if (good && detail::has_bytes(field)) data_.texts.release(before);
@@ -235,6 +246,41 @@ bool Decoder::change_field(BitReader& in, const Chunk& chunk, Seats seats, const
     changed[seat] |= static_cast<std::uint64_t>(word != before) << type.layout.component;
   });
   return good;
+}
+
+bool Decoder::change_lines(BitReader& in, const Chunk& chunk, Seats seats, const Type& type) {
+  HeldLines& lines = data_.lines;
+  for_each_bit(seats, [&](std::uint32_t seat) { data_.updates += lines.pass_to(chunk.rows[seat], tick_); });
+  const bool good = lines.read_changed(in, type, seats, chunk.rows.data(), data_.words.data(), tick_);
+  for_each_bit(seats,
+               [&](std::uint32_t seat) { lines.measure(chunk.rows[seat], data_.rows[chunk.rows[seat]].present); });
+  return good || reject("a line for a seat that has not changed");
+}
+
+inline std::uint64_t Decoder::move_along_lines(std::uint32_t index) {
+  data_.updates += data_.lines.pass_to(index, tick_);
+  return data_.lines.move(index, data_.rows[index].present, data_.words_of(index), tick_);
+}
+
+// Until the tick is whole, a correction of any line may be in a packet that is missing. So a replica never holds a
+// guess: an entity moves only then, or with a block of its own chunk.
+void Decoder::follow_lines() {
+  tick_ = data_.tick;
+  data_.lines.moving().for_each([&](std::uint32_t index) {
+    if (data_.lines.has_reached(index, tick_) || data_.rows[index].seat == ReplicaData::no_seat) return;
+    if (const std::uint64_t changed = move_along_lines(index)) announce(index, changed);
+  });
+}
+
+void Decoder::follow_lines_until(Tick tick) {
+  // No server is silent for so long while anything moves.
+  if (tick - data_.tick > data_.tick_rate) return;
+  for (Tick next = data_.sends.after(data_.tick); next < tick; next = data_.sends.after(next)) {
+    data_.exact_at = std::exchange(data_.tick, next);
+    data_.whole = false;
+    follow_lines();
+    data_.whole = true;
+  }
 }
 
 bool Decoder::apply_changes(BitReader& in, std::uint32_t handle, Seats staying) {
@@ -260,9 +306,12 @@ bool Decoder::apply_changes(BitReader& in, std::uint32_t handle, Seats staying) 
     if (!good) return reject("a change to a component that is not there");
     for (std::size_t at = 0; at < type.fields.size() && good; ++at)
       good = change_field(in, chunk, seats, type, at, changed);
+    good = good && (!data_.lines.covers(type) || change_lines(in, chunk, seats, type));
   }
   if (!good || in.failed()) return false;
+  const bool has_lines = data_.lines.components() != 0;
   for_each_bit(staying, [&](std::uint32_t seat) {
+    if (has_lines && data_.lines.is_moving(chunk.rows[seat])) changed[seat] |= move_along_lines(chunk.rows[seat]);
     if (changed[seat] != 0) announce(chunk.rows[seat], changed[seat]);
   });
   return true;

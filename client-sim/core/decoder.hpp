@@ -22,7 +22,7 @@ class Decoder {
   explicit Decoder(detail::ReplicaData& data) : data_(data) {}
 
   /// Begins a connection. The entities that the replica holds count as departed until the server sends them again.
-  void restart(Tick tick, unsigned tick_rate, bool can_ask);
+  void restart(Tick tick, unsigned tick_rate, unsigned send_rate, std::uint16_t version);
   /// Removes every entity.
   void clear();
 
@@ -30,7 +30,11 @@ class Decoder {
   /// False if the bytes make no sense, after which the connection cannot go on. `tick` is the one that they are of.
   /// That is the replica's, unless they came in the stream.
   [[nodiscard]] bool apply(Bytes state, Tick tick);
-  /// What was wrong with them.
+  /// Moves every entity along its lines, once the replica holds its tick whole.
+  void follow_lines();
+  /// The same through each tick before this one, for which the server sent nothing since it had no news.
+  void follow_lines_until(Tick tick);
+  /// What was wrong with the blocks.
   [[nodiscard]] const char* problem() const { return problem_; }
 
   /// Removes the departed entities that can no longer be waited for.
@@ -56,6 +60,9 @@ class Decoder {
   bool apply_changes(protocol::BitReader& in, std::uint32_t handle, protocol::Seats staying);
   bool change_field(protocol::BitReader& in, const Chunk& chunk, protocol::Seats seats, const Type& type,
                     std::size_t at, std::span<std::uint64_t> changed);
+  bool change_lines(protocol::BitReader& in, const Chunk& chunk, protocol::Seats seats, const Type& type);
+  /// Returns a bit for each component that this changes.
+  std::uint64_t move_along_lines(std::uint32_t index);
   /// `held` is the field's word as the chunk has it, if it has that field of that entity.
   bool read_value(protocol::BitReader& in, const Field& field, const Chunk& chunk, const detail::Word* held,
                   detail::Word& word);
@@ -71,6 +78,7 @@ class Decoder {
   std::vector<std::unique_ptr<Chunk>> chunks_;
   std::vector<std::uint32_t> departed_;
   std::vector<detail::Word> symbols_;
+  std::vector<detail::Line> placed_lines_;
   std::string text_, patch_;
   /// Of the blocks that are being applied.
   Tick tick_ = 0;

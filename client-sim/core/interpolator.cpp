@@ -40,7 +40,8 @@ void Interpolator::update(Time now) {
   moving_.clear();
   std::erase_if(listed_, [&](std::uint32_t index) {
     if (tracks_->follows(index)) moving_.emplace_back(data_, index);
-    is_listed_[index] = tracks_->follows(index) && tracks_->newest_tick(index) > tick_;
+    is_listed_[index] =
+        tracks_->follows(index) && (tracks_->newest_tick(index) > tick_ || data_.lines.is_moving(index));
     return !is_listed_[index];
   });
 }

@@ -46,6 +46,12 @@ void PacketWindow::mark_applied(unsigned place, std::uint16_t parts) {
   parts_ = parts;
 }
 
+bool PacketWindow::settle_tick() {
+  const bool is_whole = tick_is_whole();
+  if (is_whole) last_whole_ = last_part_;
+  return is_whole;
+}
+
 bool PacketWindow::tick_is_whole() const {
   if (last_part_ == 0 || newest_ - last_part_ >= size) return false;
   const std::uint64_t place = newest_ - last_part_;

@@ -30,6 +30,13 @@ class PacketWindow {
   /// Whether the packet that ends the tick has been applied, and every other of that tick too.
   [[nodiscard]] bool tick_is_whole() const;
 
+  /// The same, and if so that tick is the last whole one from now on.
+  bool settle_tick();
+  /// How many packets before the one at this place the last whole tick ended. There may have been none.
+  [[nodiscard]] std::int64_t since_whole(unsigned place) const {
+    return static_cast<std::int64_t>(newest_ - place - last_whole_);
+  }
+
   [[nodiscard]] std::uint64_t newest() const { return newest_; }
   [[nodiscard]] std::uint64_t applied() const { return applied_; }
   /// How many packets have arrived in all.
@@ -45,6 +52,7 @@ class PacketWindow {
   std::uint64_t last_part_ = 0, parts_ = 0;
   /// The newest packet that has left the window without being applied.
   std::uint64_t last_missed_ = 0;
+  std::uint64_t last_whole_ = 0;
 };
 
 }  // namespace tickflock::client

@@ -122,6 +122,7 @@ void detail::ReplicaData::remove_row(std::uint32_t index) {
   Row& row = rows[index];
   release_texts(row.present, words_of(index));
   indices.erase(row.id);
+  lines.remove(index);
   row = {};
   spare_rows.push_back(index);
 }
@@ -144,6 +145,13 @@ PlayerId detail::ReplicaData::predicted_by(std::uint32_t index) const {
   const Type* owner = schema->owner();
   if ((rows[index].present & schema->layout().predicted) == 0 || owner == nullptr || !has(index, *owner)) return 0;
   return static_cast<PlayerId>(words_of(index)[owner->layout.first_word]);
+}
+
+detail::ReplicaData::Ahead detail::ReplicaData::ahead(double moment) const {
+  if (moment >= static_cast<double>(horizon)) return {horizon, horizon, 0};
+  const Tick from = sends.at_or_before(static_cast<Tick>(std::max(moment, 0.0)));
+  const Tick to = std::min(sends.after(from), horizon);
+  return {from, to, (moment - static_cast<double>(from)) / static_cast<double>(to - from)};
 }
 
 void detail::ReplicaData::retain_texts(std::uint64_t components, const Word* of) {

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <tickflock/detail/send_schedule.hpp>
 #include <tickflock/replica.hpp>
 #include <unordered_map>
 #include <vector>
 
+#include "client-sim/core/held_lines.hpp"
 #include "client-sim/core/server_clock.hpp"
 #include "protocol/wire/bits.hpp"
 #include "protocol/wire/text_pool.hpp"
@@ -83,10 +85,10 @@ struct ReplicaData {
   void forget_rows();
 
   /// The first packet of a newer tick has arrived, after `lost` packets that did not. The server has been holding
-  /// state back for `behind` ticks.
+  /// state back for `behind` sends.
   void begin_tick(Tick next, std::uint64_t lost, Tick behind, Time arrival) {
     clock.observe(next, lost, arrival);
-    if (whole) exact_at = next - 1 - std::min(std::max(lost, behind), next - 1 - tick);
+    if (whole) exact_at = next - std::min((1 + std::max(lost, behind)) * sends.interval(), next - tick);
     is_throttled = behind != 0;
     tick = next;
     tick_arrival = arrival;
@@ -96,6 +98,14 @@ struct ReplicaData {
   /// The server sends nothing for an entity at rest. So when one changes, its old values lasted for as long as the
   /// replica was exact, and the change is spread only over the time since. That is taken for a second at most.
   [[nodiscard]] Tick still_until() const { return std::max(exact_at, tick - std::min<Tick>(tick, tick_rate)); }
+
+  /// Two ticks that are sent one after the other, and how far between them a moment is.
+  struct Ahead {
+    Tick from, to;
+    double share;
+  };
+  /// For drawing an entity along its lines, at a moment after its last change. That stops at the horizon.
+  [[nodiscard]] Ahead ahead(double moment) const;
 
   /// Whoever keeps a copy of an entity's words calls these, so that the texts and compounds of these components last as
   /// long.
@@ -135,6 +145,10 @@ struct ReplicaData {
   /// The newest tick before `tick` at which it is known to have been exact.
   Tick exact_at = 0;
   unsigned tick_rate = 1;
+  SendSchedule sends;
+  client::HeldLines lines;
+  /// The server is silent while entities keep to their lines, so they may be drawn up to this tick.
+  Tick horizon = 0;
   std::uint64_t updates = 0;
   client::ServerClock clock;
 

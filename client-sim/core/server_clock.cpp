@@ -8,7 +8,7 @@
 namespace tickflock::client {
 namespace {
 
-constexpr Tick max_bridged_ticks = 3;
+constexpr Tick max_bridged_sends = 3;
 constexpr double share_in_time = 0.98;
 constexpr double spare_seconds = 0.004;
 constexpr double max_drift = 0.1;
@@ -23,12 +23,13 @@ void ServerClock::observe(Tick tick, std::uint64_t lost, Time arrival) {
   if (tick <= newest_) return;
   if (!start_) start_ = arrival;
   // One long gap is an accident, and not worth a longer delay. Two in a row are how this link is.
-  const std::uint64_t gap = std::min(lost, tick - newest_ - 1);
-  const std::uint64_t bridged = std::min(gap, std::max(max_bridged_ticks, std::exchange(last_gap_, gap)));
+  const std::uint64_t gap = std::min(lost * interval_, tick - newest_ - std::min(interval_, tick - newest_));
+  const std::uint64_t bridged = std::min(gap, std::max(max_bridged_sends * interval_, std::exchange(last_gap_, gap)));
   newest_ = tick;
   const double offset = ticks_since_start(arrival) - static_cast<double>(tick);
   if (std::abs(offset - std::exchange(arrival_offset_, offset)) > jump_seconds * tick_rate_) count_ = 0;
-  offsets_[count_++ % window] = offset + 1 + std::min(static_cast<double>(bridged), jump_seconds * tick_rate_);
+  offsets_[count_++ % window] =
+      offset + static_cast<double>(interval_) + std::min(static_cast<double>(bridged), jump_seconds * tick_rate_);
   age_sum_ = age_count_ = 0;
 }
 

@@ -11,8 +11,9 @@ namespace tickflock::client {
 /// Only differences of the client's own clock matter, so that clock may be set to anything.
 class ServerClock {
  public:
-  /// `tick` is the welcome's.
-  explicit ServerClock(unsigned tick_rate = 1, Tick tick = 0) : tick_rate_(tick_rate), newest_(tick) {}
+  /// `tick` is the welcome's, and `interval` the ticks from one send to the next.
+  explicit ServerClock(unsigned tick_rate = 1, Tick tick = 0, Tick interval = 1)
+      : tick_rate_(tick_rate), interval_(interval), newest_(tick) {}
 
   /// The first packet of `tick` arrived, after `lost` packets that did not.
   void observe(Tick tick, std::uint64_t lost, Time arrival);
@@ -32,6 +33,7 @@ class ServerClock {
   [[nodiscard]] double ticks_since_start(Time time) const { return to_seconds(time - *start_) * tick_rate_; }
 
   double tick_rate_;
+  Tick interval_;
   std::optional<Time> start_;
   Tick newest_;
   std::uint64_t last_gap_ = 0;

@@ -19,6 +19,15 @@ constexpr auto join_interval = 200ms;
 /// Between two questions about missing entities, which keeps them to 4 kB a second unless the answers remove some.
 constexpr auto question_interval = 125ms;
 constexpr auto leave_timeout = 3s;
+/// For this long after its newest tick, entities are drawn along their lines. It outlasts one lost heartbeat.
+constexpr double unconfirmed_seconds = 0.5;
+
+/// Takes the number in front of a packet's blocks off them, and says whether the client has the tick that it names.
+bool has_what_is_relied_on(const Channel& channel, unsigned place, Bytes& blocks) {
+  const auto distance = static_cast<std::int64_t>(protocol::BitReader(blocks).get(8 * protocol::reliance_bytes));
+  blocks = blocks.subspan(std::min(blocks.size(), protocol::reliance_bytes));
+  return distance == 0 || channel.window.since_whole(place) <= distance;
+}
 
 }  // namespace
 
@@ -147,8 +156,9 @@ void Session::send_what_is_due(Channel& channel, Time now) {
     notices_.add_missing(missing, now);
     traffic_.bytes_sent += channel.ask(builder_, missing, checker_.wanted(), now);
   }
-  const Duration tick = from_seconds(1.0 / std::max(1U, welcome.tick_rate));
-  channel.resend_after((traffic_.round_trip * 5 / 4) + 30ms + tick, now);
+  const Duration send_interval =
+      from_seconds(static_cast<double>(data.sends.interval()) / std::max(1U, welcome.tick_rate));
+  channel.resend_after((traffic_.round_trip * 5 / 4) + 30ms + send_interval, now);
   const bool has_new_input = has_inputs && channel.welcomed() && inputs.sample(now, traffic_.round_trip);
   if (has_new_input || channel.has_news(now)) send_packets(channel, now, has_new_input);
 }
@@ -268,6 +278,8 @@ void Session::receive(Bytes bytes, Time arrival) {
   if (failure_ || !channel.welcomed()) return;
   read_state(channel, *packet, *place, arrival);
   if (packet->input_report() != nullptr) inputs.take_report(*packet->input_report(), arrival);
+  // The server repeats this in every tick until it hears back.
+  if (channel.is_calm && packet->last_command() != 0) channel.hurry();
   confirm_commands(packet->last_command(), arrival);
   if (const auto result = failure_ ? std::nullopt : checker_.compare(ticket_.last_notice)) {
     channel.hurry();
@@ -353,7 +365,7 @@ void Session::read_welcome(Channel& channel, const wire::Welcome& message, Time 
   ticket_ = {ticket_.secret,        welcome.room,    welcome.player, welcome.epoch,
              message.last_notice(), ticket_.attempt, data.schema};
   dialer_.start_afresh();
-  decoder_.restart(message.tick(), welcome.tick_rate, channel.version >= 2);
+  decoder_.restart(message.tick(), welcome.tick_rate, message.send_rate(), channel.version);
   data.tick_arrival = arrival;
   inputs.restart();
   checker_.begin_connection();
@@ -431,10 +443,22 @@ void Session::read_large_block(Channel& channel, const wire::LargeBlock& block, 
 void Session::read_state(Channel& channel, const wire::ServerPacket& packet, unsigned place, Time arrival) {
   const Tick tick = protocol::expand(packet.tick(), data.tick);
   if (tick < data.tick || packet.needs_stream() > channel.incoming.consumed()) return;
+  Bytes blocks = protocol::bytes_of(packet.state());
+  const bool follows_lines = data.lines.components() != 0;
+  const bool can_apply = !follows_lines || has_what_is_relied_on(channel, place, blocks);
+  const bool has_missed_nothing = data.whole && channel.window.since_whole(place) == 1 && packet.behind() == 0;
+  if (follows_lines && has_missed_nothing && options.decode) decoder_.follow_lines_until(tick);
   advance_to(channel, tick, packet, arrival);
-  if (!apply_state(protocol::bytes_of(packet.state()), tick)) return;
-  channel.window.mark_applied(place, packet.parts());
-  data.whole = channel.window.tick_is_whole();
+  if (can_apply && !apply_state(blocks, tick)) return;
+  if (can_apply) channel.window.mark_applied(place, packet.parts());
+  data.whole = channel.window.settle_tick();
+  if (follows_lines) {
+    data.horizon = tick + (packet.paused() ? 0 : protocol::ticks_in(unconfirmed_seconds, data.tick_rate));
+    if (data.whole) decoder_.follow_lines();
+    channel.is_calm = data.whole;
+    // The server may be taking what is missing for granted.
+    if (!can_apply || (place == 0 && channel.window.last_gap() != 0)) channel.hurry();
+  }
   if (packet.checksum() != nullptr) checker_.take(*packet.checksum());
   if (packet.predicted() != nullptr) slice_received.emit(tick, *packet.predicted());
   // After this tick's spawns and before its removals, so that an event's handler finds the entities of both.

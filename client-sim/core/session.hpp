@@ -120,3 +120,8 @@ class Session {
 };
 
 }  // namespace tickflock::client
+
+/// For the engine's classes that a program makes from its Client.
+struct tickflock::detail::SessionAccess {
+  static client::Session& of(const Client& client) { return *client.session_; }
+};

@@ -69,7 +69,8 @@ void Tracks::extend(std::uint32_t index) {
   // The old values get a second sample, at the moment until which they lasted. Before a jump that is its own tick.
   const bool has_jumped = std::exchange(ring.jumps, data_.rows[index].jumps) != data_.rows[index].jumps;
   const auto still_until = static_cast<double>(data_.still_until());
-  if (ring.count != 0 && (has_jumped || (newest_tick(index) < still_until && still_until < now))) {
+  const bool was_moving = data_.lines.has_moved_into(index, data_.tick);
+  if (ring.count != 0 && (has_jumped || (!was_moving && newest_tick(index) < still_until && still_until < now))) {
     std::copy_n(sample(index, ring.count - 1), 1 + columns_.size(), sample(index, ring.count));
     *sample(index, ring.count++) = has_jumped ? now : still_until;
   }
@@ -96,8 +97,25 @@ void Tracks::spread_back(std::uint32_t index, std::uint64_t components) {
   }
 }
 
+void Tracks::read_along_lines(std::uint32_t index, double tick, std::size_t first, std::span<double> values) const {
+  const detail::ReplicaData::Ahead ahead = data_.ahead(tick);
+  const double* newest = sample(index, rings_[index].count - 1) + 1;
+  const auto ends = [&](std::size_t column) {
+    const Type& type = *columns_[column].type;
+    const Field& field = *columns_[column].field;
+    if (field.tolerance == 0 || !data_.has(index, type)) return std::pair(newest[column], newest[column]);
+    const auto value_at = [&](Tick end) {
+      return detail::number_of(field, data_.lines.word_at(index, type, field, end));
+    };
+    return std::pair(value_at(ahead.from), value_at(ahead.to));
+  };
+  for (std::size_t at = 0; at < values.size(); ++at)
+    values[at] = detail::blend_field(*columns_[first + at].field, blended_as_[first + at], ends, ahead.share);
+}
+
 void Tracks::read(std::uint32_t index, double tick, std::size_t first, std::span<double> values) const {
   TICKFLOCK_ASSERT(follows(index) && first + values.size() <= blended_as_.size());
+  if (data_.lines.is_moving(index) && tick > newest_tick(index)) return read_along_lines(index, tick, first, values);
   const std::uint64_t count = rings_[index].count;
   const std::uint64_t oldest = count - std::min<std::uint64_t>(count, kept_samples);
   std::uint64_t before = count - 1;

@@ -33,8 +33,8 @@ class Tracks {
   [[nodiscard]] bool follows(std::uint32_t index) const { return index < rings_.size() && rings_[index].count != 0; }
   [[nodiscard]] double newest_tick(std::uint32_t index) const { return *sample(index, rings_[index].count - 1); }
 
-  /// A followed entity's values at a moment, from column `first` on. Before its oldest sample and after its newest,
-  /// they stay put.
+  /// A followed entity's values at a moment, from column `first` on. Before its oldest sample they stay put. After its
+  /// newest they do too, unless they are on lines.
   void read(std::uint32_t index, double tick, std::size_t first, std::span<double> values) const;
 
  private:
@@ -54,6 +54,7 @@ class Tracks {
   void complete_rotations();
   void begin(std::uint32_t index);
   void extend(std::uint32_t index);
+  void read_along_lines(std::uint32_t index, double tick, std::size_t first, std::span<double> values) const;
   void spread_back(std::uint32_t index, std::uint64_t components);
   [[nodiscard]] std::size_t offset(std::uint32_t index, std::uint64_t number) const {
     return ((std::size_t{index} * kept_samples) + static_cast<std::size_t>(number % kept_samples)) *

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "protocol/base/assert.hpp"
+#include "server/replication/line_writer.hpp"
 
 namespace tickflock::replication {
 namespace {
@@ -24,7 +25,8 @@ std::size_t BlockWriter::room_for(const Chunk& chunk) const {
     const Type& type = detail::component_of(schema_, number);
     const Word* word = rows_.words_of(chunk.slots[0]) + type.layout.first_word;
     for (const Field& field : type.fields) {
-      bytes += field_overhead_bytes + (detail::has_bytes(field) ? 2 * rows_.texts.text(*word).size() : 0);
+      bytes += (field_overhead_bytes * (field.tolerance != 0 ? 2 : 1)) +
+               (detail::has_bytes(field) ? 2 * rows_.texts.text(*word).size() : 0);
       ++word;
     }
   });
@@ -65,6 +67,26 @@ inline void BlockWriter::sum_history(Chunk& chunk, std::uint32_t age) {
     for (std::size_t at = 0; at < seats.size(); ++at) seats_[at] |= seats[at];
     for (std::size_t at = 0; at < travel.size(); ++at) travel_[at] += travel[at];
   }
+  if (rows_.lined_components != 0) add_drift(chunk, age);
+}
+
+// The client may hold a line from before any of these turns, and that has gone on parting from the new one ever since.
+void BlockWriter::add_drift(Chunk& chunk, std::uint32_t age) {
+  constexpr std::uint64_t rounding_steps = 2;
+  for (std::uint32_t back = 0; back < age; ++back) {
+    const Tick ticks = std::min<Tick>(rows_.lines->now() - chunk.history.seats(chunk.version - back).back(), ~0U);
+    const auto turns = chunk.history.travel(chunk.version - back).subspan(rows_.stride);
+    for_each_bit(ticks != 0 ? rows_.lined_components : 0, [&](std::uint32_t number) {
+      const Type& type = detail::component_of(schema_, number);
+      detail::for_each_lined(type, [&](const Field& field, std::size_t at) {
+        const std::uint16_t turn = turns[type.layout.first_line + field.layout.line];
+        if (turn == 0) return;
+        const std::uint64_t drift = ((turn * ticks) >> field.layout.fraction_bits) + rounding_steps;
+        const bool is_unbounded = turn == History::max_travel || drift > History::max_travel;
+        travel_[type.layout.first_word + at] += is_unbounded ? History::max_travel : static_cast<std::uint32_t>(drift);
+      });
+    });
+  }
 }
 
 inline Seats BlockWriter::seats_shown(const Request& request, std::size_t component) const {
@@ -89,12 +111,11 @@ std::size_t BlockWriter::write_delta(const Request& request, std::uint8_t* to) {
     if (changed == 0) continue;
     mentioned |= changed;
     const Type& type = detail::component_of(schema_, number);
-    std::size_t word = type.layout.first_word;
-    for (const Field& field : type.fields) {
-      // Travel is over all seats, so for a secret it would tell of other entities' values.
-      write_changed(out, request, changed, field, word, type.audience == Audience::all ? travel_[word] : ~0U);
-      ++word;
-    }
+    for (std::size_t at = 0, count = type.fields.size(); at < count; ++at)
+      write_changed(out, request, changed, type, at);
+    if (!rows_.is_lined(type)) continue;
+    LineWriter(rows_, chunk, type)
+        .write_changed_slopes(out, changed, std::span(travel_).subspan(rows_.stride + type.layout.first_line));
   }
   return mentioned == 0 ? 0 : out.bytes();
 }
@@ -119,23 +140,38 @@ void BlockWriter::write_placed(BitWriter& out, const Request& request, Seats pla
     for_each_bit(shown, [&](std::uint32_t number) {
       const Type& type = detail::component_of(schema_, number);
       std::size_t word = type.layout.first_word;
-      for (const Field& field : type.fields)
-        write_value(out, request, field, {slot, word++}, is_held && ((newly_shown >> number) & 1U) == 0);
+      const bool is_lined = rows_.is_lined(type);
+      for (const Field& field : type.fields) {
+        if (is_lined && field.tolerance != 0) {
+          put_word(out, field.layout, rows_.lines->of(type).word(slot, field));
+        } else {
+          write_value(out, request, field, {slot, word}, is_held && ((newly_shown >> number) & 1U) == 0);
+        }
+        ++word;
+      }
+      if (is_lined) LineWriter(rows_, request.chunk, type).write_placed_slopes(out, slot);
     });
   });
 }
 
-void BlockWriter::write_changed(BitWriter& out, const Request& request, Seats seats, const Field& field,
-                                std::size_t word, std::uint64_t travel) const {
+void BlockWriter::write_changed(BitWriter& out, const Request& request, Seats seats, const Type& type,
+                                std::size_t at) const {
   const Chunk& chunk = request.chunk;
+  const Field& field = type.fields[at];
+  const std::size_t word = type.layout.first_word + at;
+  // Travel is over all seats, so for a secret it would tell of other entities' values.
+  const std::uint64_t travel = type.audience == Audience::all ? travel_[word] : ~0U;
   const Word* column = rows_.words.data() + word;
   const std::size_t stride = rows_.stride;
   const bool varying = protocol::is_varying(field.layout.coding);
   const unsigned width = varying || travel == 0 ? protocol::width_for(travel) : protocol::whole_width;
   out.put(varying ? width : width & 1U, varying ? 4 : 1);
-  if (width == protocol::whole_width) {
+  if (width == 0) return;
+  if (rows_.is_lined(type) && field.tolerance != 0) {
+    LineWriter(rows_, chunk, type).write_words(out, seats, field, width);
+  } else if (width == protocol::whole_width) {
     for_each_bit(seats, [&](std::uint32_t seat) { write_value(out, request, field, {chunk.slots[seat], word}, true); });
-  } else if (width != 0) {
+  } else {
     BitWriter local = out;  // kept in registers: a store of bytes could otherwise change `out`
     const std::uint64_t mask = protocol::low_bits(~0ULL, width);
     for_each_bit(seats, [&](std::uint32_t seat) {

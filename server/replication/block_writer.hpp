@@ -35,10 +35,11 @@ class BlockWriter {
   std::size_t write_placed_again(const Request& request, std::uint8_t* to) const;
   std::size_t write_delta(const Request& request, std::uint8_t* to);
   void sum_history(Chunk& chunk, std::uint32_t age);
+  void add_drift(Chunk& chunk, std::uint32_t age);
   [[nodiscard]] Seats seats_shown(const Request& request, std::size_t component) const;
   void write_placed(protocol::BitWriter& out, const Request& request, Seats placed, bool is_held) const;
-  void write_changed(protocol::BitWriter& out, const Request& request, Seats seats, const Field& field,
-                     std::size_t word, std::uint64_t travel) const;
+  void write_changed(protocol::BitWriter& out, const Request& request, Seats seats, const Type& type,
+                     std::size_t at) const;
   /// `is_held` says that the client has this field of this entity, as it was at its baseline or later.
   void write_value(protocol::BitWriter& out, const Request& request, const Field& field, PatchLog::Key key,
                    bool is_held) const;
@@ -49,9 +50,9 @@ class BlockWriter {
   const Schema& schema_;
   const Rows& rows_;
   std::uint32_t history_depth_;
-  // What changed since the baseline of the block being written.
-  std::array<Seats, 1 + detail::max_replicated_components> seats_{};
-  std::array<std::uint32_t, detail::max_replicated_fields> travel_{};
+  // What changed since the baseline of the block being written, laid out as in a History.
+  std::array<Seats, 2 + detail::max_replicated_components> seats_{};
+  std::array<std::uint32_t, 2 * detail::max_replicated_fields> travel_{};
 };
 
 }  // namespace tickflock::replication

@@ -26,6 +26,7 @@ struct Place {
   int x = -1, y = -1;
 
   [[nodiscard]] bool in_world() const { return x >= 0; }
+  friend bool operator==(const Place&, const Place&) = default;
 };
 
 /// Columns and rows from first to last. The default is empty.

@@ -17,10 +17,14 @@ void for_each_patched(const Type& type, Visit visit) {
   }
 }
 
+void raise(std::uint16_t& travel, std::uint64_t step) {
+  travel = std::max(travel, static_cast<std::uint16_t>(std::min<std::uint64_t>(step, History::max_travel)));
+}
+
 }  // namespace
 
-ChangeLog::ChangeLog(const Schema& schema, std::uint32_t history_depth, std::function<void()> end_tick)
-    : rows(schema), schema_(schema), history_depth_(history_depth), end_tick_(std::move(end_tick)) {
+ChangeLog::ChangeLog(const Schema& schema, bool as_lines, std::uint32_t history_depth, std::function<void()> end_tick)
+    : rows(schema, as_lines), schema_(schema), history_depth_(history_depth), end_tick_(std::move(end_tick)) {
   for (std::size_t number = 0; number < schema.layout().components.size(); ++number) {
     const std::vector<Field>& fields = detail::component_of(schema, number).fields;
     if (std::ranges::any_of(fields, detail::has_bytes)) text_components_ |= std::uint64_t{1} << number;
@@ -77,6 +81,9 @@ void ChangeLog::set(ecs::EntityId id, const Type& type, const Word* words) {
   const std::size_t count = type.fields.size();
   const std::uint64_t bit = std::uint64_t{1} << type.layout.component;
   if ((row.present & bit) == 0) return add(row, type, words);
+  // Only bend() makes news of these.
+  if ((rows.lined_components & bit) != 0)
+    detail::for_each_lined(type, [&](const Field&, std::size_t at) { stored[at] = words[at]; });
   bool same = true;
   for (std::size_t at = 0; at < count; ++at) same = same && stored[at] == words[at];
   if ((text_components_ & bit) != 0) {
@@ -122,7 +129,7 @@ void ChangeLog::forget_patches(const Row& row, std::uint64_t components) {
   });
 }
 
-inline void ChangeLog::record_change(Row& row, const Type& type, Word* stored, const Word* words) {
+[[gnu::always_inline]] inline Chunk& ChangeLog::mark_changed(const Row& row, const Type& type) {
   // Entities come in slot order, so the chunks of those that follow can be fetched meanwhile, in two steps.
   if (constexpr std::size_t ahead = 6; type.position && row.id.slot() + (2 * ahead) < rows.rows.size()) {
     if (const Chunk* later = (&row)[2 * ahead].chunk) {
@@ -134,14 +141,38 @@ inline void ChangeLog::record_change(Row& row, const Type& type, Word* stored, c
   Chunk& chunk = *row.chunk;
   if (!chunk.changing) open_version(chunk);
   chunk.history.seats(chunk.version)[1 + type.layout.component] |= protocol::seat_bit(row.seat);
+  return chunk;
+}
+
+inline void ChangeLog::record_change(Row& row, const Type& type, Word* stored, const Word* words) {
+  Chunk& chunk = mark_changed(row, type);
   std::uint16_t* travel = chunk.history.travel(chunk.version).data() + type.layout.first_word;
   for (std::size_t at = 0, count = type.fields.size(); at < count; ++at) {
     const auto step = static_cast<std::uint64_t>(std::max(words[at], stored[at])) -
                       static_cast<std::uint64_t>(std::min(words[at], stored[at]));
-    travel[at] = std::max(travel[at], static_cast<std::uint16_t>(std::min<std::uint64_t>(step, 0xFFFF)));
+    raise(travel[at], step);
     stored[at] = words[at];
   }
   if (type.position && !chunk.bounds.contains(words[type.ground[0]], words[type.ground[1]])) unsettle(row);
+}
+
+void ChangeLog::bend(std::uint32_t slot, const Type& type, std::span<const detail::Bend> bends) {
+  Row& row = rows.rows[slot];
+  if (row.chunk == nullptr) return;
+  Chunk& chunk = mark_changed(row, type);
+  chunk.history.seats(chunk.version).back() = rows.lines->now();
+  const std::span<std::uint16_t> travel = chunk.history.travel(chunk.version);
+  bool has_turned = false;
+  detail::for_each_lined(type, [&](const Field& field, std::size_t at) {
+    const detail::Bend& bend = bends[field.layout.line];
+    raise(travel[type.layout.first_word + at], bend.gap);
+    raise(travel[rows.stride + type.layout.first_line + field.layout.line], bend.turn);
+    has_turned = has_turned || bend.turn != 0;
+  });
+  if (has_turned && type.audience == Audience::all) turned_slots.push_back(slot);
+  if (!type.position) return;
+  if (!chunk.bounds.contains(rows.sent_word(slot, type, type.ground[0]), rows.sent_word(slot, type, type.ground[1])))
+    unsettle(row);
 }
 
 void ChangeLog::unset(ecs::EntityId id, const Type& type) {
@@ -176,6 +207,9 @@ void ChangeLog::jump(ecs::EntityId id) {
   row.jumped = row.reshaped = true;
   unsettle(row);
 }
+
+void ChangeLog::reconsider(ecs::EntityId id) { unsettle(row_of(id)); }
+void ChangeLog::reconsider(ecs::EntityId id, const Type& type) { unsettle(row_of(id), type); }
 
 void ChangeLog::release_texts(const Type& type, const Word* words) {
   for (std::size_t at = 0; at < type.fields.size(); ++at) {

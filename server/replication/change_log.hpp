@@ -15,7 +15,7 @@ namespace tickflock::replication {
 /// It moves no entity. One that may need another seat is only listed as unsettled, for the end of the tick.
 class ChangeLog final : public detail::ChangeSink {
  public:
-  ChangeLog(const Schema& schema, std::uint32_t history_depth, std::function<void()> end_tick);
+  ChangeLog(const Schema& schema, bool as_lines, std::uint32_t history_depth, std::function<void()> end_tick);
 
   void set(ecs::EntityId id, const Type& type, const Word* words) override;
   void unset(ecs::EntityId id, const Type& type) override;
@@ -23,9 +23,11 @@ class ChangeLog final : public detail::ChangeSink {
   void set_restriction(ecs::EntityId id, Audience audience) override;
   Word acquire(const Field& /*field*/, std::string_view bytes) override { return rows.texts.acquire(bytes); }
   void jump(ecs::EntityId id) override;
-  void reconsider(ecs::EntityId id) override { unsettle(row_of(id)); }
-  void reconsider(ecs::EntityId id, const Type& type) override { unsettle(row_of(id), type); }
+  void reconsider(ecs::EntityId id) override;
+  void reconsider(ecs::EntityId id, const Type& type) override;
   void reconsider(PlayerId player) override { unsettled_players.push_back(player); }
+  void follow(const detail::Lines& lines) override { rows.lines = &lines; }
+  void bend(std::uint32_t slot, const Type& type, std::span<const detail::Bend> bends) override;
   void settle(const detail::Sight& sight) override;
 
   /// Gives the chunk a new version, unless it has had one in this tick.
@@ -43,6 +45,8 @@ class ChangeLog final : public detail::ChangeSink {
   std::vector<std::uint32_t> unsettled_slots;
   std::vector<PlayerId> unsettled_players;
   std::vector<Chunk*> changed_chunks;
+  /// The seated entities with a line that all viewers are sent, and whose velocity has changed.
+  std::vector<std::uint32_t> turned_slots;
 
  private:
   Row& row_of(ecs::EntityId id);
@@ -50,6 +54,8 @@ class ChangeLog final : public detail::ChangeSink {
   void unsettle(Row& row, const Type& type);
   void add(Row& row, const Type& type, const Word* words);
   void record_patches(const Row& row, const Type& type, const Word* stored, const Word* words);
+  /// Returns the entity's chunk.
+  Chunk& mark_changed(const Row& row, const Type& type);
   void record_change(Row& row, const Type& type, Word* stored, const Word* words);
   void release_texts(const Type& type, const Word* words);
 

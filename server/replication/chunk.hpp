@@ -19,11 +19,12 @@ using protocol::Seats;
 class History {
  public:
   static constexpr std::uint32_t max_depth = 64;
+  static constexpr std::uint16_t max_travel = 0xFFFF;
 
   /// It holds one version until deepen(), since most chunks of a large world never have a second.
-  explicit History(const Schema& schema)
-      : seat_stride_(1 + schema.layout().components.size()),
-        travel_stride_(schema.layout().word_count),
+  History(const Schema& schema, bool as_lines)
+      : seat_stride_(1 + schema.layout().components.size() + (as_lines ? 1 : 0)),
+        travel_stride_(schema.layout().word_count + (as_lines ? schema.layout().line_count : 0)),
         seats_(seat_stride_),
         travel_(travel_stride_) {}
 
@@ -36,11 +37,12 @@ class History {
   [[nodiscard]] bool deep() const { return depth_ != 1; }
 
   /// First the seats that were vacated or filled, then for each component those where it changed.
+  /// With lines, the last word is no set: it is the tick in which they were bent.
   [[nodiscard]] std::span<Seats> seats(std::uint32_t version) {
     return {seats_.data() + (place(version) * seat_stride_), seat_stride_};
   }
   [[nodiscard]] Seats reseated(std::uint32_t version) const { return seats_[place(version) * seat_stride_]; }
-  /// For each field, the longest step that any seat's word took. It saturates.
+  /// For each field, the longest step that any seat's word took; then for each line, the sharpest turn. They saturate.
   [[nodiscard]] std::span<std::uint16_t> travel(std::uint32_t version) {
     return {travel_.data() + (place(version) * travel_stride_), travel_stride_};
   }
@@ -73,7 +75,8 @@ struct alignas(64) Chunk {
     std::uint32_t offset, size;
   };
 
-  Chunk(const Schema& schema, std::uint32_t first_version) : history(schema), version(first_version) {}
+  Chunk(const Schema& schema, bool as_lines, std::uint32_t first_version)
+      : history(schema, as_lines), version(first_version) {}
 
   void prefetch() const {
     for (const void* part : std::initializer_list<const void*>{&bounds, reinterpret_cast<const char*>(&bounds) + 64,
@@ -107,6 +110,10 @@ struct alignas(64) Chunk {
   Seats with_secrets = 0;
   /// Those whose secrets may be for other viewers since this tick.
   Seats to_review = 0;
+  /// Those whose entity moves along a line that all viewers are sent.
+  Seats moving = 0;
+  /// The sum of their paces, and that sum as its subscribers know it.
+  std::int32_t pace = 0, announced_pace = 0;
   Tick changed_round = 0;
   /// A chunk that was made later has a higher one.
   std::uint64_t serial = 0;

@@ -13,7 +13,10 @@ namespace tickflock::replication {
 class Encoder {
  public:
   Encoder(const Schema& schema, const Rows& rows, std::uint32_t history_depth)
-      : rows_(rows), history_depth_(history_depth), writer_(schema, rows, history_depth) {}
+      : rows_(rows),
+        history_depth_(history_depth),
+        common_age_(rows.lined_components != 0 ? 1 : rounded_age),
+        writer_(schema, rows, history_depth) {}
 
   void begin_tick(Tick tick) {
     tick_ = tick;
@@ -28,7 +31,7 @@ class Encoder {
     if (age >= history_depth_ && chunk.lone) [[unlikely]]
       return block(chunk, age, {});
     age = shared_age(chunk, age);
-    chunk.common_age_wanted = chunk.common_age_wanted || age == common_age;
+    chunk.common_age_wanted = chunk.common_age_wanted || age == common_age_;
     if (chunk.encoded_tick != tick_ || ((chunk.encoded_ages >> age) & 1U) == 0) return encode(chunk, age);
     return bytes(chunk.encoded[age]);
   }
@@ -49,7 +52,7 @@ class Encoder {
   void prefetch_entities(const Chunk& chunk) const {
     fetch(chunk.subscribers.data());
     if (chunk.shared_streak == 0) return;
-    for (std::uint32_t back = 0; back < common_age; ++back) chunk.history.prefetch(chunk.version - back);
+    for (std::uint32_t back = 0; back < common_age_; ++back) chunk.history.prefetch(chunk.version - back);
     protocol::for_each_bit(chunk.occupied, [&](std::uint32_t seat) { prefetch_words(chunk.slots[seat]); });
   }
 
@@ -63,19 +66,22 @@ class Encoder {
 
   /// Encodes ahead of time the block that most interests of a busy chunk will ask for, if they did in the last tick.
   void prepare(Chunk& chunk) {
-    if (chunk.shared_streak >= common_age && std::exchange(chunk.common_age_wanted, false)) encode(chunk, common_age);
+    const bool is_busy = common_age_ == 1 || chunk.shared_streak >= common_age_;
+    if (is_busy && std::exchange(chunk.common_age_wanted, false)) encode(chunk, common_age_);
   }
 
   [[nodiscard]] std::uint64_t blocks_encoded() const { return blocks_encoded_; }
 
  private:
-  static constexpr std::uint32_t common_age = 3;
+  static constexpr std::uint32_t rounded_age = 3;
 
   /// A block from an older baseline serves a newer one too. Clients acknowledge every third tick or so, each at its
-  /// own moment, so rounding up to that makes one block serve nearly all of them, for a few more bits.
+  /// own moment, so rounding up to that makes one block serve nearly all of them, for a few more bits. Clients that
+  /// follow lines mostly have the same few ages without that.
   [[nodiscard]] std::uint32_t shared_age(const Chunk& chunk, std::uint32_t age) const {
     if (age >= history_depth_) return 0;
-    const std::uint32_t rounded = (age + common_age - 1) / common_age * common_age;
+    if (age <= rounded_age && common_age_ == 1) return age;
+    const std::uint32_t rounded = (age + rounded_age - 1) / rounded_age * rounded_age;
     return rounded <= chunk.shared_streak ? rounded : age;
   }
 
@@ -106,6 +112,8 @@ class Encoder {
 
   const Rows& rows_;
   std::uint32_t history_depth_;
+  /// The age that most clients of a chunk are.
+  std::uint32_t common_age_;
   BlockWriter writer_;
   Tick tick_ = 0;
   std::vector<std::uint8_t> arena_;

@@ -13,7 +13,7 @@ constexpr double max_cells_per_side = 1U << 30U;
 
 }  // namespace
 
-Grid::Grid(const Schema& schema, double world_size, double cell_size)
+Grid::Grid(const Schema& schema, bool as_lines, double world_size, double cell_size)
     : cell_size_(std::max(cell_size, world_size / max_cells_per_side)),
       origin_(-world_size / 2),
       side_(std::max(1, static_cast<int>(std::ceil(world_size / cell_size_)))),
@@ -21,6 +21,11 @@ Grid::Grid(const Schema& schema, double world_size, double cell_size)
   if (const Type* position = schema.position()) {
     steps_x_ = position->fields[position->ground[0]].steps;
     steps_y_ = position->fields[position->ground[1]].steps;
+    for (const std::size_t at : position->ground) {
+      const Field& field = position->fields[at];
+      // One step more, for the rounding of the tick in which it crosses.
+      if (as_lines && field.tolerance != 0) line_error_ = std::max(line_error_, (field.tolerance + 1) / field.steps);
+    }
   }
 }
 
@@ -39,8 +44,12 @@ Bounds Grid::bounds_of(Place place) const {
   return bounds;
 }
 
+Place Grid::place_of(Word x, Word y) const {
+  return {index_of(static_cast<double>(x) / steps_x_), index_of(static_cast<double>(y) / steps_y_)};
+}
+
 Cell& Grid::containing(Word x, Word y) {
-  const Place place{index_of(static_cast<double>(x) / steps_x_), index_of(static_cast<double>(y) / steps_y_)};
+  const Place place = place_of(x, y);
   if (Cell* known = squares_.find(place)) return *known;
   Cell& cell = square_cells_.take();
   cell.place = place;
@@ -68,7 +77,7 @@ void Grid::tidy(Cell& cell) {
 CellRange Grid::cover(const Rect& view, const CellRange& current) const {
   if (view.min_x > view.max_x) return {};
   const auto range = [&](double cells) {
-    const double margin = cells * cell_size_;
+    const double margin = (cells * cell_size_) + line_error_;
     return CellRange{index_of(view.min_x - margin), index_of(view.min_y - margin), index_of(view.max_x + margin),
                      index_of(view.max_y + margin)};
   };

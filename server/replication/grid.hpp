@@ -14,7 +14,9 @@ namespace tickflock::replication {
 /// until it is 1/4 of a cell away.
 class Grid {
  public:
-  Grid(const Schema& schema, double world_size, double cell_size);
+  Grid(const Schema& schema, bool as_lines, double world_size, double cell_size);
+
+  [[nodiscard]] Place place_of(Word x, Word y) const;
 
   // Each makes the cell if there is none.
   [[nodiscard]] Cell& containing(Word x, Word y);
@@ -58,6 +60,8 @@ class Grid {
   double cell_size_, origin_;
   int side_;
   double steps_x_ = 1, steps_y_ = 1;
+  /// An entity's cell goes by its lines, and it may really be this far from those.
+  double line_error_ = 0;
   Quadtree squares_;
   Pool<Cell> square_cells_;
   Cell nowhere_;

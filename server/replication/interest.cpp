@@ -186,6 +186,7 @@ std::size_t Interest::write(std::span<std::uint8_t> out, std::uint64_t sequence,
 
 void Interest::acknowledge(std::uint64_t newest, std::uint64_t applied) {
   newest_acknowledged_ = std::max(newest_acknowledged_, newest);
+  if (trust_ && !trust_->acknowledge(newest, applied)) take_back_presumed();
   for (; !sent_packets_.empty() && sent_packets_.front().sequence <= newest; sent_packets_.pop()) {
     const SentPacket packet = sent_packets_.front();
     const std::uint64_t back = newest - packet.sequence;
@@ -193,18 +194,55 @@ void Interest::acknowledge(std::uint64_t newest, std::uint64_t applied) {
       for (std::size_t at = 0; at < packet.blocks; ++at) confirm(sent_blocks_[at], packet.sequence);
     }
     sent_blocks_.pop(packet.blocks);
+    if (presumed_packets_ == 0) continue;
+    --presumed_packets_;
+    presumed_blocks_ -= packet.blocks;
   }
 }
 
 inline void Interest::confirm(const SentBlock& block, std::uint64_t sequence) {
   Known& known = known_[block.handle];
   if (sequence < known.first_sequence) return;
-  if (known.chunk == nullptr) {
-    release(block.handle);
-  } else if (!known.has_baseline || static_cast<std::int32_t>(block.version - known.baseline) > 0) {
-    known.has_baseline = true;
-    known.baseline = block.version;
+  if (known.chunk == nullptr) return release(block.handle);
+  known.raise_baseline(block.version);
+  if (trust_) acknowledged_[block.handle] = block.version;
+}
+
+void Interest::end_whole_tick(std::uint64_t first_sequence, std::uint64_t last_sequence) {
+  const bool had_blocks = !sent_packets_.empty() && sent_packets_[sent_packets_.size() - 1].sequence >= first_sequence;
+  if (!trust_ || !had_blocks) return;
+  if (const auto sequence = trust_->note_whole_tick(first_sequence, last_sequence)) presume_up_to(*sequence);
+}
+
+// A lone chunk's next block may go in the stream, where the client cannot skip it. So nothing is presumed of those.
+void Interest::presume_up_to(std::uint64_t sequence) {
+  for (; presumed_packets_ < sent_packets_.size() && sent_packets_[presumed_packets_].sequence <= sequence;
+       ++presumed_packets_) {
+    const SentPacket& packet = sent_packets_[presumed_packets_];
+    for (std::size_t at = 0; at < packet.blocks; ++at) {
+      const SentBlock& block = sent_blocks_[presumed_blocks_++];
+      Known& known = known_[block.handle];
+      if (packet.sequence >= known.first_sequence && !known.is_lone) known.raise_baseline(block.version);
+    }
   }
+}
+
+void Interest::take_back_presumed() {
+  for (std::size_t at = 0; at < presumed_blocks_; ++at) {
+    const std::uint32_t handle = sent_blocks_[at].handle;
+    Known& known = known_[handle];
+    if (known.is_lone) continue;
+    known.has_baseline = known.chunk != nullptr && acknowledged_[handle].has_value();
+    known.baseline = acknowledged_[handle].value_or(0);
+    pending_.set(handle);
+  }
+  presumed_packets_ = presumed_blocks_ = 0;
+}
+
+// The pace leaves out secrets, since the times of packets would tell of them. So a game with such lines always counts.
+bool Interest::is_in_motion() const {
+  const detail::SchemaLayout& layout = replicator_.schema().layout();
+  return pace_ != 0 || (trust_ && (layout.lined & layout.secrets) != 0);
 }
 
 }  // namespace tickflock::replication

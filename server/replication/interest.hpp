@@ -12,13 +12,16 @@
 #include "server/replication/backlog.hpp"
 #include "server/replication/block_stream.hpp"
 #include "server/replication/replicator.hpp"
+#include "server/replication/trust.hpp"
 
 namespace tickflock::replication {
 
-/// What one connection sees and holds. It knows each chunk by a handle, and the version of it last acknowledged.
+/// What one connection sees and holds. It knows each chunk by a handle, and its *baseline*: the version last
+/// acknowledged.
 ///
-/// A chunk is pending from when it changes until its newest version is acknowledged, and a pending chunk is sent
-/// in every tick that has room. So a lost packet needs no detection, and nothing waits for one.
+/// A chunk is pending from when it changes until its newest version is its baseline, and a pending chunk is sent
+/// in every tick that has room. So a lost packet needs no detection, and nothing waits for one. On a connection that
+/// follows lines, Trust moves baselines on ahead of the acknowledgements.
 class Interest {
  public:
   /// `view` is what the client asks for. Large blocks go into `stream`.
@@ -52,13 +55,22 @@ class Interest {
   /// Unless this is 0, they do so only together with this much of the stream.
   [[nodiscard]] std::uint64_t needs_stream() const { return large_ && !large_->is_idle() ? large_->end() : 0; }
 
+  /// After a complete tick that the client can read at once, and whose packets these were.
+  void end_whole_tick(std::uint64_t first_sequence, std::uint64_t last_sequence);
+  /// As Trust has it.
+  [[nodiscard]] std::uint64_t relied_on() const { return trust_ ? trust_->relied_on() : 0; }
+  /// Whether the client may be following a line that moves.
+  [[nodiscard]] bool is_in_motion() const;
+
   /// Bit i of `applied` stands for packet `newest` - i. Every earlier packet counts as lost.
   void acknowledge(std::uint64_t newest, std::uint64_t applied);
 
   /// Whether this entity is in one of its chunks now.
   [[nodiscard]] bool holds(ecs::EntityId id) const;
-  /// How many entity updates there have been in its chunks.
-  [[nodiscard]] std::uint64_t updates() const { return updates_; }
+  /// How many entity updates there have been in its chunks. Those along lines are reckoned from their paces.
+  [[nodiscard]] std::uint64_t updates() const {
+    return updates_ + (((pace_ * replicator_.round()) - paced_earlier_) / detail::full_pace);
+  }
   /// It has used every handle, so it can no longer be kept right.
   [[nodiscard]] bool exhausted() const { return exhausted_; }
 
@@ -85,9 +97,19 @@ class Interest {
     pending_.set(handle);
     updates_ += updates;
   }
+  /// For the rounds after this one. The sums wrap, so a pace may fall too.
+  void change_pace(std::int32_t change, Tick round) {
+    pace_ += static_cast<std::uint64_t>(change);
+    paced_earlier_ += static_cast<std::uint64_t>(change) * round;
+  }
 
  private:
   static constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();
+
+  /// Versions wrap.
+  static bool is_later(std::uint32_t version, std::uint32_t other) {
+    return static_cast<std::int32_t>(version - other) > 0;
+  }
 
   struct Known {
     /// Null once the client has to drop it.
@@ -103,14 +125,19 @@ class Interest {
     bool has_secrets : 1 = false;
     /// Its block is for the stream, and waits for room there.
     bool needs_stream : 1 = false;
+    bool is_lone : 1 = false;
     /// How many of its blocks are in the stream.
     std::uint8_t streamed = 0;
 
     /// How many versions behind the client may be; 0 if it has none.
     [[nodiscard]] std::uint32_t age() const { return has_baseline ? chunk->version - baseline : 0; }
-    /// The client has acknowledged the newest version, or the handle is not in use.
+    /// The newest version is its baseline, the client is presumed to have dropped it, or the handle is not in use.
     [[nodiscard]] bool settled() const {
-      return chunk != nullptr ? has_baseline && baseline == chunk->version : first_sequence == never;
+      return chunk != nullptr ? has_baseline && baseline == chunk->version : has_baseline || first_sequence == never;
+    }
+    void raise_baseline(std::uint32_t version) {
+      if (!has_baseline || is_later(version, baseline)) baseline = version;
+      has_baseline = true;
     }
   };
   struct SentBlock {
@@ -129,7 +156,7 @@ class Interest {
   void grant_request();
   std::size_t subscribe_all(std::span<Chunk* const> chunks);
   std::size_t leave_all_but(const CellRange& cells);
-  static void leave_subscribers(Known& known);
+  void leave_subscribers(Known& known);
   void release(std::uint32_t handle);
   void line_up_pending();
   void put_pending_in_backlog();
@@ -141,10 +168,14 @@ class Interest {
   bool has_changed_since_sent(std::uint32_t handle);
   Bytes block_for(std::uint32_t handle);
   void confirm(const SentBlock& block, std::uint64_t sequence);
+  void presume_up_to(std::uint64_t sequence);
+  void take_back_presumed();
 
   /// Those in the backlog need not be in here too.
   ecs::detail::Bitset pending_;
   std::uint64_t updates_ = 0;
+  /// The sum of its chunks' paces, and what that would have come to in the rounds before each of them counted.
+  std::uint64_t pace_ = 0, paced_earlier_ = 0;
   Replicator& replicator_;
   PlayerId player_;
   std::vector<Known> known_;
@@ -154,6 +185,13 @@ class Interest {
   std::uint64_t next_sequence_ = 1, newest_acknowledged_ = 0;
   protocol::Ring<SentPacket> sent_packets_;
   protocol::Ring<SentBlock> sent_blocks_;
+
+  /// Only on a connection that follows lines.
+  std::optional<Trust> trust_;
+  /// How many of those sent, from the oldest, are presumed to arrive.
+  std::size_t presumed_packets_ = 0, presumed_blocks_ = 0;
+  /// By handle: the baseline to fall back to.
+  std::vector<std::optional<std::uint32_t>> acknowledged_;
 
   /// Null unless the game has secrets, and until there is a lone chunk in sight.
   std::unique_ptr<Disclosures> disclosures_;

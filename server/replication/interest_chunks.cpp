@@ -34,6 +34,8 @@ void fetch_subscribers_ahead(std::size_t at, std::size_t count, ChunkAt chunk_at
 
 Interest::Interest(Replicator& replicator, PlayerId player, const Rect& view, protocol::StreamSender& stream)
     : replicator_(replicator), player_(player), stream_(stream), requested_view_(view) {
+  ++replicator.interest_count;
+  if (replicator.sends_lines()) trust_.emplace();
   const Schema& schema = replicator.schema();
   if (schema.layout().secrets != 0) disclosures_ = std::make_unique<Disclosures>(schema, replicator.log().rows);
   const std::span<const GroupId> groups = replicator.sight().viewer(player).groups;
@@ -53,6 +55,7 @@ Interest::Interest(Replicator& replicator, PlayerId player, const Rect& view, pr
 Interest::~Interest() {
   stop_following();
   shed(known_.size());
+  --replicator_.interest_count;
 }
 
 std::size_t Interest::shed(std::size_t most) {
@@ -199,6 +202,7 @@ void Interest::subscribe(Chunk& chunk) {
     spare_handles_.push_back(static_cast<std::uint32_t>(known_.size()));
     known_.emplace_back();
     places_.emplace_back();
+    if (trust_) acknowledged_.emplace_back();
     pending_.grow(known_.size());
     in_world_.grow(known_.size());
   }
@@ -206,7 +210,12 @@ void Interest::subscribe(Chunk& chunk) {
   spare_handles_.pop_back();
   known_[handle] = {.chunk = &chunk,
                     .first_sequence = next_sequence_,
-                    .place_in_chunk = static_cast<std::uint32_t>(chunk.subscribers.size())};
+                    .place_in_chunk = static_cast<std::uint32_t>(chunk.subscribers.size()),
+                    .is_lone = chunk.lone};
+  if (trust_) {
+    acknowledged_[handle].reset();
+    change_pace(chunk.announced_pace, replicator_.round());
+  }
   places_[handle] = chunk.place;
   if (chunk.place.in_world()) in_world_.set(handle);
   backlog_.begin_use(handle);
@@ -220,6 +229,7 @@ void Interest::subscribe(Chunk& chunk) {
 }
 
 void Interest::leave_subscribers(Known& known) {
+  if (trust_) change_pace(-known.chunk->announced_pace, replicator_.round());
   auto& subscribers = std::exchange(known.chunk, nullptr)->subscribers;
   const Chunk::Subscriber last = subscribers.back();
   last.interest->known_[last.handle].place_in_chunk = known.place_in_chunk;
@@ -231,7 +241,7 @@ void Interest::unsubscribe(std::uint32_t handle) {
   Known& known = known_[handle];
   leave_subscribers(known);
   in_world_.reset(handle);
-  known.needs_stream = false;
+  known.needs_stream = known.has_baseline = false;
   ++drops_;
   if (known.sent_sequence == 0) {
     release(handle);

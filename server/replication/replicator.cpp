@@ -6,15 +6,16 @@
 
 namespace tickflock::replication {
 
-Replicator::Replicator(const Schema& schema, const Settings& settings)
+Replicator::Replicator(const Schema& schema, const Settings& settings, bool as_lines)
     : schema_(schema),
       // About a second, which a client on any usable link acknowledges within.
       history_depth_(settings.tick_rate <= 32 ? 32 : History::max_depth),
-      log_(schema, history_depth_, [this] { end_tick(); }),
-      grid_(schema, settings.world_size, settings.cell_size),
+      log_(schema, as_lines, history_depth_, [this] { end_tick(); }),
+      grid_(schema, as_lines, settings.world_size, settings.cell_size),
       seating_(schema, log_, grid_, settings.first_version),
       encoder_(schema, log_.rows, history_depth_) {
   if (schema.layout().predicted != 0) predicted_ = std::make_unique<PredictedIndex>(schema, log_.rows);
+  if (as_lines) courses_ = std::make_unique<Courses>(schema, log_.rows, grid_);
 }
 
 // Every client is sent every symbol. Once the game sets views, a symbol could tell of an entity that is out of one.
@@ -35,6 +36,9 @@ void Replicator::settle() {
   };
   for_each_unsettled_interest(&Interest::follow_sight);
   for (const std::uint32_t slot : log_.unsettled_slots) seating_.settle(slot);
+  if (courses_) {
+    for (const std::uint32_t slot : log_.unsettled_slots) courses_->update(slot);
+  }
   for_each_unsettled_interest(&Interest::review_all_secrets);
   // Their order decides which handles are used again, and a change to a secret can bring a chunk forward.
   if (schema_.layout().secrets != 0) std::ranges::sort(log_.changed_chunks, {}, &Chunk::serial);
@@ -43,9 +47,18 @@ void Replicator::settle() {
   log_.unsettled_players.clear();
 }
 
+void Replicator::look_along_lines() {
+  for (const std::uint32_t slot : log_.turned_slots) {
+    if (!log_.rows.rows[slot].unsettled) courses_->update(slot);
+  }
+  log_.turned_slots.clear();
+  courses_->for_each_crossing([&](std::uint32_t slot) { log_.unsettle(log_.rows.rows[slot]); });
+}
+
 void Replicator::end_tick() {
   encoder_.begin_tick(round());
   if (sight().sets_views() && !texts().symbols().empty()) withdraw_symbols();
+  if (courses_) look_along_lines();
   settle();
 
   std::vector<Chunk*>& changed = log_.changed_chunks;
@@ -78,8 +91,12 @@ void Replicator::announce(Chunk& chunk) {
   protocol::for_each_bit(log_.rows.public_components, [&](std::uint32_t number) { changed |= seats[1 + number]; });
   update_streak(chunk);
   encoder_.prepare(chunk);
-  const auto updates = static_cast<std::uint32_t>(std::popcount(changed & chunk.occupied));
+  // Those that move along lines are counted by the chunk's pace.
+  const auto updates = static_cast<std::uint32_t>(std::popcount(changed & chunk.occupied & ~chunk.moving));
   for (const Chunk::Subscriber& subscriber : chunk.subscribers) subscriber.interest->wake(subscriber.handle, updates);
+  if (const std::int32_t change = chunk.pace - std::exchange(chunk.announced_pace, chunk.pace); change != 0) {
+    for (const Chunk::Subscriber& subscriber : chunk.subscribers) subscriber.interest->change_pace(change, round() - 1);
+  }
   if (const Seats to_review = std::exchange(chunk.to_review, 0); to_review != 0 || chunk.lone) {
     for (const Chunk::Subscriber& subscriber : chunk.subscribers)
       subscriber.interest->review(subscriber.handle, to_review);

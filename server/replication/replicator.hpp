@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 
+#include "server/replication/courses.hpp"
 #include "server/replication/encoder.hpp"
 #include "server/replication/predicted_index.hpp"
 #include "server/replication/seating.hpp"
@@ -20,7 +21,8 @@ class Replicator {
     std::uint32_t first_version = 0;
   };
 
-  Replicator(const Schema& schema, const Settings& settings);
+  /// Unless `as_lines`, it sends every point of a field with a tolerance too.
+  Replicator(const Schema& schema, const Settings& settings, bool as_lines);
 
   [[nodiscard]] ChangeLog& log() { return log_; }
   [[nodiscard]] Grid& grid() { return grid_; }
@@ -28,15 +30,20 @@ class Replicator {
   [[nodiscard]] const protocol::TextPool& texts() const { return log_.rows.texts; }
   /// Null unless the game predicts something.
   [[nodiscard]] PredictedIndex* predicted() const { return predicted_.get(); }
+  [[nodiscard]] bool sends_lines() const { return courses_ != nullptr; }
   /// How many ticks it has ended.
   [[nodiscard]] Tick round() const { return log_.round(); }
   [[nodiscard]] const Schema& schema() const { return schema_; }
   [[nodiscard]] const detail::Sight& sight() const { return *log_.rows.sight; }
 
+  /// The Interests in it that have not been destroyed.
+  std::size_t interest_count = 0;
+
  private:
   void end_tick();
   void withdraw_symbols();
   void settle();
+  void look_along_lines();
   void update_streak(Chunk& chunk);
   void announce(Chunk& chunk);
 
@@ -47,6 +54,7 @@ class Replicator {
   Seating seating_;
   Encoder encoder_;
   std::unique_ptr<PredictedIndex> predicted_;
+  std::unique_ptr<Courses> courses_;
 };
 
 }  // namespace tickflock::replication

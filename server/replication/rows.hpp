@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <tickflock/detail/lines.hpp>
 #include <tickflock/ecs/entity_id.hpp>
 #include <vector>
 
@@ -36,8 +37,9 @@ struct Row {
 
 /// The quantised copy of the replicated state, by ECS slot. The word of a text or a compound is its place in `texts`.
 struct Rows {
-  explicit Rows(const Schema& schema)
+  Rows(const Schema& schema, bool as_lines)
       : stride(schema.layout().word_count),
+        lined_components(as_lines ? schema.layout().lined : 0),
         public_components(
             protocol::low_bits(~schema.layout().secrets, static_cast<unsigned>(schema.layout().components.size()))) {}
 
@@ -52,10 +54,22 @@ struct Rows {
     return is_symbol ? std::optional(texts.symbol(word)) : std::nullopt;
   }
 
+  [[nodiscard]] bool is_lined(const Type& type) const {
+    return ((lined_components >> type.layout.component) & 1U) != 0;
+  }
+
+  /// What clients should hold for one of a component's fields.
+  [[nodiscard]] Word sent_word(std::uint32_t slot, const Type& type, std::size_t at) const {
+    const bool is_on_line = is_lined(type) && type.fields[at].tolerance != 0;
+    return is_on_line ? lines->of(type).word(slot, type.fields[at]) : words_of(slot)[type.layout.first_word + at];
+  }
+
   [[nodiscard]] Word* words_of(std::uint32_t slot) { return words.data() + (slot * stride); }
   [[nodiscard]] const Word* words_of(std::uint32_t slot) const { return words.data() + (slot * stride); }
 
   std::size_t stride;
+  /// The components that are sent as lines. Their fields with a tolerance have only stale words here, unless predicted.
+  std::uint64_t lined_components;
   std::uint64_t public_components;
   std::vector<Row> rows;
   std::vector<Word> words;
@@ -63,6 +77,8 @@ struct Rows {
   PatchLog patches;
   /// The world's, from the end of its first round.
   const detail::Sight* sight = nullptr;
+  /// The world's, if any component is sent as lines.
+  const detail::Lines* lines = nullptr;
 };
 
 }  // namespace tickflock::replication

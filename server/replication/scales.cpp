@@ -1,5 +1,7 @@
 #include "server/replication/scales.hpp"
 
+#include "protocol/wire/line_format.hpp"
+
 namespace tickflock::replication {
 namespace {
 
@@ -9,12 +11,18 @@ constexpr std::size_t max_kept_bits = std::size_t{128} * 8;
 /// An entity with more than this in its compounds is too costly to send again each time that it changes chunks.
 constexpr std::size_t max_shared_patched_bytes = 256;
 
+/// Room is kept whether or not the lines move, so that an entity never changes seats for beginning to. Beside a
+/// tolerance a word can also be just beyond the range of 32 bits.
+std::size_t slope_bits(const Rows& rows, const Type& type) {
+  return rows.is_lined(type) ? protocol::max_slope_bits(type) + type.layout.line_count : 0;
+}
+
 }  // namespace
 
 Scales::Scales(const Schema& schema, const Rows& rows) : schema_(schema), rows_(rows) {
   protocol::for_each_bit(schema.layout().secrets, [&](std::uint32_t number) {
     const Type& type = detail::component_of(schema, number);
-    const std::size_t bits = detail::max_bits_of(type);
+    const std::size_t bits = detail::max_bits_of(type) + slope_bits(rows, type);
     if (chosen_bits_ + owners_bits_ + bits > max_kept_bits) {
       large_secrets_ |= std::uint64_t{1} << number;
     } else {
@@ -32,6 +40,7 @@ std::optional<std::uint16_t> Scales::bits_of(const Row& row) const {
   protocol::for_each_bit(row.present & rows_.public_components, [&](std::uint32_t number) {
     const Type& type = detail::component_of(schema_, number);
     const Word* word = rows_.words_of(row.id.slot()) + type.layout.first_word;
+    bits += slope_bits(rows_, type);
     for (const Field& field : type.fields) {
       const bool is_written_out = detail::has_bytes(field) && !rows_.symbol_of(field, *word);
       const std::size_t bytes = is_written_out ? rows_.texts.text(*word).size() : 0;

@@ -99,10 +99,13 @@ Cell& Seating::cell_for(const Row& row, const Gate& gate) {
   if (gate.only != 0) return grid_.hidden(gate.only);
   const Type* position = schema_.position();
   if (position == nullptr || ((row.present >> position->layout.component) & 1U) == 0) return grid_.nowhere();
-  const Word* words = rows_.words_of(row.id.slot()) + position->layout.first_word;
-  const Word x = words[position->ground[0]];
-  const Word y = words[position->ground[1]];
-  const bool stays = row.chunk != nullptr && row.chunk->cell->place.in_world() && row.chunk->bounds.contains(x, y);
+  const Word x = rows_.sent_word(row.id.slot(), *position, position->ground[0]);
+  const Word y = rows_.sent_word(row.id.slot(), *position, position->ground[1]);
+  const bool is_in_margin =
+      row.chunk != nullptr && row.chunk->cell->place.in_world() && row.chunk->bounds.contains(x, y);
+  // For one that moves along a line, Courses has made use of the margin in choosing this tick.
+  const bool stays =
+      is_in_margin && !(rows_.is_lined(*position) && rows_.lines->of(*position).is_moving(row.id.slot()));
   return stays ? *row.chunk->cell : grid_.containing(x, y);
 }
 
@@ -135,6 +138,7 @@ void Seating::vacate(Row& row) {
   log_.forget_patches(row, row.present);
   chunk.history.seats(chunk.version)[0] |= seat_bit(row.seat);
   chunk.occupied &= ~seat_bit(row.seat);
+  chunk.moving &= chunk.occupied;
   set_secrets(chunk, row.seat, false);
   chunk.bits -= row.bits;
   mark_open(chunk);
@@ -165,10 +169,11 @@ Chunk& Seating::chunk_with_room(Cell& cell, const Gate& gate, std::uint32_t bits
 }
 
 Chunk& Seating::make_chunk(Cell& cell, const Gate& gate, bool is_lone) {
-  Chunk& chunk = chunks_.take(schema_, first_version_);
+  Chunk& chunk = chunks_.take(schema_, rows_.lined_components != 0, first_version_);
   chunk.lone = is_lone;
   chunk.serial = ++chunks_made_;
   chunk.changed_round = chunk.to_review = 0;
+  chunk.announced_pace = 0;
   add_to_cell(chunk, cell, gate);
   mark_open(chunk);
   grid_.for_each_interest(cell, [&](Interest& interest) { interest.subscribe(chunk); });

@@ -4,6 +4,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "client-sim/core/session.hpp"
 #include "protocol/wire/simulated_link.hpp"
 #include "server/host/lobby/tokens.hpp"
 #include "server/host/room/join_assembler.hpp"
@@ -237,6 +238,15 @@ void VirtualNetwork::restart_all(const std::map<std::string, std::string>& saves
   }
   const auto main = states.extract(std::string(host::main_room));
   internals_->open_room(main ? &main.mapped() : nullptr, std::move(states));
+}
+
+std::optional<tickflock::detail::Word> VirtualNetwork::word_on_line(const Client& client, Replica::Entity entity,
+                                                                    std::size_t type, std::size_t field, Tick tick) {
+  const tickflock::detail::ReplicaData& data = tickflock::detail::SessionAccess::of(client).data;
+  const Type& own = data.schema->types().at(type);
+  if (!data.lines.covers(own) || own.fields.at(field).tolerance == 0) return std::nullopt;
+  if (!data.lines.is_moving(entity.index())) return data.words_of(entity.index())[own.layout.first_word + field];
+  return data.lines.word_at(entity.index(), own, own.fields[field], tick);
 }
 
 Time VirtualNetwork::now() const { return internals_->now; }

@@ -53,7 +53,9 @@ void Playback::push(ecs::EntityId id, Track& track, Sample sample) {
 void Playback::record(std::uint32_t index, Tick tick) {
   const detail::ReplicaData::Row& row = newest_.rows[index];
   Track& track = tracks_[row.id];
-  if (!track.samples.empty() && track.samples.back().tick < newest_.still_until()) {
+  const bool was_moving = newest_.lines.has_moved_into(index, newest_.tick);
+  track.row = index;
+  if (!was_moving && !track.samples.empty() && track.samples.back().tick < newest_.still_until()) {
     Sample still = track.samples.back();
     still.tick = newest_.still_until();
     push(row.id, track, std::move(still));
@@ -69,7 +71,22 @@ void Playback::record(std::uint32_t index, Tick tick) {
 
 void Playback::record_removal(std::uint32_t index) {
   const detail::ReplicaData::Row& row = newest_.rows[index];
-  push(row.id, tracks_[row.id], {.tick = std::max(row.unseated_at, row.tick)});
+  Track& track = tracks_[row.id];
+  track.row.reset();
+  push(row.id, track, {.tick = std::max(row.unseated_at, row.tick)});
+}
+
+void Playback::draw_along_lines(std::uint32_t row, const Pose& last, double tick, Canvas& canvas) {
+  const detail::ReplicaData::Ahead ahead = newest_.ahead(tick);
+  from_ = to_ = last;
+  protocol::for_each_bit(last.present & newest_.lines.components(), [&](std::uint32_t number) {
+    const Type& type = detail::component_of(*newest_.schema, number);
+    detail::for_each_lined(type, [&](const Field& field, std::size_t at) {
+      from_.words[type.layout.first_word + at] = newest_.lines.word_at(row, type, field, ahead.from);
+      to_.words[type.layout.first_word + at] = newest_.lines.word_at(row, type, field, ahead.to);
+    });
+  });
+  canvas.show(newest_.rows[row].id, {from_, to_, ahead.share});
 }
 
 bool Playback::draw_track(ecs::EntityId id, double tick, Canvas& canvas) {
@@ -80,18 +97,21 @@ bool Playback::draw_track(ecs::EntityId id, double tick, Canvas& canvas) {
 
   const Sample& from = track.samples.front();
   const bool has_more = track.samples.size() > 1;
+  const bool is_moving = track.row && newest_.lines.is_moving(*track.row);
   if (from.pose.present == 0 || (predictor_ != 0 && from.predicted_by == predictor_)) {
     canvas.hide(id);
   } else if (has_more && !track.samples[1].is_jump) {
     const Sample& to = track.samples[1];
     const double share = (tick - static_cast<double>(from.tick)) / static_cast<double>(to.tick - from.tick);
     canvas.show(id, {from.pose, to.pose, share});
+  } else if (!has_more && is_moving) {
+    draw_along_lines(*track.row, from.pose, tick, canvas);
   } else {
     canvas.show(id, {from.pose, from.pose});
   }
-  track.is_listed = has_more;
+  track.is_listed = has_more || is_moving;
   if (!has_more && from.pose.present == 0) tracks_.erase(id);
-  return has_more;
+  return has_more || is_moving;
 }
 
 void Playback::draw(double tick, PlayerId predictor, Canvas& canvas) {

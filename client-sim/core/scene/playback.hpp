@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <unordered_map>
 #include <vector>
 
@@ -32,6 +33,8 @@ class Playback {
   struct Track {
     /// The first is the one being drawn, unless its tick is still to come.
     std::vector<Sample> samples;
+    /// While the replica holds the entity.
+    std::optional<std::uint32_t> row;
     std::uint8_t jumps = 0;
     bool is_listed = false, next_is_jump = false;
   };
@@ -41,6 +44,7 @@ class Playback {
   void push(ecs::EntityId id, Track& track, Sample sample);
   void list(ecs::EntityId id, Track& track);
   void drop_oldest(Track& track);
+  void draw_along_lines(std::uint32_t row, const Pose& last, double tick, Canvas& canvas);
   /// Says whether the track has more to play.
   bool draw_track(ecs::EntityId id, double tick, Canvas& canvas);
 
@@ -49,6 +53,8 @@ class Playback {
   /// Those with something to play.
   std::vector<ecs::EntityId> listed_;
   PlayerId predictor_ = 0;
+  /// Only to keep their memory.
+  Pose from_, to_;
   std::array<ecs::Subscription, 4> subscriptions_;
 };
 

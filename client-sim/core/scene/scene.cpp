@@ -6,10 +6,6 @@
 
 namespace tickflock {
 
-struct detail::SessionAccess {
-  static client::Session& of(Client& client) { return *client.session_; }
-};
-
 Scene::Scene(Client& client, detail::Rules rules)
     : director_(std::make_unique<client::Director>(detail::SessionAccess::of(client), std::move(rules))) {}
 Scene::~Scene() = default;

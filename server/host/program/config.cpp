@@ -45,6 +45,7 @@ void add_network_flags(Flags& flags, Config& config) {
 void add_world_flags(Flags& flags, RoomSettings& room) {
   flags.section("World");
   flags.number("--tick-rate", room.tick_rate, 1, 240, "Ticks a second");
+  flags.number("--send-rate", room.send_rate, 0, 240, "How many of them clients are sent; 0 is all");
   flags.number("--world-size", room.world_size, 1, 1e6F, "The side of the square world");
   flags.number("--seed", room.seed, 0, std::numeric_limits<std::uint64_t>::max(),
                "For the game's random numbers; random and logged by default");
@@ -144,6 +145,10 @@ Flags yielding_flags(Config& config) {
 }  // namespace
 
 void check_together(const Config& config) {
+  if (config.room.send_rate > config.room.tick_rate) {
+    throw os::UsageError(
+        fmt::format("--send-rate {}: must be at most --tick-rate {}", config.room.send_rate, config.room.tick_rate));
+  }
   if (config.cert.empty() != config.key.empty()) throw os::UsageError("--cert and --key must be given together");
   if (!config.join_public_key_file.empty() && config.token_audience.empty())
     throw os::UsageError(

@@ -29,13 +29,19 @@ void ChecksumScanner::scan(Roster& roster, const sim::Simulation& simulation, Ti
   if (now < next_scan_ || !std::exchange(requested_, false)) return;
   choose_clients(roster.sessions(), simulation.stage().sight);
   if (requests_.empty()) return;
+  last_served_ = requests_.back().viewer.player;
+  const auto follows_lines = [&](const detail::ChecksumRequest& request) {
+    return roster.sessions().at(request.viewer.player).peer->follows_lines();
+  };
+  const std::span<detail::ChecksumRequest> on_points = std::ranges::partition(requests_, follows_lines);
+  const auto on_lines = std::span(requests_).first(requests_.size() - on_points.size());
   detail::AnyWorld& world = simulation.world();
-  world.checksums(requests_);
+  if (!on_lines.empty()) world.checksums(on_lines, true);
+  if (!on_points.empty()) world.checksums(on_points, false);
   for (const detail::ChecksumRequest& request : requests_) {
     Session& session = roster.sessions().at(request.viewer.player);
     session.checksum = {request.view, request.result, session.notices.last()};
   }
-  last_served_ = requests_.back().viewer.player;
   next_scan_ = now + std::max<Duration>(min_checksum_interval, checksum_interval_per_entity * world.entity_count());
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <tickflock/detail/send_schedule.hpp>
 
 #include "server/sim/sampled_input.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 /// A client draws others a little in the past, to hide jitter and loss. Its claim may include this much for that.
 constexpr double drawing_delay_seconds = 0.1;
-constexpr double drawing_delay_ticks = 3;
+constexpr double drawing_delay_sends = 3;
 /// The depth is a running mean, in which each new input has this share.
 constexpr double depth_smoothing = 1.0 / 16;
 
@@ -78,7 +79,10 @@ void InputBuffer::spend_presses(protocol::Input& input) {
 double InputBuffer::believable_sight(Tick tick, Time now, Duration round_trip) const {
   const double rate = settings_.tick_rate;
   const double measured = to_seconds(round_trip + (now - held_.arrival)) + drawing_delay_seconds;
-  const double most = std::min((measured * rate) + drawing_delay_ticks, to_seconds(settings_.max_rewind) * rate);
+  const auto send_ticks =
+      static_cast<double>(detail::SendSchedule(settings_.tick_rate, settings_.send_rate).interval());
+  const double most =
+      std::min((measured * rate) + (drawing_delay_sends * send_ticks), to_seconds(settings_.max_rewind) * rate);
   const auto present = static_cast<double>(tick);
   return std::min(std::max(held_.input.seen, present - most), present - 1);
 }

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "protocol/base/assert.hpp"
+#include "protocol/wire/line_format.hpp"
 
 namespace tickflock::host {
 namespace {
@@ -17,8 +19,10 @@ constexpr std::size_t extras_bytes = 80;
 constexpr std::size_t checksum_bytes = 80;
 /// And for a report on inputs, with the table around a slice of predicted state.
 constexpr std::size_t real_time_bytes = 64;
+/// And on a connection that follows lines, for what its blocks rely on and for a pause.
+constexpr std::size_t lines_bytes = 8;
 static_assert(replication::BlockWriter::max_block_bytes + protocol::max_handle_bytes <=
-              max_packet_bytes - header_bytes - extras_bytes);
+              max_packet_bytes - header_bytes - extras_bytes - lines_bytes);
 
 /// Two are left, for a checksum and for the wait for large blocks.
 constexpr std::uint16_t max_parts = std::numeric_limits<std::uint16_t>::max() - 2;
@@ -35,8 +39,9 @@ constexpr auto round_trip_interval = 2s;
 Peer::Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player, std::uint16_t version,
            const Rect& view, Time now)
     : shared_(shared),
+      replicator_(shared.replicators.for_version(version)),
       transport_(std::move(transport)),
-      interest_(shared.replicator, player, view, outgoing_),
+      interest_(replicator_, player, view, outgoing_),
       budget_(shared.settings.max_bytes_per_second, shared.first_sequence, now),
       incoming_(shared.settings.max_message_bytes),
       path_(shared.first_sequence),
@@ -44,7 +49,8 @@ Peer::Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player
       version_(version),
       next_sequence_(shared.first_sequence),
       last_heard_(now),
-      round_trip_told_(now - round_trip_interval) {}
+      round_trip_told_(now - round_trip_interval),
+      follows_lines_(replicator_.sends_lines()) {}
 
 std::string Peer::receive(Tick next, Time now) {
   while (const auto packet = transport_->receive()) {
@@ -93,7 +99,7 @@ void Peer::push_prerequisite(Bytes message) {
 }
 
 void Peer::push_new_symbols() {
-  const protocol::TextPool& texts = shared_.replicator.texts();
+  const protocol::TextPool& texts = replicator_.texts();
   while (symbols_told_ < texts.symbols().size()) {
     flatbuffers::FlatBufferBuilder& builder = shared_.builder;
     builder.Clear();
@@ -119,14 +125,25 @@ void Peer::answer_missing(Tick tick) {
 
 void Peer::prepare_real_time() {
   input_report_due_ = true;
-  replication::PredictedIndex* index = shared_.replicator.predicted();
-  predicted_ = predicts_ && index != nullptr ? index->write(player_, shared_.replicator.round()) : Bytes();
+  replication::PredictedIndex* index = replicator_.predicted();
+  predicted_ = predicts_ && index != nullptr ? index->write(player_, replicator_.round()) : Bytes();
   predicted_taken_ = 0;
 }
 
 bool Peer::has_news() const {
   return !interest_.complete() || interest_.needs_stream() != 0 || outgoing_.has_segment() || stream_ack_due_ ||
          last_command_sequence_ != 0 || input_report_due_ || (repeats_stream() && budget_.loss() > noticeable_loss);
+}
+
+// A client draws along its lines for only so long without a packet. A heartbeat also shows it the loss of the packet
+// before, which nothing else would repeat.
+bool Peer::is_heartbeat_due(Tick tick, Time now) const {
+  if (now - last_sent_ >= protocol::keep_alive_interval) return true;
+  if (!follows_lines_) return false;
+  if (shared_.paused != told_paused_) return true;
+  const bool is_needed = interest_.is_in_motion() || interest_.relied_on() != 0;
+  return is_needed &&
+         std::chrono::seconds(tick - last_sent_tick_) >= protocol::heartbeat_interval * shared_.settings.tick_rate;
 }
 
 bool Peer::repeats_stream() const { return version_ >= 2 && outgoing_.could_repeat() && behind_ == 0; }
@@ -152,7 +169,7 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
   } else {
     interest_.begin_tick(tick, throttled_);
     throttled_ = false;
-    if (has_news() || checksum || now - last_sent_ >= protocol::keep_alive_interval) send_tick(tick, checksum, now);
+    if (has_news() || checksum || is_heartbeat_due(tick, now)) send_tick(tick, checksum, now);
   }
   behind_ = throttled_ ? static_cast<std::uint8_t>(std::min(behind_ + 1, 255)) : 0;
   if (throttled_ && !stalled) {
@@ -162,13 +179,14 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
   }
 }
 
-std::size_t Peer::overhead(bool with_extras, bool is_real_time) {
-  return header_bytes + (with_extras ? extras_bytes : 0) + (is_real_time ? real_time_bytes : 0);
+std::size_t Peer::overhead(bool with_extras, bool is_real_time) const {
+  return header_bytes + (follows_lines_ ? lines_bytes : 0) + (with_extras ? extras_bytes : 0) +
+         (is_real_time ? real_time_bytes : 0);
 }
 
 bool Peer::needs_extras() const {
-  return input_report_due_ || has_predicted() || tells_behind() || outgoing_.has_segment() ||
-         outgoing_.is_repeating() || stream_ack_due_ || last_command_sequence_ != 0 ||
+  return input_report_due_ || has_predicted() || tells_behind() || (follows_lines_ && shared_.paused) ||
+         outgoing_.has_segment() || outgoing_.is_repeating() || stream_ack_due_ || last_command_sequence_ != 0 ||
          outgoing_.acknowledged() < needs_stream_;
 }
 
@@ -208,6 +226,7 @@ void Peer::send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, T
   const auto has_more = [&] { return interest_.has_more() || outgoing_.has_segment(); };
   std::array<std::uint8_t, max_packet_bytes> buffer;
   std::uint16_t parts = 1;
+  const std::uint64_t first_sequence = next_sequence_;
 
   if (repeats_stream()) outgoing_.allow_repeat();
   // Every packet but the last.
@@ -245,12 +264,32 @@ void Peer::send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, T
   packet.ends_tick = true;
   if (interest_.complete()) packet.parts = parts;
   send_packet(packet, now);
+  const bool can_be_read_at_once = outgoing_.acknowledged() >= needs_stream_ && interest_.needs_stream() == 0;
+  if (follows_lines_ && packet.parts != 0 && can_be_read_at_once)
+    interest_.end_whole_tick(first_sequence, next_sequence_ - 1);
+}
+
+// A packet with no blocks relies on a tick too, if it says that its own is whole.
+flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> Peer::put_state(const Contents& contents) const {
+  const std::uint64_t relied_on = interest_.relied_on();
+  const bool says_what_it_relies_on =
+      follows_lines_ && (!contents.state.empty() || (contents.parts != 0 && relied_on != 0));
+  if (!says_what_it_relies_on) return protocol::put(shared_.builder, contents.state);
+  // One that is further back stands for a later one, which the client can only lack more.
+  const auto distance =
+      static_cast<std::uint16_t>(relied_on != 0 ? std::min<std::uint64_t>(next_sequence_ - relied_on, 0xFFFF) : 0);
+  std::uint8_t* bytes = nullptr;
+  const auto state =
+      shared_.builder.CreateUninitializedVector(protocol::reliance_bytes + contents.state.size(), &bytes);
+  std::memcpy(bytes, &distance, protocol::reliance_bytes);
+  std::ranges::copy(contents.state, bytes + protocol::reliance_bytes);
+  return state;
 }
 
 void Peer::send_packet(const Contents& contents, Time now) {
   flatbuffers::FlatBufferBuilder& builder = shared_.builder;
   builder.Clear();
-  const auto state = protocol::put(builder, contents.state);
+  const auto state = put_state(contents);
   const auto stream = protocol::put(builder, contents.segment.bytes);
   flatbuffers::Offset<wire::Checksum> checksum;
   if (contents.checksum != nullptr) {
@@ -293,6 +332,7 @@ void Peer::send_packet(const Contents& contents, Time now) {
     round_trip_told_ = now;
   }
   if (tells_behind()) packet.add_behind(behind_);
+  if (follows_lines_) packet.add_paused(told_paused_ = shared_.paused);
   Bytes bytes = protocol::finish(builder, packet.Finish());
 
   if (!contents.ends_tick && bytes.size() + max_padding_bytes >= max_packet_bytes &&
@@ -306,6 +346,7 @@ void Peer::send_packet(const Contents& contents, Time now) {
   path_.sent(next_sequence_ - 1, bytes.size());
   budget_.sent(bytes.size(), contents.size() != 0, now);
   last_sent_ = now;
+  last_sent_tick_ = contents.tick;
   for (Traffic* traffic : {&traffic_, &shared_.traffic}) {
     traffic->bytes_sent += bytes.size();
     ++traffic->packets_sent;

@@ -13,6 +13,7 @@
 #include "server/host/room/transport.hpp"
 #include "server/replication/budget.hpp"
 #include "server/replication/interest.hpp"
+#include "server/replication/replicators.hpp"
 
 namespace tickflock::host {
 
@@ -30,8 +31,10 @@ class Peer {
   struct Shared {
     const Schema& schema;
     const RoomSettings& settings;
-    replication::Replicator& replicator;
+    replication::Replicators& replicators;
     std::uint64_t first_sequence;
+    /// No tick has run since the last packets.
+    bool paused = false;
     Traffic traffic;
     flatbuffers::FlatBufferBuilder builder{2048};
     std::vector<std::uint8_t> padded;
@@ -64,6 +67,7 @@ class Peer {
   /// It asked, and can be sent a whole tick to compare with.
   [[nodiscard]] bool wants_checksum() const { return wants_checksum_ && !throttled_; }
 
+  [[nodiscard]] bool follows_lines() const { return follows_lines_; }
   [[nodiscard]] protocol::StreamSender& outgoing() { return outgoing_; }
   [[nodiscard]] protocol::StreamReceiver& incoming() { return incoming_; }
   [[nodiscard]] replication::Interest& interest() { return interest_; }
@@ -97,6 +101,7 @@ class Peer {
   void prepare_real_time();
   [[nodiscard]] bool has_predicted() const { return predicted_taken_ < predicted_.size(); }
   [[nodiscard]] bool has_news() const;
+  [[nodiscard]] bool is_heartbeat_due(Tick tick, Time now) const;
   [[nodiscard]] bool repeats_stream() const;
   /// A packet with the next slice of the predicted state, if any is left.
   Contents begin_packet(Tick tick);
@@ -105,12 +110,14 @@ class Peer {
   void send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, Time now);
   void send_without_state(Tick tick, Time now);
   void send_packet(const Contents& contents, Time now);
+  [[nodiscard]] flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> put_state(const Contents& contents) const;
   [[nodiscard]] bool needs_extras() const;
   [[nodiscard]] bool tells_behind() const { return behind_ != 0 && version_ >= 2; }
   /// The most that a packet has besides the bytes of its Contents.
-  [[nodiscard]] static std::size_t overhead(bool with_extras, bool is_real_time);
+  [[nodiscard]] std::size_t overhead(bool with_extras, bool is_real_time) const;
 
   Shared& shared_;
+  replication::Replicator& replicator_;
   std::unique_ptr<Transport> transport_;
   protocol::StreamSender outgoing_;
   replication::Interest interest_;
@@ -129,6 +136,7 @@ class Peer {
   /// Of the protocol.
   std::uint16_t version_;
   std::uint64_t next_sequence_, newest_ack_ = 0;
+  Tick last_sent_tick_ = 0;
   Time last_heard_, last_sent_, round_trip_told_;
   std::uint64_t needs_stream_ = 0, stream_ack_told_ = 0;
   std::size_t symbols_told_ = 0;
@@ -139,6 +147,7 @@ class Peer {
   std::uint8_t behind_ = 0;
   bool stream_ack_due_ = false, wants_checksum_ = false, throttled_ = true, stream_had_turn_ = false;
   bool input_report_due_ = false, predicts_ = false;
+  bool follows_lines_, told_paused_ = false;
 };
 
 }  // namespace tickflock::host

@@ -22,13 +22,14 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
     : settings_(settings),
       counters_(counters),
       epoch_(start.epoch),
-      replicator_(*game.schema, {settings.world_size, settings.cell_size, settings.tick_rate,
-                                 static_cast<std::uint32_t>(start.first_count)}),
-      shared_{*game.schema, settings_, replicator_, start.first_count + 1},
+      sends_(settings.tick_rate, settings.send_rate),
+      replicators_(*game.schema, {settings.world_size, settings.cell_size, settings.tick_rate,
+                                  static_cast<std::uint32_t>(start.first_count)}),
+      shared_{*game.schema, settings_, replicators_, start.first_count + 1},
       roster_(start.name, settings_, counters),
       doorman_(start.name, start.epoch, settings_, roster_, plan_of(start)),
       notifier_(*game.schema, roster_, doorman_, settings_, counters),
-      simulation_(game, start.name, settings, replicator_.log(), notifier_, start.first_count,
+      simulation_(game, start.name, settings, replicators_.sink(), notifier_, start.first_count,
                   start.saved != nullptr ? &start.saved->simulation : nullptr, start.plan.options),
       reader_(*game.schema, settings_, counters, roster_, notifier_, simulation_.stage().inputs),
       jobs_(*game.schema, start.epoch, start.jobs, counters) {
@@ -111,7 +112,8 @@ void Room::send_welcome(Session& session) {
   const auto welcome = wire::CreateWelcome(
       builder, session.version, epoch_, session.player, builder.CreateString(name()), current_tick(),
       static_cast<std::uint16_t>(settings_.tick_rate), settings_.world_size, settings_.max_view, session.last_command,
-      session.notices.delivered(), schema, static_cast<std::uint32_t>(settings_.max_message_bytes));
+      session.notices.delivered(), schema, static_cast<std::uint32_t>(settings_.max_message_bytes),
+      static_cast<std::uint16_t>(sends_.skips_ticks() && session.version >= 2 ? settings_.send_rate : 0));
   session.peer->push_prerequisite(protocol::finish(builder, wire::CreateServerMessage(builder, 0, 0, 0, welcome)));
 }
 
@@ -121,8 +123,13 @@ void Room::tick(Time now, bool paused) {
   roster_.free_departed();
   if (!paused) simulate(now);
   take_stock(now);
-  checksums_.scan(roster_, simulation_, now);
-  roster_.for_each([&](Session& session) { send(session, now); });
+  shared_.paused = paused;
+  const bool is_sent = paused || sends_.sends(current_tick());
+  if (is_sent) checksums_.scan(roster_, simulation_, now);
+  // A client of version 1 would take a tick that it is not sent for one in which nothing moved.
+  roster_.for_each([&](Session& session) {
+    if (is_sent || session.version < 2) send(session, now);
+  });
   for (const auto& observer : observers_) observer->ticked(*this, now);
 }
 
@@ -189,7 +196,7 @@ void Room::warn_of_limits() {
     spdlog::warn("room {}: a {} was not sent, since an event has at most {} bytes; send it in parts", name(),
                  dropped[drops_warned_of_]->name, notifier_.max_event_bytes());
   }
-  const replication::PredictedIndex* predicted = replicator_.predicted();
+  const replication::PredictedIndex* predicted = replicator().predicted();
   if (predicted != nullptr && predicted->overflowed() != 0 && !std::exchange(warned_of_overflow_, true)) {
     spdlog::warn("room {}: player {} owns more than {} bytes of predicted components, so their client does not predict",
                  name(), predicted->overflowed(), protocol::max_predicted_bytes);

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <tickflock/detail/send_schedule.hpp>
 #include <vector>
 
 #include "server/host/room/checksum_scanner.hpp"
@@ -81,7 +82,8 @@ class Room {
   [[nodiscard]] Tick current_tick() const { return simulation_.stage().tick; }
   [[nodiscard]] sim::Simulation& simulation() { return simulation_; }
   [[nodiscard]] const sim::Simulation& simulation() const { return simulation_; }
-  [[nodiscard]] replication::Replicator& replicator() { return replicator_; }
+  [[nodiscard]] replication::Replicator& replicator() { return replicators_.main(); }
+  [[nodiscard]] const replication::Replicators& replicators() const { return replicators_; }
   [[nodiscard]] const std::map<PlayerId, Session>& sessions() const { return roster_.sessions(); }
   [[nodiscard]] std::size_t connected() const { return roster_.connected(); }
   /// Closed connections that are not freed yet.
@@ -105,8 +107,9 @@ class Room {
   RoomSettings settings_;
   Counters& counters_;
   std::uint64_t epoch_;
+  detail::SendSchedule sends_;
   // Each of these uses those above it.
-  replication::Replicator replicator_;
+  replication::Replicators replicators_;
   Peer::Shared shared_;
   Roster roster_;
   Doorman doorman_;

@@ -113,7 +113,8 @@ Recorder::Recorder(const Options& options, const Schema& schema, const RoomSetti
   const auto build = builder.CreateString(describe_build());
   builder.Finish(stored::CreateRecording(builder, own_schema, build, static_cast<std::uint16_t>(settings.tick_rate),
                                          settings.world_size, settings.max_entities, builder.CreateVector(values),
-                                         to_seconds(settings.max_rewind)));
+                                         to_seconds(settings.max_rewind),
+                                         static_cast<std::uint16_t>(settings.send_rate)));
   file_.append(builder.Release());
 }
 

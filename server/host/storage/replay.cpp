@@ -23,6 +23,7 @@ class Replay {
     require(head.max_rewind_seconds() >= 0 && head.max_rewind_seconds() <= 60,
             "its --max-rewind-seconds is impossible");
     settings_.max_rewind = from_seconds(head.max_rewind_seconds());
+    settings_.send_rate = head.send_rate();
   }
 
   void play(const stored::Entry& entry) {
