@@ -18,6 +18,9 @@ class Ring {
   [[nodiscard]] T& front() { return (*this)[0]; }
   [[nodiscard]] const T& front() const { return (*this)[0]; }
 
+  /// Where the next item will go, to prefetch that.
+  [[nodiscard]] const void* next_place() const { return items_.data() + (tail_ & mask_); }
+
   void push(T item) {
     if (size() == capacity_) [[unlikely]]
       grow();

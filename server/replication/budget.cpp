@@ -36,9 +36,10 @@ Budget::Budget(double max_bytes_per_second, std::uint64_t first_sequence, Time n
       round_trip_(first_round_trip),
       lowest_since_(now) {}
 
-void Budget::refill(Time now) {
+void Budget::refill(Time now, Duration send_interval) {
   const double seconds = to_seconds(now - std::exchange(refilled_, now));
-  credit_ = std::min(credit_ + (rate_ * seconds), rate_ * std::max(burst_seconds, std::min(seconds, 1.0)));
+  credit_ =
+      std::min(credit_ + (rate_ * seconds), rate_ * std::max(burst_seconds, std::min(to_seconds(send_interval), 1.0)));
 }
 
 void Budget::sent(std::size_t bytes, bool needs_answer, Time now) {

@@ -6,6 +6,7 @@
 #include <tickflock/basics.hpp>
 
 #include "protocol/base/ring.hpp"
+#include "server/replication/prefetch.hpp"
 
 namespace tickflock::replication {
 
@@ -17,7 +18,8 @@ class Budget {
  public:
   Budget(double max_bytes_per_second, std::uint64_t first_sequence, Time now);
 
-  void refill(Time now);
+  /// `send_interval` is the time since the room last sent a tick, whether or not this connection had a packet of it.
+  void refill(Time now, Duration send_interval);
   [[nodiscard]] bool has_credit(std::size_t after_bytes = 0) const {
     return credit_ > static_cast<double>(after_bytes);
   }
@@ -38,6 +40,8 @@ class Budget {
   [[nodiscard]] Duration round_trip() const { return round_trip_; }
   [[nodiscard]] double loss() const { return loss_; }
   [[nodiscard]] double bytes_per_second() const { return rate_; }
+
+  void prefetch() const { fetch(sent_.next_place()); }
 
  private:
   struct Sent {

@@ -61,6 +61,23 @@ class History {
   std::vector<std::uint16_t> travel_;
 };
 
+/// Where one Encoder has the blocks that it has written for a chunk in this tick.
+struct EncodedBlocks {
+  struct Place {
+    std::uint32_t offset, size;
+  };
+
+  [[nodiscard]] bool has(Tick now, std::uint32_t age) const { return tick == now && ((ages >> age) & 1U) != 0; }
+
+  Tick tick = 0;
+  /// A bit for each of `places` that exists.
+  std::uint64_t ages = 0;
+  /// By the age of their baseline; 0 is the full block.
+  std::array<Place, History::max_depth> places{};
+  /// For those who are sent secrets: 1 + the place of the newest in the Encoder's list, or 0.
+  std::uint32_t variants = 0;
+};
+
 /// Up to 64 entities with the same cell and gate, which always fit one packet. The unit of encoding and of
 /// acknowledgement.
 ///
@@ -71,12 +88,9 @@ struct alignas(64) Chunk {
     Interest* interest;
     std::uint32_t handle;
   };
-  struct Encoded {
-    std::uint32_t offset, size;
-  };
 
-  Chunk(const Schema& schema, bool as_lines, std::uint32_t first_version)
-      : history(schema, as_lines), version(first_version) {}
+  Chunk(const Schema& schema, bool as_lines, std::uint32_t first_version, std::uint32_t own_number)
+      : history(schema, as_lines), version(first_version), number(own_number) {}
 
   void prefetch() const {
     for (const void* part : std::initializer_list<const void*>{&bounds, reinterpret_cast<const char*>(&bounds) + 64,
@@ -98,12 +112,10 @@ struct alignas(64) Chunk {
   /// Ages up to this may be rounded up: that many ticks running have changed it, and several clients see it.
   std::uint8_t shared_streak = 0;
   bool lone = false;
-  /// This tick's blocks for those who are sent secrets: 1 + the place of the newest in the Encoder's list, or 0.
-  std::uint32_t variants = 0;
-  /// This tick's blocks by the age of their baseline; 0 is the full block. `encoded_ages` says which exist.
-  Tick encoded_tick = 0;
-  std::uint64_t encoded_ages = 0;
-  std::array<Encoded, History::max_depth> encoded{};
+  /// Its place among all the chunks that its room has made, and has perhaps used again.
+  std::uint32_t number;
+  /// The main Encoder's.
+  EncodedBlocks encoded;
 
   Seats occupied = 0;
   /// The seats whose entity has a secret: a component that not all of its viewers are sent.

@@ -11,7 +11,7 @@ constexpr Tick max_ticks_ahead = 1U << 14U;
 /// Crossings are gathered into every tick of this many, where the margin lets them wait so long.
 constexpr Tick gathering_ticks = 8;
 /// Squares of this many cells a side gather theirs in different ticks, so that no tick has every client's.
-constexpr int cells_that_gather = 16;
+constexpr int cells_that_gather = 32;
 
 Tick phase_of(Place place) {
   return static_cast<Tick>(place.x / cells_that_gather) + (3 * static_cast<Tick>(place.y / cells_that_gather));

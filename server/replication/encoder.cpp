@@ -13,13 +13,15 @@ constexpr std::size_t max_kept_bytes = std::size_t{256} * 1024 * 1024;
 
 }  // namespace
 
-void Encoder::forget_earlier_ticks(Chunk& chunk) const {
-  if (std::exchange(chunk.encoded_tick, tick_) == tick_) return;
-  chunk.encoded_ages = 0;
-  chunk.variants = 0;
+EncodedBlocks& Encoder::own_blocks(Chunk& chunk) {
+  const bool is_helper = &main_ != this;
+  if (is_helper && chunk.number >= helpers_blocks_.size()) helpers_blocks_.resize(chunk.number + 1);
+  EncodedBlocks& blocks = is_helper ? helpers_blocks_[chunk.number] : chunk.encoded;
+  if (std::exchange(blocks.tick, tick_) != tick_) blocks.ages = blocks.variants = 0;
+  return blocks;
 }
 
-Chunk::Encoded Encoder::write(Chunk& chunk, std::uint32_t age, const Disclosure* secrets) {
+EncodedBlocks::Place Encoder::write(Chunk& chunk, std::uint32_t age, const Disclosure* secrets) {
   if (const std::size_t end = used_ + writer_.room_for(chunk); arena_.size() < end) arena_.resize(end + (end / 2));
   ++blocks_encoded_;
   const std::size_t size = writer_.write({chunk, age, secrets, tick_}, &arena_[used_]);
@@ -27,12 +29,13 @@ Chunk::Encoded Encoder::write(Chunk& chunk, std::uint32_t age, const Disclosure*
 }
 
 Bytes Encoder::encode(Chunk& chunk, std::uint32_t age) {
-  forget_earlier_ticks(chunk);
-  const Chunk::Encoded block = write(chunk, age, nullptr);
+  EncodedBlocks& blocks = own_blocks(chunk);
+  if (blocks.has(tick_, age)) return bytes(blocks.places[age]);
+  const EncodedBlocks::Place block = write(chunk, age, nullptr);
   if (used_ < max_kept_bytes) {
     used_ += block.size;
-    chunk.encoded[age] = block;
-    chunk.encoded_ages |= std::uint64_t{1} << age;
+    blocks.places[age] = block;
+    blocks.ages |= std::uint64_t{1} << age;
   }
   return bytes(block);
 }
@@ -45,18 +48,18 @@ bool Encoder::serves(const Variant& variant, std::uint32_t age, const Disclosure
 }
 
 Bytes Encoder::block(Chunk& chunk, std::uint32_t age, const Disclosure& secrets) {
-  forget_earlier_ticks(chunk);
+  EncodedBlocks& blocks = own_blocks(chunk);
   std::size_t count = 0;
-  for (std::uint32_t next = chunk.variants; next != 0; next = variants_[next - 1].previous, ++count) {
+  for (std::uint32_t next = blocks.variants; next != 0; next = variants_[next - 1].previous, ++count) {
     if (serves(variants_[next - 1], age, secrets)) return bytes(variants_[next - 1].block);
   }
-  const Chunk::Encoded block = write(chunk, age, secrets.shown.empty() ? nullptr : &secrets);
+  const EncodedBlocks::Place block = write(chunk, age, secrets.shown.empty() ? nullptr : &secrets);
   if (count < max_variants && used_ < max_kept_bytes) {
     used_ += block.size;
     variants_.push_back({age, secrets.changed_seats, secrets.changed_components, variants_shown_.size(),
-                         secrets.shown.size(), block, chunk.variants});
+                         secrets.shown.size(), block, blocks.variants});
     variants_shown_.insert(variants_shown_.end(), secrets.shown.begin(), secrets.shown.end());
-    chunk.variants = static_cast<std::uint32_t>(variants_.size());
+    blocks.variants = static_cast<std::uint32_t>(variants_.size());
   }
   return bytes(block);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -10,13 +11,21 @@
 namespace tickflock::replication {
 
 /// Has each block written once in a tick, for all the clients that need it.
+///
+/// While several threads send, each has a *helper* Encoder of its own. It reads the blocks that the main one has
+/// prepared, and keeps to itself any others that it has to write. So no thread writes what another reads.
 class Encoder {
  public:
-  Encoder(const Schema& schema, const Rows& rows, std::uint32_t history_depth)
-      : rows_(rows),
+  /// With `main` it is a helper.
+  Encoder(const Schema& schema, const Rows& rows, std::uint32_t history_depth, const Encoder* main = nullptr)
+      : main_(main != nullptr ? *main : *this),
+        rows_(rows),
         history_depth_(history_depth),
         common_age_(rows.lined_components != 0 ? 1 : rounded_age),
         writer_(schema, rows, history_depth) {}
+
+  Encoder(const Encoder&) = delete;
+  Encoder& operator=(const Encoder&) = delete;
 
   void begin_tick(Tick tick) {
     tick_ = tick;
@@ -31,9 +40,10 @@ class Encoder {
     if (age >= history_depth_ && chunk.lone) [[unlikely]]
       return block(chunk, age, {});
     age = shared_age(chunk, age);
-    chunk.common_age_wanted = chunk.common_age_wanted || age == common_age_;
-    if (chunk.encoded_tick != tick_ || ((chunk.encoded_ages >> age) & 1U) == 0) return encode(chunk, age);
-    return bytes(chunk.encoded[age]);
+    const std::atomic_ref is_wanted(chunk.common_age_wanted);
+    if (age == common_age_ && !is_wanted.load(std::memory_order_relaxed))
+      is_wanted.store(true, std::memory_order_relaxed);
+    return chunk.encoded.has(tick_, age) ? main_.bytes(chunk.encoded.places[age]) : encode(chunk, age);
   }
 
   /// The same with some of the chunk's secrets.
@@ -43,8 +53,8 @@ class Encoder {
   /// Returns whether that block is encoded already.
   bool prefetch(const Chunk& chunk, std::uint32_t age) const {
     age = shared_age(chunk, age);
-    const bool is_encoded = chunk.encoded_tick == tick_ && ((chunk.encoded_ages >> age) & 1U) != 0;
-    if (is_encoded) fetch(arena_.data() + chunk.encoded[age].offset);
+    const bool is_encoded = chunk.encoded.has(tick_, age);
+    if (is_encoded) fetch(main_.arena_.data() + chunk.encoded.places[age].offset);
     return is_encoded;
   }
 
@@ -90,7 +100,7 @@ class Encoder {
     fetch(reinterpret_cast<const char*>(rows_.words_of(slot + 1)) - 1);
   }
 
-  [[nodiscard]] Bytes bytes(Chunk::Encoded block) const { return {arena_.data() + block.offset, block.size}; }
+  [[nodiscard]] Bytes bytes(EncodedBlocks::Place block) const { return {arena_.data() + block.offset, block.size}; }
 
   /// A block that not every client of its age gets.
   struct Variant {
@@ -99,17 +109,19 @@ class Encoder {
     std::uint64_t changed_components;
     /// Where its disclosure's `shown` is in variants_shown_, and how long.
     std::size_t first_shown, shown_count;
-    Chunk::Encoded block;
-    /// The chunk's variant before it, as Chunk::variants counts.
+    EncodedBlocks::Place block;
+    /// The chunk's variant before it, as EncodedBlocks::variants counts.
     std::uint32_t previous;
   };
 
-  void forget_earlier_ticks(Chunk& chunk) const;
+  /// Those of this tick that this Encoder has written.
+  EncodedBlocks& own_blocks(Chunk& chunk);
   [[nodiscard]] bool serves(const Variant& variant, std::uint32_t age, const Disclosure& secrets) const;
   Bytes encode(Chunk& chunk, std::uint32_t age);
   /// At the arena's end, where the next one overwrites it unless `used_` is moved on.
-  Chunk::Encoded write(Chunk& chunk, std::uint32_t age, const Disclosure* secrets);
+  EncodedBlocks::Place write(Chunk& chunk, std::uint32_t age, const Disclosure* secrets);
 
+  const Encoder& main_;
   const Rows& rows_;
   std::uint32_t history_depth_;
   /// The age that most clients of a chunk are.
@@ -121,6 +133,8 @@ class Encoder {
   std::uint64_t blocks_encoded_ = 0;
   std::vector<Variant> variants_;
   std::vector<Seats> variants_shown_;
+  /// A helper's, by the chunks' numbers.
+  std::vector<EncodedBlocks> helpers_blocks_;
 };
 
 }  // namespace tickflock::replication

@@ -23,10 +23,9 @@ constexpr std::array<std::uint8_t, 1> drop_block{0b01};
 [[gnu::always_inline]] inline Bytes Interest::encode(std::uint32_t handle, std::uint32_t age) {
   Chunk& chunk = *known_[handle].chunk;
   if (known_[handle].has_secrets) {
-    if (const auto secrets = disclosures_->find(handle, chunk, age))
-      return replicator_.encoder().block(chunk, age, *secrets);
+    if (const auto secrets = disclosures_->find(handle, chunk, age)) return encoder_->block(chunk, age, *secrets);
   }
-  return replicator_.encoder().block(chunk, age);
+  return encoder_->block(chunk, age);
 }
 
 // A version that changed only others' secrets does not count.
@@ -84,8 +83,8 @@ void Interest::offer_to_stream(std::uint32_t handle, Tick tick) {
   known.sent_sequence = next_sequence_;
 }
 
-void Interest::begin_tick(Tick tick, bool prioritise) {
-  if (has_request_) grant_request();
+void Interest::begin_tick(Tick tick, bool prioritise, Encoder& encoder) {
+  encoder_ = &encoder;
   if (large_) stream_large_blocks(tick);
   queue_.clear();
   next_ = 0;
@@ -99,6 +98,14 @@ void Interest::begin_tick(Tick tick, bool prioritise) {
   }
   // If only others' secrets changed, not even an empty packet tells of it.
   while (has_more() && block_for(queue_[next_]).empty()) advance();
+}
+
+// What was sent in this tick is still pending, unless it is presumed to arrive.
+bool Interest::come_to_rest() {
+  const auto is_settled = [&](std::uint32_t handle) { return known_[handle].settled(); };
+  const bool is_waiting = has_request() || exhausted_ || !backlog_.empty() || needs_stream() != 0;
+  is_stirred_ = is_waiting || !std::ranges::all_of(queue_, is_settled);
+  return !is_stirred_;
 }
 
 void Interest::line_up_pending() {
@@ -142,8 +149,7 @@ void Interest::line_up_from_backlog() {
     for (const std::uint32_t handle : taken) {
       if (known_[handle].settled()) continue;
       const Chunk* chunk = known_[handle].chunk;
-      if (chunk != nullptr && !replicator_.encoder().prefetch(*chunk, known_[handle].age()))
-        replicator_.encoder().prefetch_whole(*chunk);
+      if (chunk != nullptr && !encoder_->prefetch(*chunk, known_[handle].age())) encoder_->prefetch_whole(*chunk);
       pending_.set(handle);
       queue_.push_back(handle);
     }
@@ -234,7 +240,7 @@ void Interest::take_back_presumed() {
     if (known.is_lone) continue;
     known.has_baseline = known.chunk != nullptr && acknowledged_[handle].has_value();
     known.baseline = acknowledged_[handle].value_or(0);
-    pending_.set(handle);
+    mark_pending(handle);
   }
   presumed_packets_ = presumed_blocks_ = 0;
 }

@@ -36,15 +36,20 @@ class Interest {
   /// After that, lets go of up to `most` of its handles, and returns how many. With none left it is quick to destroy.
   std::size_t shed(std::size_t most);
 
-  /// Takes effect in begin_tick(): at once, unless the last move was a costly one or the game sets the view.
+  /// Takes effect in grant_request(): at once, unless the last move was a costly one or the game sets the view.
   void request_view(const Rect& view) {
     requested_view_ = view;
     has_request_ = true;
   }
+  /// Whether grant_request() has anything to do, now or later.
+  [[nodiscard]] bool has_request() const { return has_request_ && !game_sets_view_; }
+  /// It changes the chunks' subscribers, so unlike what follows it must not run beside another Interest's calls.
+  void grant_request();
   [[nodiscard]] const Rect& view() const { return view_; }
 
   /// Lines up the pending chunks. If they may not all fit, those near the view's centre or long unsent go first.
-  void begin_tick(Tick tick, bool prioritise);
+  /// `encoder` is this thread's.
+  void begin_tick(Tick tick, bool prioritise, Encoder& encoder);
   /// Fills a packet's state with the next blocks that fit, and returns how many bytes that took.
   std::size_t write(std::span<std::uint8_t> out, std::uint64_t sequence,
                     std::size_t max_blocks = std::numeric_limits<std::size_t>::max());
@@ -74,11 +79,19 @@ class Interest {
   /// It has used every handle, so it can no longer be kept right.
   [[nodiscard]] bool exhausted() const { return exhausted_; }
 
+  /// Says whether it has nothing to send, now and until is_stirred().
+  [[nodiscard]] bool come_to_rest();
+  [[nodiscard]] bool is_stirred() const { return is_stirred_; }
+
   /// Starts fetching what the next call will read.
-  void prefetch() const {
+  void prefetch() {
     constexpr std::size_t most = 32;
     for (std::size_t at = 0; at < std::min(known_.size(), most); ++at) fetch(&known_[at]);
-    fetch(queue_.data());
+    const ecs::detail::Bitset::Setter pending = pending_.setter();
+    for (const void* part : std::initializer_list<const void*>{pending.words, pending.summary, queue_.data(),
+                                                               sent_packets_.next_place(), sent_blocks_.next_place()})
+      fetch(part);
+    if (trust_) trust_->prefetch();
   }
 
   // For the Replicator and its Seating.
@@ -94,7 +107,7 @@ class Interest {
   /// After wake(), for a chunk that is lone or whose secrets at these seats may be for other viewers now.
   void review(std::uint32_t handle, Seats seats);
   void wake(std::uint32_t handle, std::uint32_t updates) {
-    pending_.set(handle);
+    mark_pending(handle);
     updates_ += updates;
   }
   /// For the rounds after this one. The sums wrap, so a pace may fall too.
@@ -148,12 +161,15 @@ class Interest {
     std::size_t blocks;
   };
 
+  void mark_pending(std::uint32_t handle) {
+    pending_.set(handle);
+    is_stirred_ = true;
+  }
   void move_view(const Rect& view);
   [[nodiscard]] detail::Viewer viewer() const { return {player_, groups_}; }
   [[nodiscard]] bool sees(const Chunk& chunk) const;
   void change_groups(std::span<const GroupId> groups);
   void give_up_own_view();
-  void grant_request();
   std::size_t subscribe_all(std::span<Chunk* const> chunks);
   std::size_t leave_all_but(const CellRange& cells);
   void leave_subscribers(Known& known);
@@ -171,12 +187,14 @@ class Interest {
   void presume_up_to(std::uint64_t sequence);
   void take_back_presumed();
 
+  bool is_stirred_ = true, has_request_ = true, game_sets_view_ = false;
+  std::uint64_t updates_ = 0;
   /// Those in the backlog need not be in here too.
   ecs::detail::Bitset pending_;
-  std::uint64_t updates_ = 0;
   /// The sum of its chunks' paces, and what that would have come to in the rounds before each of them counted.
   std::uint64_t pace_ = 0, paced_earlier_ = 0;
   Replicator& replicator_;
+  Encoder* encoder_ = nullptr;
   PlayerId player_;
   std::vector<Known> known_;
   std::vector<std::uint32_t> queue_;
@@ -196,7 +214,7 @@ class Interest {
   /// Null unless the game has secrets, and until there is a lone chunk in sight.
   std::unique_ptr<Disclosures> disclosures_;
   std::unique_ptr<BlockStream> large_;
-  bool has_request_ = true, game_sets_view_ = false, has_new_groups_ = false;
+  bool has_new_groups_ = false;
 
   protocol::StreamSender& stream_;
   std::vector<GroupId> groups_;

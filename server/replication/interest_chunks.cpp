@@ -95,7 +95,7 @@ void Interest::follow_sight() {
   const bool was_set = std::exchange(game_sets_view_, view.has_value());
   if (view && !was_set) give_up_own_view();
   if (view) move_view(*view);
-  if (was_set && !view) has_request_ = true;
+  if (was_set && !view) has_request_ = is_stirred_ = true;
 }
 
 // A client that has only just joined has handles for all that it asked for. Their numbers would tell how much that was.
@@ -198,6 +198,7 @@ void Interest::subscribe(Chunk& chunk) {
   if (spare_handles_.empty()) {
     exhausted_ = exhausted_ || known_.size() == protocol::max_chunks_per_client ||
                  drops_ > most_live_ + (4 * max_unconfirmed_drops);
+    is_stirred_ = true;
     if (exhausted_) return;
     spare_handles_.push_back(static_cast<std::uint32_t>(known_.size()));
     known_.emplace_back();
@@ -221,7 +222,7 @@ void Interest::subscribe(Chunk& chunk) {
   backlog_.begin_use(handle);
   most_live_ = std::max(most_live_, known_.size() - spare_handles_.size() - drops_);
   chunk.subscribers.push_back({this, handle});
-  pending_.set(handle);
+  mark_pending(handle);
   known_[handle].has_secrets = disclosures_ && disclosures_->begin_use(handle, chunk, viewer());
   if (!chunk.lone) return;
   if (!large_) large_ = std::make_unique<BlockStream>(stream_);
@@ -248,7 +249,7 @@ void Interest::unsubscribe(std::uint32_t handle) {
     return;
   }
   known.first_sequence = next_sequence_;
-  pending_.set(handle);
+  mark_pending(handle);
 }
 
 void Interest::release(std::uint32_t handle) {

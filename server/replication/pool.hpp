@@ -22,6 +22,9 @@ class Pool {
     return last;
   }
 
+  /// With those that were given back.
+  [[nodiscard]] std::size_t size() const { return all_.size(); }
+
   void give_back(T& object) { spare_.push_back(&object); }
 
  private:

@@ -57,9 +57,9 @@ void PredictedIndex::write_entity(protocol::BitWriter& out, std::uint32_t slot, 
   });
 }
 
-Bytes PredictedIndex::write(PlayerId player, Tick round) {
-  bytes_.resize(protocol::max_predicted_bytes + max_entity_bytes);
-  protocol::BitWriter out(bytes_.data());
+Bytes PredictedIndex::write(PlayerId player, Tick round, std::vector<std::uint8_t>& bytes) {
+  bytes.resize(protocol::max_predicted_bytes + max_entity_bytes);
+  protocol::BitWriter out(bytes.data());
   const auto entities = by_player_.find(player);
   const detail::Viewer viewer = rows_.sight->viewer(player);
   // The game may hide an entity even from its owner.
@@ -67,15 +67,15 @@ Bytes PredictedIndex::write(PlayerId player, Tick round) {
   out.put(1, 1);
   out.put_varying(
       entities != by_player_.end() ? static_cast<std::uint64_t>(std::ranges::count_if(entities->second, is_shown)) : 0);
-  if (entities == by_player_.end()) return Bytes(bytes_).first(out.bytes());
+  if (entities == by_player_.end()) return Bytes(bytes).first(out.bytes());
   for (const auto& [slot, birth] : entities->second | std::views::filter(is_shown)) {
     write_entity(out, slot, round - birth.tick, birth.ordinal);
     if (out.bytes() <= protocol::max_predicted_bytes) continue;
     overflowed_ = player;
-    bytes_[0] = 0;
-    return Bytes(bytes_).first(1);
+    bytes[0] = 0;
+    return Bytes(bytes).first(1);
   }
-  return Bytes(bytes_).first(out.bytes());
+  return Bytes(bytes).first(out.bytes());
 }
 
 }  // namespace tickflock::replication

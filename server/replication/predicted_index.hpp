@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <span>
@@ -18,8 +19,8 @@ class PredictedIndex {
 
   /// These slots' entities may have come, gone or changed hands in this round. They have been seated.
   void update(std::span<const std::uint32_t> slots, Tick round);
-  /// Valid until the next call.
-  Bytes write(PlayerId player, Tick round);
+  /// Into `bytes`. Several threads may call it at once.
+  Bytes write(PlayerId player, Tick round, std::vector<std::uint8_t>& bytes);
   /// A player who has had too much to send; 0 if none has.
   [[nodiscard]] PlayerId overflowed() const { return overflowed_; }
 
@@ -32,8 +33,7 @@ class PredictedIndex {
   /// Then by slot.
   std::unordered_map<PlayerId, std::map<std::uint32_t, protocol::Birth>> by_player_;
   std::unordered_map<std::uint32_t, PlayerId> by_slot_;
-  std::vector<std::uint8_t> bytes_;
-  PlayerId overflowed_ = 0;
+  std::atomic<PlayerId> overflowed_ = 0;
 };
 
 }  // namespace tickflock::replication

@@ -15,6 +15,8 @@ Replicator::Replicator(const Schema& schema, const Settings& settings, bool as_l
       seating_(schema, log_, grid_, settings.first_version),
       encoder_(schema, log_.rows, history_depth_) {
   if (schema.layout().predicted != 0) predicted_ = std::make_unique<PredictedIndex>(schema, log_.rows);
+  while (helpers_.size() < settings.helpers)
+    helpers_.push_back(std::make_unique<Encoder>(schema, log_.rows, history_depth_, &encoder_));
   if (as_lines) courses_ = std::make_unique<Courses>(schema, log_.rows, grid_);
 }
 
@@ -57,6 +59,7 @@ void Replicator::look_along_lines() {
 
 void Replicator::end_tick() {
   encoder_.begin_tick(round());
+  for (const auto& helper : helpers_) helper->begin_tick(round());
   if (sight().sets_views() && !texts().symbols().empty()) withdraw_symbols();
   if (courses_) look_along_lines();
   settle();

@@ -19,6 +19,8 @@ class Replicator {
     unsigned tick_rate;
     /// Where chunks' versions begin, for tests of wrapping.
     std::uint32_t first_version = 0;
+    /// How many threads may send at once, if that is more than one.
+    unsigned helpers = 0;
   };
 
   /// Unless `as_lines`, it sends every point of a field with a tolerance too.
@@ -26,7 +28,8 @@ class Replicator {
 
   [[nodiscard]] ChangeLog& log() { return log_; }
   [[nodiscard]] Grid& grid() { return grid_; }
-  [[nodiscard]] Encoder& encoder() { return encoder_; }
+  /// The main one, or with a number from 1 that of a helper.
+  [[nodiscard]] Encoder& encoder(unsigned helper = 0) { return helper == 0 ? encoder_ : *helpers_[helper - 1]; }
   [[nodiscard]] const protocol::TextPool& texts() const { return log_.rows.texts; }
   /// Null unless the game predicts something.
   [[nodiscard]] PredictedIndex* predicted() const { return predicted_.get(); }
@@ -53,6 +56,7 @@ class Replicator {
   Grid grid_;
   Seating seating_;
   Encoder encoder_;
+  std::vector<std::unique_ptr<Encoder>> helpers_;
   std::unique_ptr<PredictedIndex> predicted_;
   std::unique_ptr<Courses> courses_;
 };

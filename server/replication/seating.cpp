@@ -169,7 +169,8 @@ Chunk& Seating::chunk_with_room(Cell& cell, const Gate& gate, std::uint32_t bits
 }
 
 Chunk& Seating::make_chunk(Cell& cell, const Gate& gate, bool is_lone) {
-  Chunk& chunk = chunks_.take(schema_, rows_.lined_components != 0, first_version_);
+  Chunk& chunk =
+      chunks_.take(schema_, rows_.lined_components != 0, first_version_, static_cast<std::uint32_t>(chunks_.size()));
   chunk.lone = is_lone;
   chunk.serial = ++chunks_made_;
   chunk.changed_round = chunk.to_review = 0;

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "protocol/base/ring.hpp"
+#include "server/replication/prefetch.hpp"
 
 namespace tickflock::replication {
 
@@ -30,6 +31,8 @@ class Trust {
 
   /// The last packet of the tick that blocks rely on; 0 if they rely only on what is acknowledged.
   [[nodiscard]] std::uint64_t relied_on() const { return relied_on_; }
+
+  void prefetch() const { fetch(waiting_.next_place()); }
 
  private:
   static constexpr std::uint64_t never = std::numeric_limits<std::uint64_t>::max();

@@ -36,6 +36,7 @@ struct Wire {
   bool admitted = false, has_transport = false;
   std::vector<std::pair<Packet, Time>> for_server;
   std::size_t taken = 0;
+  std::atomic<bool> doorbell = false;
   /// What the server sent in this tick, in memory that is reused, so that a test can count its allocations.
   std::vector<std::uint8_t> sent_bytes;
   std::vector<std::size_t> sent_sizes;
@@ -65,7 +66,8 @@ class ServerEnd final : public host::Transport {
   ~ServerEnd() override { wire_->has_transport = false; }
 
   std::optional<Packet> receive() override {
-    if (wire_->taken == wire_->for_server.size()) return std::nullopt;
+    wire_->doorbell = wire_->taken != wire_->for_server.size();
+    if (!wire_->doorbell) return std::nullopt;
     const auto& [bytes, arrival] = wire_->for_server[wire_->taken++];
     return Packet{bytes, arrival};
   }
@@ -74,6 +76,7 @@ class ServerEnd final : public host::Transport {
     wire_->sent_sizes.push_back(packet.size());
   }
   [[nodiscard]] bool closed() const override { return false; }
+  [[nodiscard]] const std::atomic<bool>* doorbell() const override { return &wire_->doorbell; }
   [[nodiscard]] bool likes_equal_packets() const override { return true; }
   [[nodiscard]] std::string describe() const override { return "virtual"; }
 
@@ -128,6 +131,7 @@ void detail::NetworkInternals::carry(const std::shared_ptr<Wire>& wire) {
   if (std::exchange(wire->taken, 0) != 0) wire->for_server.clear();
   wire->up.deliver_until(now, [&](Bytes packet, Time arrival) {
     if (wire->has_transport) wire->for_server.emplace_back(Packet(packet.begin(), packet.end()), arrival);
+    wire->doorbell = true;
     const std::optional<Bytes> first = wire->admitted ? std::nullopt : wire->join.add(packet);
     if (!first) return;
     wire->admitted = true;

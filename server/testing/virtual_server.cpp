@@ -44,7 +44,8 @@ void VirtualServer::open_room(const host::RoomState* saved, Saves other_saves) {
 void VirtualServer::open(const std::string& name, const host::RoomPlan& plan, const host::RoomState* saved) {
   host::JobRunner* runner = this;
   auto opened = std::make_unique<host::Room>(
-      game, options.settings, host::Room::Start{name, ++epoch, options.first_count, saved, plan, runner}, counters);
+      game, options.settings, host::Room::Start{name, ++epoch, options.first_count, saved, plan, runner, crew},
+      counters);
   if (on_open) on_open(*opened, saved);
   slot_of(name) = std::move(opened);
   lobby->opened(name, now);

@@ -33,6 +33,8 @@ class VirtualServer : private host::JobRunner {
   Time now = Time() + std::chrono::hours(24);
   std::uint64_t epoch = 0;
   host::Counters counters{0};
+  /// For the rooms that open from now on.
+  host::Crew* crew = nullptr;
   /// Runs one tick of `main`; a test may wrap it.
   std::function<void()> tick_room = [this] { room->tick(now); };
   /// Likewise for each join.

@@ -64,7 +64,7 @@ void write_admin_address(const Service& service) {
 std::string announce(const detail::Program& program, const Service& service) {
   const Config& config = service.config();
   write_admin_address(service);
-  spdlog::info("{} {}: {} ticks/s, world size {}, seed {}, {} room threads", program.name, TICKFLOCK_VERSION,
+  spdlog::info("{} {}: {} ticks/s, world size {}, seed {}, {} threads for rooms", program.name, TICKFLOCK_VERSION,
                config.room.tick_rate, config.room.world_size, config.room.seed, config.threads);
   spdlog::info("listening on port {} (UDP and TCP), admin port {}", service.port(), service.admin_port());
   spdlog::info("certificate fingerprint {}", service.fingerprint());

@@ -97,6 +97,7 @@ void add_operation_flags(Flags& flags, Config& config) {
              "Opens the inspector to other machines that send this token");
   flags.section("Operation");
   flags.number("--threads", config.threads, 0, 1024, "That tick rooms; 0 is one for each core that it may use");
+  flags.number("--room-threads", config.room_threads, 1, 64, "That one room may encode, encrypt and send on");
   flags.seconds("--grace-seconds", config.grace, 0, 86400, "After SIGTERM, how long players may play on");
   flags.seconds("--agones-idle-seconds", config.agones_idle, 0, 1e7,
                 "Under Agones, how long an allocation's players are waited for");

@@ -29,6 +29,7 @@ struct Config {
   std::size_t max_rooms = 256;
   /// 0 is one for each usable core.
   unsigned threads = 0;
+  unsigned room_threads = 1;
   GateLimits gate;
   Duration grace{}, match_grace{};
   /// As the flag has it. `room.second_login` is what counts.

@@ -7,6 +7,7 @@
 #include "protocol/base/secure_random.hpp"
 #include "server/host/program/addresses.hpp"
 #include "server/host/room/failure.hpp"
+#include "server/host/scheduler/thread_crew.hpp"
 #include "server/os/threads.hpp"
 
 namespace tickflock::host {
@@ -46,6 +47,11 @@ void Service::open_storage() {
 void Service::open_rooms() {
   if (config_.threads == 0)
     config_.threads = static_cast<unsigned>(std::min<std::size_t>(os::usable_cores(), config_.max_rooms));
+  if (const unsigned for_one = config_.room_threads - 1; for_one != 0) {
+    // Enough for every room that can tick at once, as far as there are cores for them.
+    const unsigned helpers = std::max(for_one, std::min(for_one * config_.threads, os::usable_cores() - 1));
+    crew_ = std::make_unique<ThreadCrew>(config_.room_threads, helpers);
+  }
   rooms_ = std::make_unique<Rooms>(
       Rooms::Options{.schema = *program_.game.schema,
                      .settings = config_.room,
@@ -161,9 +167,9 @@ std::unique_ptr<Room> Service::open_room(const std::string& name, const RoomPlan
   const std::unique_ptr<RoomState> saved = saver_ ? saver_->load(name) : nullptr;
   std::unique_ptr<Room> room;
   try {
-    room =
-        std::make_unique<Room>(program_.game, config_.room,
-                               Room::Start{name, protocol::secure_random(), 0, saved.get(), plan, &jobs_}, counters_);
+    room = std::make_unique<Room>(
+        program_.game, config_.room,
+        Room::Start{name, protocol::secure_random(), 0, saved.get(), plan, &jobs_, crew_.get()}, counters_);
   } catch (const std::exception& error) {
     if (!saved) throw;
     throw std::runtime_error(saver_->file_of(name) + ": the game cannot load it: " + error.what());

@@ -57,6 +57,8 @@ class Service {
   Counters counters_;
   Credentials credentials_;
   JobPool jobs_;
+  /// Null with one thread for each room.
+  std::unique_ptr<Crew> crew_;
   std::optional<storage::DiskWatch> disk_;
   std::unique_ptr<storage::Saver> saver_;
   std::unique_ptr<storage::Recorder> recorder_;

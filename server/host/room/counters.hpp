@@ -127,6 +127,14 @@ struct InputCounts {
 
 /// What passed through one room, or one connection.
 struct Traffic {
+  void operator+=(const Traffic& other) {
+    bytes_sent += other.bytes_sent;
+    packets_sent += other.packets_sent;
+    bytes_received += other.bytes_received;
+    packets_received += other.packets_received;
+    throttled_ticks += other.throttled_ticks;
+  }
+
   std::uint64_t bytes_sent = 0, packets_sent = 0, bytes_received = 0, packets_received = 0;
   /// Ticks in which a client had more to be sent than its budget allowed.
   std::uint64_t throttled_ticks = 0;

@@ -66,7 +66,7 @@ void InputReader::add_left(PlayerId player) { inputs_.add(Kind::left, {player, +
 void InputReader::add_sampled(Tick tick, Time now) {
   if (schema_.layout().inputs.empty()) return;
   const protocol::Input idle = protocol::idle_input(tick, protocol::idle_words(schema_));
-  roster_.for_each([&](const Session& session) {
+  for_each_session(roster_.listed(), [&](const Session& session) {
     InputBuffer* buffer = session.peer ? session.peer->inputs() : nullptr;
     const protocol::Input input =
         buffer != nullptr ? buffer->take(tick, now, session.peer->budget().round_trip(), input_counts_) : idle;
@@ -86,6 +86,7 @@ void InputReader::read_messages(Session& session) {
   const double per_tick = settings_.max_commands_per_second / settings_.tick_rate;
   const double burst = std::max({1.0, per_tick, settings_.max_commands_per_second * command_burst_seconds});
   session.command_credit = std::min(session.command_credit + per_tick, burst);
+  session.is_settled = session.command_credit == burst && !session.leaving && !session.peer->incoming().has_unread();
   protocol::StreamReceiver& stream = session.peer->incoming();
   while (may_read(session)) {
     const auto bytes = stream.next_message();

@@ -40,33 +40,39 @@ Peer::Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player
            const Rect& view, Time now)
     : shared_(shared),
       replicator_(shared.replicators.for_version(version)),
-      transport_(std::move(transport)),
+      doorbell_(transport->doorbell()),
+      version_(version),
       interest_(replicator_, player, view, outgoing_),
+      transport_(std::move(transport)),
       budget_(shared.settings.max_bytes_per_second, shared.first_sequence, now),
       incoming_(shared.settings.max_message_bytes),
       path_(shared.first_sequence),
       player_(player),
-      version_(version),
       next_sequence_(shared.first_sequence),
       last_heard_(now),
       round_trip_told_(now - round_trip_interval),
       follows_lines_(replicator_.sends_lines()) {}
 
-std::string Peer::receive(Tick next, Time now) {
-  while (const auto packet = transport_->receive()) {
-    for (Traffic* traffic : {&traffic_, &shared_.traffic}) {
+void Peer::receive(Desk& desk, Tick next, Time now) {
+  while (problem_.empty()) {
+    const auto packet = transport_->receive();
+    if (!packet) return;
+    rest_until_ = {};
+    for (Traffic* traffic : {&traffic_, &desk.traffic}) {
       traffic->bytes_received += packet->bytes.size();
       ++traffic->packets_received;
     }
     const auto* root = protocol::verified<wire::ClientPacket>(packet->bytes);
-    if (root == nullptr) return "a packet was not a valid ClientPacket";
+    if (root == nullptr) {
+      problem_ = "a packet was not a valid ClientPacket";
+      return;
+    }
     read(*root, packet->arrival);
     if (root->inputs() == nullptr || version_ < 2 || shared_.schema.layout().inputs.empty()) continue;
     predicts_ = root->predicts();
     if (!inputs_) inputs_ = std::make_unique<InputBuffer>(shared_.schema, shared_.settings);
-    if (std::string problem = inputs_->receive(*root, packet->arrival, next, now); !problem.empty()) return problem;
+    problem_ = inputs_->receive(*root, packet->arrival, next, now);
   }
-  return {};
 }
 
 void Peer::read(const wire::ClientPacket& packet, Time arrival) {
@@ -101,7 +107,7 @@ void Peer::push_prerequisite(Bytes message) {
 void Peer::push_new_symbols() {
   const protocol::TextPool& texts = replicator_.texts();
   while (symbols_told_ < texts.symbols().size()) {
-    flatbuffers::FlatBufferBuilder& builder = shared_.builder;
+    flatbuffers::FlatBufferBuilder& builder = desk_->builder;
     builder.Clear();
     std::vector<flatbuffers::Offset<flatbuffers::String>> symbols;
     for (; symbols_told_ < texts.symbols().size() && symbols.size() < max_symbols_per_message; ++symbols_told_) {
@@ -116,7 +122,7 @@ void Peer::push_new_symbols() {
 void Peer::answer_missing(Tick tick) {
   std::erase_if(missing_, [&](std::uint64_t id) { return interest_.holds({id}); });
   if (missing_.empty() || !outgoing_.has_room()) return;
-  flatbuffers::FlatBufferBuilder& builder = shared_.builder;
+  flatbuffers::FlatBufferBuilder& builder = desk_->builder;
   builder.Clear();
   const auto gone = wire::CreateGoneDirect(builder, tick, &missing_);
   outgoing_.push(protocol::finish(builder, wire::CreateServerMessage(builder, 0, 0, 0, 0, gone)));
@@ -126,7 +132,7 @@ void Peer::answer_missing(Tick tick) {
 void Peer::prepare_real_time() {
   input_report_due_ = true;
   replication::PredictedIndex* index = replicator_.predicted();
-  predicted_ = predicts_ && index != nullptr ? index->write(player_, replicator_.round()) : Bytes();
+  predicted_ = predicts_ && index != nullptr ? index->write(player_, replicator_.round(), desk_->predicted) : Bytes();
   predicted_taken_ = 0;
 }
 
@@ -137,18 +143,40 @@ bool Peer::has_news() const {
 
 // A client draws along its lines for only so long without a packet. A heartbeat also shows it the loss of the packet
 // before, which nothing else would repeat.
+Tick Peer::heartbeat_tick() const {
+  if (!interest_.is_in_motion() && interest_.relied_on() == 0) return std::numeric_limits<Tick>::max();
+  return last_sent_tick_ + protocol::ticks_in(to_seconds(protocol::heartbeat_interval), shared_.settings.tick_rate);
+}
+
 bool Peer::is_heartbeat_due(Tick tick, Time now) const {
-  if (now - last_sent_ >= protocol::keep_alive_interval) return true;
-  if (!follows_lines_) return false;
-  if (shared_.paused != told_paused_) return true;
-  const bool is_needed = interest_.is_in_motion() || interest_.relied_on() != 0;
-  return is_needed &&
-         std::chrono::seconds(tick - last_sent_tick_) >= protocol::heartbeat_interval * shared_.settings.tick_rate;
+  return now - last_sent_ >= protocol::keep_alive_interval || tick >= heartbeat_tick() ||
+         (follows_lines_ && shared_.paused != told_paused_);
+}
+
+void Peer::come_to_rest() {
+  const bool awaits_client = outgoing_.queued_bytes() != 0 || last_command_sequence_ != 0;
+  const bool owes_client =
+      incoming_.has_unread() || !missing_.empty() || wants_checksum_ || stream_ack_due_ || throttled_ || inputs_;
+  if (awaits_client || owes_client || shared_.paused || !interest_.come_to_rest()) return;
+  rest_until_ = std::min<Time>(last_sent_ + protocol::keep_alive_interval, last_heard_ + protocol::connection_timeout);
+  rest_until_tick_ = heartbeat_tick();
+}
+
+bool Peer::refill_budget(Time now) {
+  budget_.refill(now, shared_.send_interval);
+  return !budget_.stalled(now) && budget_.has_credit();
+}
+
+void Peer::move_view(Time now) {
+  if (refill_budget(now)) interest_.grant_request();
 }
 
 bool Peer::repeats_stream() const { return version_ >= 2 && outgoing_.could_repeat() && behind_ == 0; }
 
-void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<ChecksumReport>& checksum, Time now) {
+void Peer::send(Desk& desk, Tick tick, std::uint64_t last_command, const std::optional<ChecksumReport>& checksum,
+                Time now) {
+  desk_ = &desk;
+  rest_until_ = {};
   if (last_command != last_command_) {
     last_command_ = last_command;
     last_command_sequence_ = next_sequence_;
@@ -158,16 +186,15 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
   push_new_symbols();
   if (!missing_.empty()) answer_missing(tick);
   outgoing_.rewind_if_stalled(now, (budget_.round_trip() * 5 / 4) + 80ms);
-  budget_.refill(now);
 
   const bool stalled = budget_.stalled(now);
-  if (stalled || !budget_.has_credit()) {
+  if (!refill_budget(now)) {
     throttled_ = true;
     if (input_report_due_ && !stalled) send_without_state(tick, now);
     if (now - last_sent_ >= (stalled ? probe_interval : protocol::keep_alive_interval))
       send_packet({.tick = tick}, now);
   } else {
-    interest_.begin_tick(tick, throttled_);
+    interest_.begin_tick(tick, throttled_, replicator_.encoder(desk.helper));
     throttled_ = false;
     if (has_news() || checksum || is_heartbeat_due(tick, now)) send_tick(tick, checksum, now);
   }
@@ -175,8 +202,9 @@ void Peer::send(Tick tick, std::uint64_t last_command, const std::optional<Check
   if (throttled_ && !stalled) {
     budget_.note_shortage();
     ++traffic_.throttled_ticks;
-    ++shared_.traffic.throttled_ticks;
+    ++desk_->traffic.throttled_ticks;
   }
+  come_to_rest();
 }
 
 std::size_t Peer::overhead(bool with_extras, bool is_real_time) const {
@@ -274,20 +302,19 @@ flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> Peer::put_state(const Con
   const std::uint64_t relied_on = interest_.relied_on();
   const bool says_what_it_relies_on =
       follows_lines_ && (!contents.state.empty() || (contents.parts != 0 && relied_on != 0));
-  if (!says_what_it_relies_on) return protocol::put(shared_.builder, contents.state);
+  if (!says_what_it_relies_on) return protocol::put(desk_->builder, contents.state);
   // One that is further back stands for a later one, which the client can only lack more.
   const auto distance =
       static_cast<std::uint16_t>(relied_on != 0 ? std::min<std::uint64_t>(next_sequence_ - relied_on, 0xFFFF) : 0);
   std::uint8_t* bytes = nullptr;
-  const auto state =
-      shared_.builder.CreateUninitializedVector(protocol::reliance_bytes + contents.state.size(), &bytes);
+  const auto state = desk_->builder.CreateUninitializedVector(protocol::reliance_bytes + contents.state.size(), &bytes);
   std::memcpy(bytes, &distance, protocol::reliance_bytes);
   std::ranges::copy(contents.state, bytes + protocol::reliance_bytes);
   return state;
 }
 
 void Peer::send_packet(const Contents& contents, Time now) {
-  flatbuffers::FlatBufferBuilder& builder = shared_.builder;
+  flatbuffers::FlatBufferBuilder& builder = desk_->builder;
   builder.Clear();
   const auto state = put_state(contents);
   const auto stream = protocol::put(builder, contents.segment.bytes);
@@ -337,9 +364,9 @@ void Peer::send_packet(const Contents& contents, Time now) {
 
   if (!contents.ends_tick && bytes.size() + max_padding_bytes >= max_packet_bytes &&
       transport_->likes_equal_packets()) {
-    shared_.padded.assign(bytes.begin(), bytes.end());
-    shared_.padded.resize(max_packet_bytes);
-    bytes = shared_.padded;
+    desk_->padded.assign(bytes.begin(), bytes.end());
+    desk_->padded.resize(max_packet_bytes);
+    bytes = desk_->padded;
   }
   TICKFLOCK_ASSERT(bytes.size() <= max_packet_bytes);
   transport_->send(bytes);
@@ -347,7 +374,7 @@ void Peer::send_packet(const Contents& contents, Time now) {
   budget_.sent(bytes.size(), contents.size() != 0, now);
   last_sent_ = now;
   last_sent_tick_ = contents.tick;
-  for (Traffic* traffic : {&traffic_, &shared_.traffic}) {
+  for (Traffic* traffic : {&traffic_, &desk_->traffic}) {
     traffic->bytes_sent += bytes.size();
     ++traffic->packets_sent;
   }

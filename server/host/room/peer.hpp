@@ -33,20 +33,50 @@ class Peer {
     const RoomSettings& settings;
     replication::Replicators& replicators;
     std::uint64_t first_sequence;
+    /// Since the last tick that was sent.
+    Duration send_interval{};
     /// No tick has run since the last packets.
     bool paused = false;
+  };
+
+  /// What one thread works with. Peers at different desks can receive and send at the same time.
+  struct alignas(64) Desk {
+    /// Which of a Replicator's Encoders it uses.
+    unsigned helper = 0;
+    /// Of the peers, while they were at this desk.
     Traffic traffic;
     flatbuffers::FlatBufferBuilder builder{2048};
-    std::vector<std::uint8_t> padded;
+    std::vector<std::uint8_t> padded, predicted;
   };
 
   Peer(Shared& shared, std::unique_ptr<Transport> transport, PlayerId player, std::uint16_t version, const Rect& view,
        Time now);
 
-  void prefetch() const {
+  void prefetch() {
     interest_.prefetch();
+    budget_.prefetch();
     replication::fetch(transport_.get());
+    replication::fetch(reinterpret_cast<const char*>(transport_.get()) + 64);
   }
+
+  // Most peers of a large room have nothing to receive and nothing to send in most ticks. These tell that from the
+  // first two cache lines of a Peer, and its doorbell.
+
+  /// send() has nothing to do in this tick.
+  [[nodiscard]] bool is_at_rest(Tick tick, Time now) const {
+    return now < rest_until_ && tick < rest_until_tick_ && !interest_.is_stirred() && !shared_.paused &&
+           symbols_told_ == replicator_.texts().symbols().size();
+  }
+  /// A packet may have come, or the connection may have to be checked.
+  [[nodiscard]] bool may_have_to_listen(Time now) const {
+    return doorbell_ == nullptr || now >= rest_until_ || interest_.is_stirred() ||
+           doorbell_->load(std::memory_order_relaxed);
+  }
+  void prefetch_rest() const {
+    replication::fetch(this);
+    replication::fetch(&interest_);
+  }
+  void prefetch_doorbell() const { replication::fetch(doorbell_); }
 
   /// Closes the connection. After that it can only be destroyed, which takes longer the more that it sees.
   void hang_up() {
@@ -54,21 +84,29 @@ class Peer {
     interest_.stop_following();
   }
 
-  /// Takes in what has arrived, before the tick `next`. Returns what was wrong with a packet, or nothing.
-  [[nodiscard]] std::string receive(Tick next, Time now);
+  /// Takes in what has arrived, before the tick `next`. It stops at a packet that has a problem.
+  void receive(Desk& desk, Tick next, Time now);
+  /// What was wrong with that packet; empty if there has been none.
+  [[nodiscard]] const std::string& problem() const { return problem_; }
   [[nodiscard]] bool lost(Time now) const;
 
   /// Queues a message that the client must have read before it can read any later state.
   void push_prerequisite(Bytes message);
-  void send(Tick tick, std::uint64_t last_command, const std::optional<ChecksumReport>& checksum, Time now);
+  /// Before send(), if the client has asked for another view. No other peer may be in any call meanwhile.
+  void move_view(Time now);
+  void send(Desk& desk, Tick tick, std::uint64_t last_command, const std::optional<ChecksumReport>& checksum, Time now);
 
   /// The client has acknowledged a packet, so its round trip is known.
   [[nodiscard]] bool has_measured() const { return newest_ack_ != 0; }
   /// It asked, and can be sent a whole tick to compare with.
   [[nodiscard]] bool wants_checksum() const { return wants_checksum_ && !throttled_; }
 
+  [[nodiscard]] std::uint16_t version() const { return version_; }
   [[nodiscard]] bool follows_lines() const { return follows_lines_; }
-  [[nodiscard]] protocol::StreamSender& outgoing() { return outgoing_; }
+  [[nodiscard]] protocol::StreamSender& outgoing() {
+    rest_until_ = {};
+    return outgoing_;
+  }
   [[nodiscard]] protocol::StreamReceiver& incoming() { return incoming_; }
   [[nodiscard]] replication::Interest& interest() { return interest_; }
   /// Null until the client sends an input.
@@ -101,6 +139,11 @@ class Peer {
   void prepare_real_time();
   [[nodiscard]] bool has_predicted() const { return predicted_taken_ < predicted_.size(); }
   [[nodiscard]] bool has_news() const;
+  /// Says whether there is credit for state.
+  bool refill_budget(Time now);
+  void come_to_rest();
+  /// The tick in which silence must end, as things stand.
+  [[nodiscard]] Tick heartbeat_tick() const;
   [[nodiscard]] bool is_heartbeat_due(Tick tick, Time now) const;
   [[nodiscard]] bool repeats_stream() const;
   /// A packet with the next slice of the predicted state, if any is left.
@@ -118,9 +161,18 @@ class Peer {
 
   Shared& shared_;
   replication::Replicator& replicator_;
+  const std::atomic<bool>* doorbell_;
+  Time rest_until_;
+  Tick rest_until_tick_ = 0;
+  std::size_t symbols_told_ = 0;
+  /// Of the protocol.
+  std::uint16_t version_;
+  /// It only keeps a reference to `outgoing_` at first.
+  replication::Interest interest_;
+  /// That of the call under way.
+  Desk* desk_ = nullptr;
   std::unique_ptr<Transport> transport_;
   protocol::StreamSender outgoing_;
-  replication::Interest interest_;
   replication::Budget budget_;
   protocol::StreamReceiver incoming_;
   Traffic traffic_;
@@ -131,15 +183,13 @@ class Peer {
   std::size_t predicted_taken_ = 0;
   /// The entities that the client has asked about, and that are not answered yet.
   std::vector<std::uint64_t> missing_;
+  std::string problem_;
 
   PlayerId player_;
-  /// Of the protocol.
-  std::uint16_t version_;
   std::uint64_t next_sequence_, newest_ack_ = 0;
   Tick last_sent_tick_ = 0;
   Time last_heard_, last_sent_, round_trip_told_;
   std::uint64_t needs_stream_ = 0, stream_ack_told_ = 0;
-  std::size_t symbols_told_ = 0;
   std::uint64_t last_command_ = 0;
   /// The first packet to carry the present last_command_; 0 once the client has it.
   std::uint64_t last_command_sequence_ = 0;

@@ -23,10 +23,12 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
       counters_(counters),
       epoch_(start.epoch),
       sends_(settings.tick_rate, settings.send_rate),
-      replicators_(*game.schema, {settings.world_size, settings.cell_size, settings.tick_rate,
-                                  static_cast<std::uint32_t>(start.first_count)}),
+      replicators_(*game.schema,
+                   {settings.world_size, settings.cell_size, settings.tick_rate,
+                    static_cast<std::uint32_t>(start.first_count), start.crew != nullptr ? start.crew->size() : 0}),
       shared_{*game.schema, settings_, replicators_, start.first_count + 1},
       roster_(start.name, settings_, counters),
+      switchboard_(roster_, start.crew),
       doorman_(start.name, start.epoch, settings_, roster_, plan_of(start)),
       notifier_(*game.schema, roster_, doorman_, settings_, counters),
       simulation_(game, start.name, settings, replicators_.sink(), notifier_, start.first_count,
@@ -106,7 +108,7 @@ void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr
 }
 
 void Room::send_welcome(Session& session) {
-  flatbuffers::FlatBufferBuilder& builder = shared_.builder;
+  flatbuffers::FlatBufferBuilder& builder = switchboard_.builder();
   builder.Clear();
   const auto schema = protocol::put(builder, project(simulation_.schema(), session.version));
   const auto welcome = wire::CreateWelcome(
@@ -118,26 +120,27 @@ void Room::send_welcome(Session& session) {
 }
 
 void Room::tick(Time now, bool paused) {
-  roster_.for_each([&](Session& session) { receive(session, now, paused); });
+  shared_.paused = paused;
+  switchboard_.receive(current_tick() + 1, now, [this, now](Session& session) { attend(session, now); });
   roster_.remove_ended(now, [this](PlayerId player) { reader_.add_left(player); });
   roster_.free_departed();
   if (!paused) simulate(now);
   take_stock(now);
-  shared_.paused = paused;
   const bool is_sent = paused || sends_.sends(current_tick());
-  if (is_sent) checksums_.scan(roster_, simulation_, now);
+  if (is_sent) {
+    shared_.send_interval = now - std::exchange(last_send_, now).value_or(now);
+    checksums_.scan(roster_, simulation_, now);
+  }
   // A client of version 1 would take a tick that it is not sent for one in which nothing moved.
-  roster_.for_each([&](Session& session) {
-    if (is_sent || session.version < 2) send(session, now);
-  });
+  switchboard_.send(current_tick(), is_sent ? protocol::version : 1, now);
   for (const auto& observer : observers_) observer->ticked(*this, now);
 }
 
-void Room::receive(Session& session, Time now, bool paused) {
+void Room::attend(Session& session, Time now) {
+  const bool paused = shared_.paused;
   const bool reports_link = !paused && simulation_.stage().policy.links;
   if (Peer* peer = session.peer.get()) {
-    if (std::string problem = peer->receive(current_tick() + 1, now); !problem.empty())
-      roster_.end(session, Refusal::bad_message, {Reason::bad_message, std::move(problem)});
+    if (!peer->problem().empty()) roster_.end(session, Refusal::bad_message, {Reason::bad_message, peer->problem()});
     if (peer->interest().exhausted())
       roster_.end(session, Refusal::queued_bytes, {Reason::too_slow, "the client left too many chunks unacknowledged"});
     if (peer->path().blocked()) {
@@ -201,13 +204,6 @@ void Room::warn_of_limits() {
     spdlog::warn("room {}: player {} owns more than {} bytes of predicted components, so their client does not predict",
                  name(), predicted->overflowed(), protocol::max_predicted_bytes);
   }
-}
-
-void Room::send(Session& session, Time now) const {
-  if (!session.peer) return;
-  session.notices.pump(session.peer->outgoing());
-  session.peer->send(current_tick(), session.last_command, session.checksum, now);
-  session.checksum.reset();
 }
 
 void Room::close(const Goodbye& goodbye) {

@@ -11,6 +11,7 @@
 #include "server/host/room/input_reader.hpp"
 #include "server/host/room/job_desk.hpp"
 #include "server/host/room/state.hpp"
+#include "server/host/room/switchboard.hpp"
 
 namespace tickflock::host {
 
@@ -28,6 +29,8 @@ class Room {
     RoomPlan plan = {};
     /// With none, every job fails.
     JobRunner* jobs = nullptr;
+    /// With none, it does all on the thread that ticks it.
+    Crew* crew = nullptr;
   };
 
   /// Follows a room on the thread that ticks it, to save or record it.
@@ -88,7 +91,7 @@ class Room {
   [[nodiscard]] std::size_t connected() const { return roster_.connected(); }
   /// Closed connections that are not freed yet.
   [[nodiscard]] std::size_t departed() const { return roster_.departed(); }
-  [[nodiscard]] const Traffic& traffic() const { return shared_.traffic; }
+  [[nodiscard]] Traffic traffic() const { return switchboard_.traffic(); }
   [[nodiscard]] std::uint64_t commands() const { return reader_.commands(); }
   [[nodiscard]] const InputCounts& input_counts() const { return reader_.input_counts(); }
 
@@ -98,11 +101,10 @@ class Room {
   Session* begin_session(const JoinRequest& request, Transport& transport, Time now);
   void connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
   void send_welcome(Session& session);
-  void receive(Session& session, Time now, bool paused);
+  void attend(Session& session, Time now);
   void simulate(Time now);
   void take_stock(Time now);
   void warn_of_limits();
-  void send(Session& session, Time now) const;
 
   RoomSettings settings_;
   Counters& counters_;
@@ -112,6 +114,7 @@ class Room {
   replication::Replicators replicators_;
   Peer::Shared shared_;
   Roster roster_;
+  Switchboard switchboard_;
   Doorman doorman_;
   Notifier notifier_;
   sim::Simulation simulation_;
@@ -122,6 +125,7 @@ class Room {
   std::vector<std::unique_ptr<Observer>> observers_;
   std::size_t cuts_warned_of_ = 0, drops_warned_of_ = 0;
   bool warned_of_overflow_ = false;
+  std::optional<Time> last_send_;
   /// Since when only its jobs have kept it open.
   std::optional<Time> unused_since_;
   bool has_reservations_ = false, is_finished_ = false;

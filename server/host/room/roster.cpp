@@ -125,6 +125,7 @@ void Roster::check_leaving(Session& session, Time now) {
 bool Roster::dismiss(Session& session, Goodbye goodbye) {
   if (session.ending || session.is_dismissed()) return false;
   session.leaving = {0, std::nullopt, std::make_shared<const Goodbye>(std::move(goodbye))};
+  session.is_settled = false;
   return true;
 }
 

@@ -56,21 +56,8 @@ class Roster {
   /// Ends every connection. Unless the goodbye is resumable, the sessions end too.
   void close(const Goodbye& goodbye);
 
-  /// With many clients each one's state has left the cache since the last tick, so it is fetched a few clients ahead.
-  template <class Visit>
-  void for_each(Visit visit) {
-    const auto fetch = [](const auto* object) {
-      for (std::size_t at = 0; object != nullptr && at < sizeof *object; at += 64)
-        replication::fetch(reinterpret_cast<const char*>(object) + at);
-    };
-    for (std::size_t at = 0; at < listed_.size(); ++at) {
-      if (at + 3 < listed_.size()) fetch(listed_[at + 3]);
-      if (at + 2 < listed_.size()) fetch(listed_[at + 2]->peer.get());
-      if (at + 1 < listed_.size() && listed_[at + 1]->peer) listed_[at + 1]->peer->prefetch();
-      visit(*listed_[at]);
-    }
-  }
-
+  /// In the order that they began.
+  [[nodiscard]] std::span<Session* const> listed() const { return listed_; }
   [[nodiscard]] std::map<PlayerId, Session>& sessions() { return sessions_; }
   [[nodiscard]] const std::map<PlayerId, Session>& sessions() const { return sessions_; }
   [[nodiscard]] std::size_t connected() const { return connected_; }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,9 +40,9 @@ class Notices {
  private:
   void forget_oldest();
 
+  std::size_t bytes_ = 0;
   std::uint64_t delivered_;
   std::deque<Message> waiting_;
-  std::size_t bytes_ = 0;
   /// Where each of the first few of waiting_ ends in the stream.
   protocol::Ring<std::uint64_t> stream_ends_;
 };
@@ -68,6 +69,9 @@ struct Session {
   PlayerId player = 0;
   /// Null while the session waits to be resumed.
   std::unique_ptr<Peer> peer;
+  /// It has all the credit that it can have, and does not wait to leave. So only its peer can give the room work.
+  bool is_settled = false;
+  Notices notices;
   std::uint64_t last_command = 0;
   double command_credit = 0;
   /// The last that its client asked for, whether or not that counts.
@@ -76,7 +80,6 @@ struct Session {
   /// Set when the session has to end, which it does between ticks.
   std::optional<Goodbye> ending;
   std::optional<Leaving> leaving;
-  Notices notices;
   std::optional<Restored> restored;
   /// Since when it has had no connection, as the ticks see it.
   std::optional<Time> dropped_at;
@@ -101,5 +104,20 @@ struct Session {
   [[nodiscard]] bool is_spectator() const { return seat == nullptr; }
   [[nodiscard]] bool is_dismissed() const { return leaving && leaving->dismissal; }
 };
+
+/// With many clients each one's state has left the cache since the last tick, so it is fetched a few clients ahead.
+template <class Visit>
+void for_each_session(std::span<Session* const> sessions, Visit visit) {
+  const auto fetch = [](const auto* object) {
+    for (std::size_t at = 0; object != nullptr && at < sizeof *object; at += 64)
+      replication::fetch(reinterpret_cast<const char*>(object) + at);
+  };
+  for (std::size_t at = 0; at < sessions.size(); ++at) {
+    if (at + 3 < sessions.size()) fetch(sessions[at + 3]);
+    if (at + 2 < sessions.size()) fetch(sessions[at + 2]->peer.get());
+    if (at + 1 < sessions.size() && sessions[at + 1]->peer) sessions[at + 1]->peer->prefetch();
+    visit(*sessions[at]);
+  }
+}
 
 }  // namespace tickflock::host

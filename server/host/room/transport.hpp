@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <optional>
 #include <string>
 #include <tickflock/basics.hpp>
@@ -26,6 +27,8 @@ class Transport {
   virtual void send(Bytes packet) = 0;
   [[nodiscard]] virtual bool closed() const = 0;
 
+  /// If it has one: a flag that is set whenever receive() may have a packet. It lasts as long as the transport.
+  [[nodiscard]] virtual const std::atomic<bool>* doorbell() const { return nullptr; }
   /// Packets of one size are cheaper to send together, so some padding pays.
   [[nodiscard]] virtual bool likes_equal_packets() const { return false; }
   /// Such as "udp 192.0.2.1:5000".

@@ -42,11 +42,7 @@ struct Totals {
     skipped += other.skipped;
     commands += other.commands;
     failures += other.failures;
-    traffic.bytes_sent += other.traffic.bytes_sent;
-    traffic.packets_sent += other.traffic.packets_sent;
-    traffic.bytes_received += other.traffic.bytes_received;
-    traffic.packets_received += other.traffic.packets_received;
-    traffic.throttled_ticks += other.traffic.throttled_ticks;
+    traffic += other.traffic;
     inputs += other.inputs;
     input_buffer_ticks += other.input_buffer_ticks;
     tick_seconds += other.tick_seconds;

@@ -44,6 +44,7 @@ class DtlsTransport final : public Transport {
 
   void send(Bytes packet) override { dtls_.send(packet); }
   [[nodiscard]] bool closed() const override { return dtls_.closed(); }
+  [[nodiscard]] const std::atomic<bool>* doorbell() const override { return &mailbox_->waiting(); }
   [[nodiscard]] bool likes_equal_packets() const override { return socket_.mode() == UdpSocket::Mode::segments; }
   [[nodiscard]] std::string describe() const override { return "udp " + path.remote.to_string(); }
   [[nodiscard]] std::string limit_key() const override { return host::limit_key(path.remote.ip); }

@@ -45,6 +45,8 @@ class Mailbox {
     return Transport::Packet{Bytes(taken_.bytes).subspan(entry.offset, entry.size), entry.arrival};
   }
 
+  [[nodiscard]] const std::atomic<bool>& waiting() const { return waiting_; }
+
  private:
   struct Entry {
     std::size_t offset, size;
