@@ -49,7 +49,7 @@ inline constexpr auto keep_alive_interval = 500ms;
 inline constexpr auto heartbeat_interval = 200ms;
 inline constexpr auto ack_interval = 100ms;
 /// On such a connection, while all is well. The server repeats little, so it has no use for more.
-inline constexpr auto calm_ack_interval = 300ms;
+inline constexpr auto calm_ack_interval = 400ms;
 /// An acknowledgement covers 64 packets, so one every 24 survives the loss of the one before.
 inline constexpr std::uint32_t max_packets_between_acks = 24;
 inline constexpr auto connection_timeout = 5s;

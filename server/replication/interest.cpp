@@ -108,6 +108,25 @@ bool Interest::come_to_rest() {
   return !is_stirred_;
 }
 
+// With lines few chunks are pending at a time, so only those are fetched.
+void Interest::prefetch() {
+  constexpr std::size_t most = 32;
+  for (std::size_t at = 0; !trust_ && at < std::min(known_.size(), most); ++at) fetch(&known_[at]);
+  for (const ecs::detail::Bitset::Setter set : {pending_.setter(), presumed_.setter()}) {
+    fetch(set.words);
+    fetch(set.summary);
+  }
+  fetch(queue_.data());
+  fetch(sent_packets_.next_place());
+  fetch(sent_blocks_.next_place());
+  if (trust_) trust_->prefetch();
+}
+
+void Interest::prefetch_pending() const {
+  if (!trust_ || known_.empty()) return;
+  protocol::for_each_bit(pending_.word(0), [&](std::uint32_t handle) { fetch(&known_[handle]); });
+}
+
 void Interest::line_up_pending() {
   pending_.for_each([&](std::uint32_t handle) {
     const Known& known = known_[handle];
@@ -211,7 +230,9 @@ inline void Interest::confirm(const SentBlock& block, std::uint64_t sequence) {
   if (sequence < known.first_sequence) return;
   if (known.chunk == nullptr) return release(block.handle);
   known.raise_baseline(block.version);
-  if (trust_) acknowledged_[block.handle] = block.version;
+  if (!trust_) return;
+  acknowledged_[block.handle] = block.version;
+  if (block.version == known.baseline || block.version == known.sent_version) stop_presuming(block.handle);
 }
 
 void Interest::end_whole_tick(std::uint64_t first_sequence, std::uint64_t last_sequence) {
@@ -228,20 +249,30 @@ void Interest::presume_up_to(std::uint64_t sequence) {
     for (std::size_t at = 0; at < packet.blocks; ++at) {
       const SentBlock& block = sent_blocks_[presumed_blocks_++];
       Known& known = known_[block.handle];
-      if (packet.sequence >= known.first_sequence && !known.is_lone) known.raise_baseline(block.version);
+      if (packet.sequence < known.first_sequence || known.is_lone) continue;
+      known.raise_baseline(block.version);
+      if (!known.is_presumed) ++presumed_count_;
+      known.is_presumed = true;
+      presumed_.set(block.handle);
     }
   }
 }
 
+void Interest::stop_presuming(std::uint32_t handle) {
+  if (!known_[handle].is_presumed) return;
+  known_[handle].is_presumed = false;
+  presumed_.reset(handle);
+  --presumed_count_;
+}
+
 void Interest::take_back_presumed() {
-  for (std::size_t at = 0; at < presumed_blocks_; ++at) {
-    const std::uint32_t handle = sent_blocks_[at].handle;
+  presumed_.for_each([&](std::uint32_t handle) {
     Known& known = known_[handle];
-    if (known.is_lone) continue;
     known.has_baseline = known.chunk != nullptr && acknowledged_[handle].has_value();
     known.baseline = acknowledged_[handle].value_or(0);
+    stop_presuming(handle);
     mark_pending(handle);
-  }
+  });
   presumed_packets_ = presumed_blocks_ = 0;
 }
 

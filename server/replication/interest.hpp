@@ -62,8 +62,8 @@ class Interest {
 
   /// After a complete tick that the client can read at once, and whose packets these were.
   void end_whole_tick(std::uint64_t first_sequence, std::uint64_t last_sequence);
-  /// As Trust has it.
-  [[nodiscard]] std::uint64_t relied_on() const { return trust_ ? trust_->relied_on() : 0; }
+  /// The last packet of the whole tick that blocks rely on; 0 if they rely only on what is acknowledged.
+  [[nodiscard]] std::uint64_t relied_on() const { return presumed_count_ != 0 ? trust_->presumed() : 0; }
   /// Whether the client may be following a line that moves.
   [[nodiscard]] bool is_in_motion() const;
 
@@ -83,16 +83,9 @@ class Interest {
   [[nodiscard]] bool come_to_rest();
   [[nodiscard]] bool is_stirred() const { return is_stirred_; }
 
-  /// Starts fetching what the next call will read.
-  void prefetch() {
-    constexpr std::size_t most = 32;
-    for (std::size_t at = 0; at < std::min(known_.size(), most); ++at) fetch(&known_[at]);
-    const ecs::detail::Bitset::Setter pending = pending_.setter();
-    for (const void* part : std::initializer_list<const void*>{pending.words, pending.summary, queue_.data(),
-                                                               sent_packets_.next_place(), sent_blocks_.next_place()})
-      fetch(part);
-    if (trust_) trust_->prefetch();
-  }
+  /// Starts fetching what the next call will read, in two steps, of which the second reads what the first has fetched.
+  void prefetch();
+  void prefetch_pending() const;
 
   // For the Replicator and its Seating.
   /// Does nothing unless the chunk's gate admits this player.
@@ -139,6 +132,8 @@ class Interest {
     /// Its block is for the stream, and waits for room there.
     bool needs_stream : 1 = false;
     bool is_lone : 1 = false;
+    /// It is in `presumed_`.
+    bool is_presumed : 1 = false;
     /// How many of its blocks are in the stream.
     std::uint8_t streamed = 0;
 
@@ -186,6 +181,7 @@ class Interest {
   void confirm(const SentBlock& block, std::uint64_t sequence);
   void presume_up_to(std::uint64_t sequence);
   void take_back_presumed();
+  void stop_presuming(std::uint32_t handle);
 
   bool is_stirred_ = true, has_request_ = true, game_sets_view_ = false;
   std::uint64_t updates_ = 0;
@@ -208,6 +204,9 @@ class Interest {
   std::optional<Trust> trust_;
   /// How many of those sent, from the oldest, are presumed to arrive.
   std::size_t presumed_packets_ = 0, presumed_blocks_ = 0;
+  /// The handles whose baselines are presumed and not acknowledged, and how many.
+  ecs::detail::Bitset presumed_;
+  std::size_t presumed_count_ = 0;
   /// By handle: the baseline to fall back to.
   std::vector<std::optional<std::uint32_t>> acknowledged_;
 

@@ -203,7 +203,10 @@ void Interest::subscribe(Chunk& chunk) {
     spare_handles_.push_back(static_cast<std::uint32_t>(known_.size()));
     known_.emplace_back();
     places_.emplace_back();
-    if (trust_) acknowledged_.emplace_back();
+    if (trust_) {
+      acknowledged_.emplace_back();
+      presumed_.grow(known_.size());
+    }
     pending_.grow(known_.size());
     in_world_.grow(known_.size());
   }
@@ -255,6 +258,7 @@ void Interest::unsubscribe(std::uint32_t handle) {
 void Interest::release(std::uint32_t handle) {
   TICKFLOCK_ASSERT(known_[handle].chunk == nullptr && drops_ != 0);
   known_[handle].first_sequence = never;
+  stop_presuming(handle);
   pending_.reset(handle);
   spare_handles_.push_back(handle);
   --drops_;

@@ -13,7 +13,7 @@ namespace tickflock::replication {
 ///
 /// Sending a change until it is acknowledged sends it four or five times, which on a good link is all waste. So a whole
 /// tick is *presumed* to arrive once enough whole ticks have repeated it: none on a link that loses nothing, and up to
-/// two as the loss grows. Later blocks then start from that tick, and their packets say that they *rely* on it.
+/// three as the loss grows. Later blocks then start from that tick, and their packets say that they *rely* on it.
 ///
 ///     tick       10     11     12     13     14         with no repeats
 ///     sent       a      b      c      d      b c d e
@@ -29,8 +29,8 @@ class Trust {
   /// As Interest::acknowledge(). Returns false if all that is presumed must be taken back.
   [[nodiscard]] bool acknowledge(std::uint64_t newest, std::uint64_t applied);
 
-  /// The last packet of the tick that blocks rely on; 0 if they rely only on what is acknowledged.
-  [[nodiscard]] std::uint64_t relied_on() const { return relied_on_; }
+  /// The last packet of the newest tick that is presumed.
+  [[nodiscard]] std::uint64_t presumed() const { return presumed_; }
 
   void prefetch() const { fetch(waiting_.next_place()); }
 
@@ -42,10 +42,10 @@ class Trust {
 
   /// The last packets of the whole ticks that are not presumed yet.
   protocol::Ring<std::uint64_t> waiting_;
-  std::uint64_t relied_on_ = 0, newest_acknowledged_ = 0;
-  /// The first packet that anything may have been presumed of. The loss of an earlier one undoes nothing.
+  std::uint64_t presumed_ = 0, newest_acknowledged_ = 0;
+  /// The first packet that anything may have been presumed of. That an earlier one was skipped undoes nothing.
   std::uint64_t first_at_stake_ = never;
-  /// A running mean of the losses for each whole tick. Those within one round trip count as one.
+  /// A running mean of the packets lost for each whole tick. A run that is skipped counts as one.
   double loss_ = 0;
 };
 
