@@ -24,6 +24,7 @@ endfunction()
 
 if(CMAKE_BUILD_TYPE STREQUAL "Release")
   plant_bug(too_few_low_bits server/replication/block_writer.cpp "travel_[at] += travel[at]" "travel_[at] |= travel[at]")
+  plant_bug(missing_tick_relied_on client-sim/core/session.cpp "since_whole(place) <= distance" "since_whole(place) <= distance + 1")
   plant_bug(late_packets_applied client-sim/core/session.cpp "tick < data.tick || " "")
   plant_bug(commands_not_sent_again client-sim/core/command_queue.cpp "streamed_ = 0" "streamed_ += 0")
   plant_bug(patches_applied_twice client-sim/core/decoder.cpp "age >= tick_ - chunk.tick" "age > tick_ - chunk.tick")

@@ -23,6 +23,9 @@ struct Truth {
   struct Life {
     Tick first;
     std::vector<Mover> by_tick;
+    std::vector<bool> has_moved;
+    /// Before it is quantised.
+    movers::Position last_position;
   };
 
   /// For both an ECS entity and a replica's.
@@ -34,14 +37,21 @@ struct Truth {
             entity.template has<movers::Owner>() ? entity.template get<movers::Owner>().player : 0};
   }
 
-  /// Throws unless the replica's entity is exactly what the server had at that tick.
-  void require(Replica::Entity entity, Tick tick) const {
+  /// Throws unless the replica's entity is what the server had at that tick. For a client that follows lines, the
+  /// position of a mover that has just moved may be one step off.
+  void require(Replica::Entity entity, Tick tick, bool follows_lines) const {
     const auto life = lives.find(entity.id());
     if (life == lives.end() || tick < life->second.first || tick - life->second.first >= life->second.by_tick.size()) {
       throw std::runtime_error(
           fmt::format("a replica holds entity {} at tick {}, when it did not exist", entity.id().value, tick));
     }
-    if (life->second.by_tick[tick - life->second.first] != read(entity)) {
+    const Mover& truth = life->second.by_tick[tick - life->second.first];
+    Mover held = read(entity);
+    const float error =
+        std::max(std::abs(held.position.x - truth.position.x), std::abs(held.position.y - truth.position.y));
+    if (follows_lines && life->second.has_moved[tick - life->second.first] && error <= 1.0F / 128)
+      held.position = truth.position;
+    if (held != truth) {
       throw std::runtime_error(
           fmt::format("a replica holds a value that entity {} did not have at tick {}", entity.id().value, tick));
     }
@@ -68,8 +78,11 @@ class OracleSystem final : public ecs::System {
       }
     }
     for (const auto mover : world_.game.entities()) {
-      truth_.lives.try_emplace(mover.id(), Truth::Life{world_.tick(), {}})
-          .first->second.by_tick.push_back(Truth::read(mover));
+      const movers::Position position = mover.get<movers::Position>();
+      Truth::Life& life =
+          truth_.lives.try_emplace(mover.id(), Truth::Life{world_.tick(), {}, {}, position}).first->second;
+      life.by_tick.push_back(Truth::read(mover));
+      life.has_moved.push_back(std::exchange(life.last_position, position) != position);
     }
   }
 

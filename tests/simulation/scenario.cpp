@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "client-sim/core/session.hpp"
 #include "server/testing/internals.hpp"
 #include "tests/simulation/faults.hpp"
 #include "tests/simulation/oracle.hpp"
@@ -24,9 +25,12 @@ testing::VirtualNetwork::Options choose_options(Random& random) {
            .max_view = random.chance(0.2) ? 30.0F : 0.0F,
            .resume_time = random.chance(0.5) ? 2s : 30s,
            .max_commands_per_second = random.chance(0.2) ? 30.0 : 1000.0,
-           .max_bytes_per_second = random.chance(0.3) ? 4096.0 : 1e6},
+           .max_bytes_per_second = random.chance(0.3) ? 4096.0 : 1e6,
+           .send_rate = random.chance(0.3) ? 7 + random.below(20) : 0},
           random.chance(0.3) ? (std::uint64_t{1} << 32U) - random.below(faulty_ticks) : 0};
 }
+
+bool follows_lines(const Client& client) { return detail::SessionAccess::of(client).data.lines.components() != 0; }
 
 class Scenario {
  public:
@@ -68,7 +72,7 @@ class Scenario {
     ++tally_["joins"];
     if (faults_.happens("clients of version 1", 0.25)) testing::claim_version(actor.player, 1);
     const auto verify = [this, &actor](Replica::Entity entity) {
-      truth_.require(entity, entity.tick());
+      truth_.require(entity, entity.tick(), follows_lines(*actor.player.client));
       if (std::exchange(actor.seen[entity.id()], entity.tick()) > entity.tick())
         throw std::runtime_error("an entity went back in time");
     };
@@ -117,7 +121,8 @@ class Scenario {
 
   void inspect(const Client& client) const {
     if (!client.replica().whole()) return;
-    for (const Replica::Entity entity : client.replica().entities()) truth_.require(entity, client.replica().tick());
+    for (const Replica::Entity entity : client.replica().entities())
+      truth_.require(entity, client.replica().tick(), follows_lines(client));
   }
 
   void settle() {
