@@ -28,6 +28,9 @@ ComponentLines::ComponentLines(const Type& type, const Tick& now, ChangeSink& ch
   });
   // Rounding alone can put each of the other fields one step off.
   max_squares_ = (widest * widest) + fields_.size() - 1;
+  const double share = std::floor(std::sqrt(static_cast<double>(max_squares_) / static_cast<double>(fields_.size())));
+  for (const Field* field : fields_)
+    gauges_.push_back({1.0 / (1U << field->layout.fraction_bits), std::min<double>(field->tolerance, share)});
 }
 
 void ComponentLines::add(std::uint32_t slot, std::span<const double> values) {
@@ -53,6 +56,23 @@ void ComponentLines::remove(std::uint32_t slot) {
 
 void ComponentLines::jump(std::uint32_t slot) {
   if (slot < heads_.size() && !std::exchange(heads_[slot].has_jumped, true)) jumped_.push_back(slot);
+}
+
+// Each field must be within its tolerance, and so must all of them together, taken as a distance.
+bool ComponentLines::is_near(std::uint32_t slot, std::span<const double> values) const {
+  std::uint64_t squares = 0;
+  for (std::size_t at = 0; at < fields_.size(); ++at) {
+    const Field& field = *fields_[at];
+    const auto error =
+        static_cast<std::uint64_t>(std::abs(steps_between(field, word(slot, field), round_to_word(values[at]))));
+    if (error > field.tolerance) return false;
+    squares += error * error;
+  }
+  return squares <= max_squares_;
+}
+
+void ComponentLines::check(std::uint32_t slot, std::span<const double> values) {
+  if (heads_[slot].has_jumped || age(slot) >= max_age || !is_near(slot, values)) correct(slot, values);
 }
 
 // A line that moves costs about twice the bytes of one that stands still, and a wrong one is drawn wrongly if its

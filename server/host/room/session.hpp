@@ -113,9 +113,13 @@ void for_each_session(std::span<Session* const> sessions, Visit visit) {
       replication::fetch(reinterpret_cast<const char*>(object) + at);
   };
   for (std::size_t at = 0; at < sessions.size(); ++at) {
-    if (at + 3 < sessions.size()) fetch(sessions[at + 3]);
-    if (at + 2 < sessions.size()) fetch(sessions[at + 2]->peer.get());
-    if (at + 1 < sessions.size() && sessions[at + 1]->peer) sessions[at + 1]->peer->prefetch();
+    const auto peer_ahead = [&](std::size_t by) {
+      return at + by < sessions.size() ? sessions[at + by]->peer.get() : nullptr;
+    };
+    if (at + 4 < sessions.size()) fetch(sessions[at + 4]);
+    fetch(peer_ahead(3));
+    if (Peer* later = peer_ahead(2)) later->prefetch();
+    if (Peer* next = peer_ahead(1)) next->interest().prefetch_pending();
     visit(*sessions[at]);
   }
 }

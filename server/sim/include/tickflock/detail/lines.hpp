@@ -29,11 +29,20 @@ class ComponentLines {
       return true;
     }
     Axis* axes = &axes_[slot * Count];
+    const auto ticks = static_cast<double>(age(slot));
     bool has_moved = false;
-    for (std::size_t at = 0; at < Count; ++at) has_moved |= axes[at].last != values[at];
+    bool is_well_within = ticks < max_age && !heads_[slot].has_jumped;
+#pragma GCC unroll 4
+    for (std::size_t at = 0; at < Count; ++at) {
+      const Gauge& gauge = gauges_[at];
+      has_moved |= axes[at].last != values[at];
+      is_well_within &=
+          std::abs(axes[at].origin + (axes[at].velocity * gauge.unit * ticks) - values[at]) < gauge.safe_error;
+    }
     if (!has_moved) return false;
     moved_.set(slot);
-    if (heads_[slot].has_jumped || !is_near(heads_[slot], axes, std::span(values))) correct(slot, values);
+    if (!is_well_within) check(slot, std::array(values));
+#pragma GCC unroll 4
     for (std::size_t at = 0; at < Count; ++at) axes[at].last = values[at];
     return false;
   }
@@ -77,12 +86,16 @@ class ComponentLines {
     return slot < heads_.size() && was_moving_.test(slot) ? field.tolerance : 0;
   }
 
-  void prefetch(std::uint32_t slot) const {
-    __builtin_prefetch(&heads_[slot]);
-    __builtin_prefetch(&axes_[slot * fields_.size()]);
-  }
-
  private:
+  static constexpr std::uint32_t max_age = (1U << line_age_bits) - 1;
+
+  /// For a quick test of one field, which spares nearly all entities the exact one.
+  struct Gauge {
+    /// Of a velocity, in steps a tick.
+    double unit;
+    /// While all fields are nearer than this before rounding, they are near enough after it.
+    double safe_error;
+  };
   struct Head {
     /// The low bits of the tick.
     std::uint32_t start = 0;
@@ -100,23 +113,9 @@ class ComponentLines {
     return axes_[(slot * fields_.size()) + field.layout.line];
   }
 
-  // Each field must be within its tolerance, and so must all of them together, taken as a distance.
-  template <std::size_t Count>
-  [[gnu::always_inline]] bool is_near(const Head& head, const Axis* axes, std::span<const double, Count> values) const {
-    const std::uint32_t ticks = static_cast<std::uint32_t>(now_) - head.start;
-    bool is_each_near = ticks < (1U << line_age_bits) - 1;
-    std::uint64_t squares = 0;
-    for (std::size_t at = 0; at < Count; ++at) {
-      const Field& field = *fields_[at];
-      const Word on_line = axes[at].origin + steps_gone(field.layout.fraction_bits, axes[at].velocity, ticks);
-      const auto error = static_cast<std::uint64_t>(std::abs(steps_between(field, on_line, round_to_word(values[at]))));
-      is_each_near &= error <= field.tolerance;
-      squares += error * error;
-    }
-    return is_each_near && squares <= max_squares_;
-  }
-
   void add(std::uint32_t slot, std::span<const double> values);
+  [[nodiscard]] bool is_near(std::uint32_t slot, std::span<const double> values) const;
+  void check(std::uint32_t slot, std::span<const double> values);
   void correct(std::uint32_t slot, std::span<const double> values);
   void stop(std::uint32_t slot);
   /// With the velocities in `trends_`, or with none.
@@ -126,6 +125,7 @@ class ComponentLines {
   const Tick& now_;
   ChangeSink& changes_;
   std::vector<const Field*> fields_;
+  std::vector<Gauge> gauges_;
   std::uint64_t max_squares_ = 0;
 
   // By slot, and then by field.
