@@ -99,6 +99,15 @@ void ChangeLog::set(ecs::EntityId id, const Type& type, const Word* words) {
   }
 }
 
+bool ChangeLog::holds(ecs::EntityId id, const Type& type, const Word* words) const {
+  if (id.slot() >= rows.rows.size()) return false;
+  const Row& row = rows.rows[id.slot()];
+  const Word* stored = rows.words_of(id.slot()) + type.layout.first_word;
+  bool same = row.id == id && ((row.present >> type.layout.component) & 1U) != 0;
+  for (std::size_t at = 0, count = type.fields.size(); at < count; ++at) same = same && stored[at] == words[at];
+  return same;
+}
+
 // A secret that comes or goes does not reshape its entity, since that would show to those who are not sent it.
 void ChangeLog::add(Row& row, const Type& type, const Word* words) {
   row.present |= std::uint64_t{1} << type.layout.component;

@@ -18,6 +18,7 @@ class ChangeLog final : public detail::ChangeSink {
   ChangeLog(const Schema& schema, bool as_lines, std::uint32_t history_depth, std::function<void()> end_tick);
 
   void set(ecs::EntityId id, const Type& type, const Word* words) override;
+  [[nodiscard]] bool holds(ecs::EntityId id, const Type& type, const Word* words) const override;
   void unset(ecs::EntityId id, const Type& type) override;
   void set_owner(ecs::EntityId id, PlayerId owner) override;
   void set_restriction(ecs::EntityId id, Audience audience) override;

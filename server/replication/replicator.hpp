@@ -27,6 +27,7 @@ class Replicator {
   Replicator(const Schema& schema, const Settings& settings, bool as_lines);
 
   [[nodiscard]] ChangeLog& log() { return log_; }
+  [[nodiscard]] const ChangeLog& log() const { return log_; }
   [[nodiscard]] Grid& grid() { return grid_; }
   /// The main one, or with a number from 1 that of a helper.
   [[nodiscard]] Encoder& encoder(unsigned helper = 0) { return helper == 0 ? encoder_ : *helpers_[helper - 1]; }

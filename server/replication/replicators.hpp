@@ -35,6 +35,9 @@ class Replicators final : private detail::ChangeSink {
 
   Word acquire(const Field& field, std::string_view bytes) override { return main_.log().acquire(field, bytes); }
   void set(ecs::EntityId id, const Type& type, const Word* words) override;
+  [[nodiscard]] bool holds(ecs::EntityId id, const Type& type, const Word* words) const override {
+    return main_.log().holds(id, type, words);
+  }
   void unset(ecs::EntityId id, const Type& type) override;
   void set_owner(ecs::EntityId id, PlayerId owner) override;
   void set_restriction(ecs::EntityId id, Audience audience) override;

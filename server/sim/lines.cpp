@@ -71,8 +71,23 @@ bool ComponentLines::is_near(std::uint32_t slot, std::span<const double> values)
   return squares <= max_squares_;
 }
 
-void ComponentLines::check(std::uint32_t slot, std::span<const double> values) {
+bool ComponentLines::follow(std::uint32_t slot, std::span<const double> values) {
+  if (slot >= heads_.size() || !heads_[slot].is_present) {
+    add(slot, values);
+    return true;
+  }
+  const auto axes = std::span(axes_).subspan(slot * values.size(), values.size());
+  if (std::ranges::equal(axes, values, {}, &Axis::last)) return false;
+  moved_.set(slot);
   if (heads_[slot].has_jumped || age(slot) >= max_age || !is_near(slot, values)) correct(slot, values);
+  for (std::size_t at = 0; at < values.size(); ++at) axes[at].last = values[at];
+  return false;
+}
+
+void ComponentLines::note_moved(std::span<const ecs::detail::SlotBits> slots) {
+  for (const auto& [index, bits] : slots) {
+    if (bits != 0) moved_.set_in_word(index, bits);
+  }
 }
 
 // A line that moves costs about twice the bytes of one that stands still, and a wrong one is drawn wrongly if its

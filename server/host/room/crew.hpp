@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 
 namespace tickflock::host {
@@ -15,6 +16,11 @@ class Crew {
   /// own. None may be, so any one call must be ready to do all of the work. Returns when all calls have, and passes on
   /// an exception from any.
   virtual void run(const std::function<void(unsigned member)>& work) = 0;
+
+  /// Has the members call `work(member, first, last)` for ranges that together are 0 to `count`. None but the last is
+  /// shorter than `shortest`.
+  void share_out(std::size_t count, std::size_t shortest,
+                 const std::function<void(unsigned, std::size_t, std::size_t)>& work);
 };
 
 }  // namespace tickflock::host

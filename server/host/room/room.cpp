@@ -16,6 +16,14 @@ RoomPlan plan_of(const Room::Start& start) {
   return {{}, start.saved->access, start.saved->kept, start.plan.door};
 }
 
+detail::ShareOut share_among(Crew& crew) {
+  return [&crew](std::size_t count, const auto& work) {
+    constexpr std::size_t shortest_range = 8;
+    crew.share_out(count, shortest_range,
+                   [&work](unsigned /*member*/, std::size_t first, std::size_t last) { work(first, last); });
+  };
+}
+
 }  // namespace
 
 Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, const Start& start, Counters& counters)
@@ -36,6 +44,7 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
       reader_(*game.schema, settings_, counters, roster_, notifier_, simulation_.stage().inputs),
       jobs_(*game.schema, start.epoch, start.jobs, counters) {
   notifier_.set_tick(current_tick() + 1);
+  if (start.crew != nullptr) simulation_.stage().share_out = share_among(*start.crew);
   if (start.saved != nullptr) restore(*start.saved);
   doorman_.post_sign(simulation_.stage());
 }

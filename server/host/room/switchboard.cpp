@@ -1,12 +1,9 @@
 #include "server/host/room/switchboard.hpp"
 
-#include <algorithm>
-#include <atomic>
-
 namespace tickflock::host {
 namespace {
 
-/// A thread takes this many sessions at a time. Waking another costs about as much as sending to that many.
+/// A thread takes at least this many sessions at a time. Waking another costs about as much as sending to that many.
 constexpr std::size_t sessions_per_batch = 16;
 
 void send_to(Peer::Desk& desk, Session& session, Tick tick, Time now) {
@@ -43,19 +40,11 @@ bool Switchboard::is_worth_sharing() const { return crew_ != nullptr && busy_.si
 
 template <class Work>
 void Switchboard::share_out(Work work) {
-  std::atomic<std::size_t> taken = 0;
-  const auto take_batches = [&](unsigned member) {
-    // They get smaller towards the end, so that all threads finish together.
-    for (std::size_t first = taken, count = 0; first < busy_.size();) {
-      count =
-          std::min(busy_.size() - first, std::max(sessions_per_batch, (busy_.size() - first) / (2 * desks_.size())));
-      if (!taken.compare_exchange_weak(first, first + count)) continue;
-      for_each_session(std::span(busy_).subspan(first, count),
-                       [&](Session& session) { work(desks_[1 + member], session); });
-      first = taken;
-    }
+  const auto work_on_range = [&](unsigned member, std::size_t first, std::size_t last) {
+    for_each_session(std::span(busy_).subspan(first, last - first),
+                     [&](Session& session) { work(desks_[1 + member], session); });
   };
-  crew_->run(std::ref(take_batches));
+  crew_->share_out(busy_.size(), sessions_per_batch, std::ref(work_on_range));
 }
 
 void Switchboard::receive(Tick next, Time now, const std::function<void(Session&)>& attend) {

@@ -64,6 +64,8 @@ class Batch {
   }
 
  private:
+  friend detail::Access;
+
   Ctx* context_;
   std::span<const detail::SlotBits> words_;
 };

@@ -12,6 +12,7 @@
 #include <tickflock/detail/checksums.hpp>
 #include <tickflock/detail/input_queue.hpp>
 #include <tickflock/detail/match_state.hpp>
+#include <tickflock/detail/sieve.hpp>
 #include <tickflock/detail/table.hpp>
 #include <tickflock/detail/world_image.hpp>
 #include <tickflock/ecs/context.hpp>
@@ -76,6 +77,8 @@ struct Stage {
   std::function<std::string(const PlayerJoined&, Bytes)> check_join;
   /// Null in a client, and in a game that has no field with a tolerance.
   std::unique_ptr<Lines> lines;
+  /// Empty unless the room has several threads.
+  ShareOut share_out;
 
   void note_cut(const Type& type, const Field& field) {
     if (std::ranges::count(cut_fields, std::pair(&type, &field)) == 0) cut_fields.emplace_back(&type, &field);

@@ -30,6 +30,10 @@ class ChangeSink {
   virtual Word acquire(const Field& field, std::string_view bytes) = 0;
   /// The entity has this component, with a word for each field.
   virtual void set(ecs::EntityId id, const Type& type, const Word* words) = 0;
+  /// Whether that set() is sure to change nothing, for a component of numbers. Several threads may ask at once.
+  [[nodiscard]] virtual bool holds(ecs::EntityId /*id*/, const Type& /*type*/, const Word* /*words*/) const {
+    return false;
+  }
   virtual void unset(ecs::EntityId id, const Type& type) = 0;
   virtual void set_owner(ecs::EntityId id, PlayerId owner) = 0;
   virtual void set_restriction(ecs::EntityId id, Audience audience) = 0;

@@ -5,7 +5,7 @@
 #include <span>
 #include <tickflock/detail/change_sink.hpp>
 #include <tickflock/detail/line.hpp>
-#include <tickflock/ecs/detail/bitset.hpp>
+#include <tickflock/ecs/detail/core.hpp>
 #include <vector>
 
 namespace tickflock::detail {
@@ -22,16 +22,17 @@ class ComponentLines {
   ComponentLines(const Type& type, const Tick& now, ChangeSink& changes);
 
   /// The entity has these values in this tick, in steps. Returns true if it had no lines yet.
+  bool follow(std::uint32_t slot, std::span<const double> values);
+
+  /// Does that for an entity that has moved and is plainly still on its lines, and says whether it is such a one.
+  /// Several threads may call it for different slots, and note_moved() must follow.
   template <std::size_t Count>
-  [[gnu::always_inline]] bool follow(std::uint32_t slot, const std::array<double, Count>& values) {
-    if (slot >= heads_.size() || !heads_[slot].is_present) [[unlikely]] {
-      add(slot, values);
-      return true;
-    }
+  [[gnu::always_inline]] bool follow_quickly(std::uint32_t slot, const std::array<double, Count>& values) {
+    if (slot >= heads_.size()) return false;
     Axis* axes = &axes_[slot * Count];
     const auto ticks = static_cast<double>(age(slot));
     bool has_moved = false;
-    bool is_well_within = ticks < max_age && !heads_[slot].has_jumped;
+    bool is_well_within = heads_[slot].is_present && !heads_[slot].has_jumped && ticks < max_age;
 #pragma GCC unroll 4
     for (std::size_t at = 0; at < Count; ++at) {
       const Gauge& gauge = gauges_[at];
@@ -39,13 +40,12 @@ class ComponentLines {
       is_well_within &=
           std::abs(axes[at].origin + (axes[at].velocity * gauge.unit * ticks) - values[at]) < gauge.safe_error;
     }
-    if (!has_moved) return false;
-    moved_.set(slot);
-    if (!is_well_within) check(slot, std::array(values));
+    if (!has_moved || !is_well_within) return false;
 #pragma GCC unroll 4
     for (std::size_t at = 0; at < Count; ++at) axes[at].last = values[at];
-    return false;
+    return true;
   }
+  void note_moved(std::span<const ecs::detail::SlotBits> slots);
 
   void remove(std::uint32_t slot);
   /// This tick's change says nothing of the entity's velocity.
@@ -115,7 +115,6 @@ class ComponentLines {
 
   void add(std::uint32_t slot, std::span<const double> values);
   [[nodiscard]] bool is_near(std::uint32_t slot, std::span<const double> values) const;
-  void check(std::uint32_t slot, std::span<const double> values);
   void correct(std::uint32_t slot, std::span<const double> values);
   void stop(std::uint32_t slot);
   /// With the velocities in `trends_`, or with none.

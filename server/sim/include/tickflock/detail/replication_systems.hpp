@@ -26,16 +26,24 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
   }
 
  private:
+  using Entity = typename Game::Entity;
+  using Batch = typename Game::Batch;
+  using Words = std::array<Word, Reflect<C>::field_count>;
+
   static constexpr bool has_lines = Reflect<C>::line_count != 0;
   /// Its lines say all that there is to say. A predicted component is also sent exactly, to its owner.
-  static constexpr bool is_all_lines = Reflect<C>::line_count == Reflect<C>::field_count && !Reflect<C>::predict;
+  static constexpr bool is_all_lines =
+      has_lines && Reflect<C>::line_count == Reflect<C>::field_count && !Reflect<C>::predict;
+  /// While its words stay the same, nothing is to be done for it.
+  static constexpr bool is_plain =
+      Reflect<C>::replicated && !has_lines && !Reflect<C>::predict && !ecs::Flag<C> && std::is_trivially_copyable_v<C>;
 
-  void execute(typename Game::Batch batch) override {
-    [[maybe_unused]] const bool lines_are_enough = has_lines && is_all_lines && !changes_.wants_every_point();
-    for (const auto entity : batch) {
+  void execute(Batch batch) override {
+    const bool lines_are_enough = is_all_lines && lines_ != nullptr && !changes_.wants_every_point();
+    for (const auto entity : news_in(batch, lines_are_enough)) {
       if constexpr (Reflect<C>::predict && !ecs::Flag<C>) round(entity);
       if constexpr (has_lines) {
-        const bool came_or_went = lines_ == nullptr || follow(entity.id().slot(), entity.template try_get<C>());
+        const bool came_or_went = lines_ != nullptr && follow(entity);
         if (lines_are_enough && !came_or_went) continue;
       }
       if constexpr (Reflect<C>::replicated) report(entity.id(), entity.template try_get<C>());
@@ -43,6 +51,48 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
       if constexpr (Reflect<C>::restriction != Audience::all)
         changes_.set_restriction(entity.id(), restriction_of<Game>(entity));
     }
+  }
+
+  /// Leaves out most of those that keep to their lines, or that were given the values that they had.
+  Batch news_in(Batch batch, [[maybe_unused]] bool lines_are_enough) {
+    if constexpr (is_all_lines) {
+      if (!lines_are_enough) return batch;
+      batch = sift(batch, [this](Entity entity, const C& value) {
+        return lines_->follow_quickly(entity.id().slot(), steps_of(value));
+      });
+      lines_->note_moved(sieve_.taken_out());
+    } else if constexpr (is_plain) {
+      // On one thread this is no quicker than reporting them.
+      if (!stage_.share_out) return batch;
+      batch = sift(batch, [this](Entity entity, const C& value) { return holds(entity.id(), value); });
+    }
+    return batch;
+  }
+
+  template <class NeedsNothing>
+  Batch sift(Batch batch, NeedsNothing needs_nothing) {
+    const auto test = [this, needs_nothing](ecs::detail::SlotBits slots) {
+      std::uint64_t found = 0;
+      for (const Entity entity : Batch(game_, {&slots, 1})) {
+        const C* value = entity.template try_get<C>();
+        if (value != nullptr && needs_nothing(entity, *value)) found |= std::uint64_t{1} << (entity.id().slot() % 64);
+      }
+      return found;
+    };
+    return {game_, sieve_.sift(ecs::detail::Access::words(batch), std::ref(test), stage_.share_out)};
+  }
+
+  [[nodiscard]] bool holds(ecs::EntityId id, const C& value) const {
+    Words words{};
+    bool is_numbers = true;
+    Reflect<C>::fields(value, [&]<class T>(std::size_t at, const T& field) {
+      if constexpr (TextOrCompound<T>) {
+        is_numbers = false;
+      } else {
+        words[at] = to_word(type_.fields[at], field);
+      }
+    });
+    return is_numbers && changes_.holds(id, type_, words.data());
   }
 
   // A client can only roll back to the values that it is sent, so the next tick must start from those on both ends.
@@ -59,13 +109,16 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
   }
 
   /// Says whether the component has come or gone.
-  [[gnu::always_inline]] bool follow(std::uint32_t slot, const C* value) {
-    if (value == nullptr) {
-      lines_->remove(slot);
-      return true;
-    }
+  bool follow(Entity entity) {
+    if (const C* value = entity.template try_get<C>()) return lines_->follow(entity.id().slot(), steps_of(*value));
+    lines_->remove(entity.id().slot());
+    return true;
+  }
+
+  /// Of the fields with a tolerance.
+  [[gnu::always_inline]] std::array<double, Reflect<C>::line_count> steps_of(const C& value) const {
     std::array<double, Reflect<C>::line_count> steps{};
-    Reflect<C>::fields(*value, [&]<class T>(std::size_t at, const T& field) {
+    Reflect<C>::fields(value, [&]<class T>(std::size_t at, const T& field) {
       if constexpr (std::is_floating_point_v<T>) {
         const Field& info = type_.fields[at];
         if constexpr (Reflect<C>::line_count == Reflect<C>::field_count) {
@@ -75,7 +128,7 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
         }
       }
     });
-    return lines_->follow(slot, steps);
+    return steps;
   }
 
   void report(ecs::EntityId id, const C* value) {
@@ -83,7 +136,7 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
       changes_.unset(id, type_);
       return;
     }
-    std::array<Word, Reflect<C>::field_count> words{};
+    Words words{};
     Reflect<C>::fields(*value, [&]<class T>(std::size_t at, const T& field) {
       if constexpr (TextOrCompound<T>) {
         const Field& info = type_.fields[at];
@@ -101,6 +154,7 @@ class ReplicateSystem final : public ecs::ReactiveSystem<Game> {
   ChangeSink& changes_;
   const Type& type_;
   ComponentLines* lines_;
+  Sieve sieve_;
 };
 
 /// Runs last, when it is known which entities are new, gone or in another cell.

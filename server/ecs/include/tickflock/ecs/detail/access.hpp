@@ -46,6 +46,11 @@ struct Access {
     collector.state_.reports_leaks = false;
   }
 
+  template <class Batch>
+  static auto words(const Batch& batch) {
+    return batch.words_;
+  }
+
   template <class M>
   static const Pattern& pattern(const M& matcher) {
     return matcher.pattern_;

@@ -40,6 +40,12 @@ class Bitset {
   [[nodiscard]] Setter setter() { return {words_.data(), summary_.data()}; }
   void set(std::uint32_t at) { setter().set(at); }
 
+  /// Adds to those of one word.
+  void set_in_word(std::uint32_t index, std::uint64_t bits) {
+    words_[index] |= bits;
+    if (bits != 0) summary_[index / 64] |= bit(index);
+  }
+
   void reset(std::uint32_t at) {
     std::uint64_t& word = words_[at / 64];
     word &= ~bit(at);
