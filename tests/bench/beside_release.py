@@ -93,9 +93,7 @@ parser.add_argument("names", nargs="*", help="which work; or for decode, how man
 parser.add_argument("--rounds", type=int, default=10)
 parser.add_argument("--seconds", type=float, default=5)
 arguments = parser.parse_args()
-if not release.in_history():
-    sys.exit(f"this checkout has no git history with the release {release.COMMIT[:7]}")
-release.build()
+release.require()
 if arguments.what == "decode":
     library = release.PREFIX / "share/tickflock/tickflock.mjs"
     sys.exit(subprocess.call(["node", release.ROOT / "client-sim/web/bench/decode.mjs", library, *arguments.names]))

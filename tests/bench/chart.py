@@ -9,6 +9,8 @@ def write_chart(path, results):
     parts, y = [], 44
     for name, run in results.items():
         bars = [("Floor", run["floor_ms"], "#9aa4b2"), ("Tickflock", run["cpu_ms"], "#1f8f6b")]
+        if "release" in run:
+            bars.append(("First release", run["release"]["cpu_ms"], "#7fb8a4"))
         if "peer" in run:
             bars.append((run["peer"]["peer"].title(), run["peer"]["cpuMsPerTick"], "#d9822b"))
         parts.append(f'<text x="16" y="{y + 14}" font-weight="bold">{name}</text>')

@@ -38,6 +38,18 @@ def watch(server, seconds, room="main"):
     }
 
 
+def play(server_flags, bot_flags, seconds, program=BIN / "tickflock-server"):
+    """As watch(), with the server on one core and today's bots on another. `bots` has their report."""
+    with Server(*server_flags, "--seed", 1, program=program, prefix=SERVER_CORE) as server:
+        with server.bots(*bot_flags, "--seconds", seconds + 1, prefix=CLIENT_CORE) as bots:
+            bots.wait_for_log("playing", 180)
+            result = watch(server, seconds)
+            result["bots"] = bots.report()
+    for line in result["bots"]["failures"] + result["bots"]["warnings"]:
+        print(line, file=sys.stderr)
+    return result
+
+
 def print_table(header, rows):
     for row in (header, ["---"] + ["--:"] * (len(header) - 1), *rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)

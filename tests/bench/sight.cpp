@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <deque>
-#include <movers.hpp>
+#include <points.hpp>
 #include <spies.hpp>
 #include <tickflock/testing.hpp>
 
@@ -163,12 +163,11 @@ bool measure_hiding(std::size_t clients, std::size_t entities, const std::vector
 }
 
 bool measure_hiding(std::size_t clients, std::size_t entities) {
-  const bool of_entities =
-      measure_hiding<movers::Types, movers::Position>(clients, entities,
-                                                      {{"No entity", Hiding::nothing},
-                                                       {"Half of them", Hiding::half},
-                                                       {"Almost none", Hiding::few},
-                                                       {"Half, with exceptions", Hiding::by_player}});
+  const bool of_entities = measure_hiding<points::Types, points::At>(clients, entities,
+                                                                     {{"No entity", Hiding::nothing},
+                                                                      {"Half of them", Hiding::half},
+                                                                      {"Almost none", Hiding::few},
+                                                                      {"Half, with exceptions", Hiding::by_player}});
   const bool of_components = measure_hiding<spies::Types, spies::At>(
       clients, entities, {{"No component", Hiding::nothing}, {"One component of half of them", Hiding::half}});
   return of_entities && of_components;

@@ -23,6 +23,13 @@ def in_history():
     return subprocess.run(probe, capture_output=True).returncode == 0
 
 
+def require():
+    """For a benchmark, which cannot do without it."""
+    if not in_history():
+        sys.exit(f"this checkout has no git history with the release {COMMIT[:7]}")
+    build()
+
+
 def build():
     """Does nothing if the cache has a whole build. It is optimised as ./dev's is, so that the two can be compared."""
     finished, source = FOLDER / "finished", FOLDER / "source"
