@@ -45,7 +45,6 @@ void add_network_flags(Flags& flags, Config& config) {
 void add_world_flags(Flags& flags, RoomSettings& room) {
   flags.section("World");
   flags.number("--tick-rate", room.tick_rate, 1, 240, "Ticks a second");
-  flags.number("--send-rate", room.send_rate, 0, 240, "How many of them clients are sent; 0 is all");
   flags.number("--world-size", room.world_size, 1, 1e6F, "The side of the square world");
   flags.number("--seed", room.seed, 0, std::numeric_limits<std::uint64_t>::max(),
                "For the game's random numbers; random and logged by default");
@@ -97,7 +96,6 @@ void add_operation_flags(Flags& flags, Config& config) {
              "Opens the inspector to other machines that send this token");
   flags.section("Operation");
   flags.number("--threads", config.threads, 0, 1024, "That tick rooms; 0 is one for each core that it may use");
-  flags.number("--room-threads", config.room_threads, 1, 64, "That one room may encode, encrypt and send on");
   flags.seconds("--grace-seconds", config.grace, 0, 86400, "After SIGTERM, how long players may play on");
   flags.seconds("--agones-idle-seconds", config.agones_idle, 0, 1e7,
                 "Under Agones, how long an allocation's players are waited for");
@@ -110,6 +108,8 @@ void add_operation_flags(Flags& flags, Config& config) {
 /// A game may have had a flag of such a name before the engine did, so these give way to the game's.
 Flags yielding_flags(Config& config) {
   Flags flags;
+  flags.section("World");
+  flags.number("--send-rate", config.room.send_rate, 0, 240, "Ticks a second that clients are sent; 0 is all");
   flags.section("Network");
   flags.text("--trusted-proxies", config.trusted_proxies, "LIST",
              "Addresses and networks whose forwarding headers are believed", [](const std::string& text) {
@@ -136,6 +136,7 @@ Flags yielding_flags(Config& config) {
   flags.text("--token-audience", config.token_audience, "TEXT", "The aud that a token must have");
   flags.toggle("--admin-token-always", config.admin_token_always, "This machine must send the admin token too");
   flags.section("Operation");
+  flags.number("--room-threads", config.room_threads, 1, 64, "That one room may encode, encrypt and send on");
   flags.seconds("--match-grace-seconds", config.match_grace, 0, 86400,
                 "After SIGTERM, how long running matches may go on");
   flags.text("--admin-address-file", config.admin_address_file, "FILE",
