@@ -98,7 +98,7 @@ std::uint64_t HeldLines::pass_to(std::uint32_t row, Tick tick) {
   if (row >= motions_.size()) grow(row + 1);
   Motion& motion = motions_[row];
   if (tick <= motion.tick) return 0;
-  motion.was_moving = motion.pace != 0;
+  motion.moved_from = motion.pace != 0 ? std::optional(motion.tick) : std::nullopt;
   return (tick - std::exchange(motion.tick, tick) - 1) * motion.pace / detail::full_pace;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <tickflock/ecs/detail/bitset.hpp>
 #include <vector>
 
@@ -18,9 +19,9 @@ class HeldLines {
   [[nodiscard]] bool covers(const Type& type) const { return ((components_ >> type.layout.component) & 1U) != 0; }
 
   [[nodiscard]] bool is_moving(std::uint32_t row) const { return row < motions_.size() && motions_[row].pace != 0; }
-  /// Whether it came to this tick along lines that moved. If so, its values before did not last until then.
-  [[nodiscard]] bool has_moved_into(std::uint32_t row, Tick tick) const {
-    return row < motions_.size() && motions_[row].tick == tick && motions_[row].was_moving;
+  /// If the row has come to this tick along lines that moved: the tick that it came from. Its values lasted no longer.
+  [[nodiscard]] std::optional<Tick> moved_from(std::uint32_t row, Tick tick) const {
+    return row < motions_.size() && motions_[row].tick == tick ? motions_[row].moved_from : std::nullopt;
   }
   [[nodiscard]] const ecs::detail::Bitset& moving() const { return moving_; }
 
@@ -56,8 +57,7 @@ class HeldLines {
   struct Motion {
     Tick tick = 0;
     unsigned pace = 0;
-    /// Until that tick.
-    bool was_moving = false;
+    std::optional<Tick> moved_from;
   };
   /// A field with a tolerance.
   struct Column {

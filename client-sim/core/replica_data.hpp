@@ -98,6 +98,9 @@ struct ReplicaData {
   /// The server sends nothing for an entity at rest. So when one changes, its old values lasted for as long as the
   /// replica was exact, and the change is spread only over the time since. That is taken for a second at most.
   [[nodiscard]] Tick still_until() const { return std::max(exact_at, tick - std::min<Tick>(tick, tick_rate)); }
+  [[nodiscard]] Tick still_until(std::uint32_t index) const {
+    return lines.moved_from(index, tick).value_or(still_until());
+  }
 
   /// Two ticks that are sent one after the other, and how far between them a moment is.
   struct Ahead {

@@ -68,9 +68,8 @@ void Tracks::extend(std::uint32_t index) {
 
   // The old values get a second sample, at the moment until which they lasted. Before a jump that is its own tick.
   const bool has_jumped = std::exchange(ring.jumps, data_.rows[index].jumps) != data_.rows[index].jumps;
-  const auto still_until = static_cast<double>(data_.still_until());
-  const bool was_moving = data_.lines.has_moved_into(index, data_.tick);
-  if (ring.count != 0 && (has_jumped || (!was_moving && newest_tick(index) < still_until && still_until < now))) {
+  const auto still_until = static_cast<double>(data_.still_until(index));
+  if (ring.count != 0 && (has_jumped || (newest_tick(index) < still_until && still_until < now))) {
     std::copy_n(sample(index, ring.count - 1), 1 + columns_.size(), sample(index, ring.count));
     *sample(index, ring.count++) = has_jumped ? now : still_until;
   }

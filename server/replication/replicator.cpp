@@ -70,6 +70,7 @@ void Replicator::end_tick() {
     if (at + 4 < changed.size()) changed[at + 4]->prefetch();
     if (at + 2 < changed.size()) encoder_.prefetch_entities(*changed[at + 2]);
     Chunk* chunk = changed[at];
+    if (chunk->pace != chunk->announced_pace) announce_pace(*chunk);
     if (chunk->occupied == 0) {
       seating_.retire(*chunk);
     } else {
@@ -88,6 +89,11 @@ void Replicator::update_streak(Chunk& chunk) {
   chunk.shared_streak = static_cast<std::uint8_t>(goes_on ? std::min(chunk.shared_streak + 1U, history_depth_ - 1) : 0);
 }
 
+void Replicator::announce_pace(Chunk& chunk) const {
+  const std::int32_t change = chunk.pace - std::exchange(chunk.announced_pace, chunk.pace);
+  for (const Chunk::Subscriber& subscriber : chunk.subscribers) subscriber.interest->change_pace(change, round() - 1);
+}
+
 void Replicator::announce(Chunk& chunk) {
   const auto seats = chunk.history.seats(chunk.version);
   Seats changed = seats[0];
@@ -97,9 +103,6 @@ void Replicator::announce(Chunk& chunk) {
   // Those that move along lines are counted by the chunk's pace.
   const auto updates = static_cast<std::uint32_t>(std::popcount(changed & chunk.occupied & ~chunk.moving));
   for (const Chunk::Subscriber& subscriber : chunk.subscribers) subscriber.interest->wake(subscriber.handle, updates);
-  if (const std::int32_t change = chunk.pace - std::exchange(chunk.announced_pace, chunk.pace); change != 0) {
-    for (const Chunk::Subscriber& subscriber : chunk.subscribers) subscriber.interest->change_pace(change, round() - 1);
-  }
   if (const Seats to_review = std::exchange(chunk.to_review, 0); to_review != 0 || chunk.lone) {
     for (const Chunk::Subscriber& subscriber : chunk.subscribers)
       subscriber.interest->review(subscriber.handle, to_review);

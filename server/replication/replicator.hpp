@@ -49,6 +49,7 @@ class Replicator {
   void settle();
   void look_along_lines();
   void update_streak(Chunk& chunk);
+  void announce_pace(Chunk& chunk) const;
   void announce(Chunk& chunk);
 
   const Schema& schema_;

@@ -174,7 +174,6 @@ Chunk& Seating::make_chunk(Cell& cell, const Gate& gate, bool is_lone) {
   chunk.lone = is_lone;
   chunk.serial = ++chunks_made_;
   chunk.changed_round = chunk.to_review = 0;
-  chunk.announced_pace = 0;
   add_to_cell(chunk, cell, gate);
   mark_open(chunk);
   grid_.for_each_interest(cell, [&](Interest& interest) { interest.subscribe(chunk); });

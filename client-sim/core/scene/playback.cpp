@@ -53,11 +53,10 @@ void Playback::push(ecs::EntityId id, Track& track, Sample sample) {
 void Playback::record(std::uint32_t index, Tick tick) {
   const detail::ReplicaData::Row& row = newest_.rows[index];
   Track& track = tracks_[row.id];
-  const bool was_moving = newest_.lines.has_moved_into(index, newest_.tick);
   track.row = index;
-  if (!was_moving && !track.samples.empty() && track.samples.back().tick < newest_.still_until()) {
+  if (!track.samples.empty() && track.samples.back().tick < newest_.still_until(index)) {
     Sample still = track.samples.back();
-    still.tick = newest_.still_until();
+    still.tick = newest_.still_until(index);
     push(row.id, track, std::move(still));
   }
   const bool has_jumped = std::exchange(track.jumps, row.jumps) != row.jumps;
