@@ -7,6 +7,8 @@ tickflock_add_schema(race_schema support/race.fbs)
 tickflock_add_schema(bazaar_schema support/bazaar.fbs)
 tickflock_add_schema(club_schema support/club.fbs)
 tickflock_add_schema(spies_schema support/spies.fbs)
+tickflock_add_schema(flight_schema support/flight.fbs)
+tickflock_add_schema(gliding_schema support/gliding.fbs)
 add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC GTest::gmock spdlog::spdlog tickflock_internal)
 add_library(allocations OBJECT support/allocations.cpp)
@@ -45,6 +47,8 @@ tickflock_test(engine_tests
   LINKS tickflock::testing movers_game movers_bots lab_schema)
 tickflock_test(real_time_tests SOURCES real-time/inputs_test.cpp real-time/prediction_test.cpp real-time/timeline_test.cpp
                LINKS tickflock::testing race_schema)
+tickflock_test(line_tests SOURCES lines/drawing_test.cpp lines/lines_test.cpp lines/real_time_test.cpp
+               LINKS tickflock::testing flight_schema gliding_schema)
 tickflock_test(data_tests SOURCES data/compounds_test.cpp data/large_entities_test.cpp data/three_dimensions_test.cpp
                LINKS tickflock::testing bazaar_schema)
 tickflock_test(sight_tests SOURCES sight/sight_test.cpp sight/two_worlds_test.cpp LINKS tickflock::testing bazaar_schema spies_schema)
@@ -60,8 +64,10 @@ tickflock_test(allocation_tests SOURCES server/replication/allocation_test.cpp L
 
 tickflock_test(host_tests SOURCES server/host/health_test.cpp server/host/outside_test.cpp server/host/overload_test.cpp
                LINKS tickflock::server tickflock::testing movers_game OpenSSL::SSL)
-tickflock_test(thread_tests SOURCES client-sim/c_api_test.cpp server/host/threads_test.cpp server/storage/saver_test.cpp
-               LINKS tickflock::server tickflock::client tickflock::c lab_schema OpenSSL::SSL LABEL threads)
+tickflock_test(thread_tests SOURCES client-sim/c_api_test.cpp server/host/crew_test.cpp server/host/threads_test.cpp
+               server/storage/saver_test.cpp
+               LINKS tickflock::server tickflock::client tickflock::c tickflock::testing flight_schema lab_schema race_schema
+                     OpenSSL::SSL LABEL threads)
 # As C++ here, for the warnings and the linter. test_installed.py builds it as C.
 add_library(c_example OBJECT ../examples/c-client/main.c)
 set_source_files_properties(../examples/c-client/main.c PROPERTIES LANGUAGE CXX)

@@ -116,6 +116,7 @@ TEST(NarrowPath, APathThatNarrowsInMidPlayIsNoticed) {
   const Player& player = scene.join();
   scene.run(2s);
   narrow(player, 1000);
+  scene.shake();
   left_click(player, 0, 0);
   EXPECT_TRUE(scene.run_until_still());
   EXPECT_CONVERGES(scene, player);

@@ -15,7 +15,7 @@ def clients_with_inputs(server):
 class Arena(unittest.TestCase):
     def test_a_duel_is_reported_counted_and_replayed(self):
         recording = Path(self.enterContext(tempfile.TemporaryDirectory()), "duel.recording")
-        with Server("--record", recording, program="arena-server") as server:
+        with Server("--record", recording, "--tick-rate", 60, "--send-rate", 20, program="arena-server") as server:
             with server.bots("--duel", "--seconds", 8, "--latency", 40, "--loss", 5, program="arena-bots") as bots:
                 wait_for(lambda: clients_with_inputs(server) == 2, "the inspector to show both bots' inputs")
                 report = bots.report()

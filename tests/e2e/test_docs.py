@@ -6,7 +6,7 @@ import unittest
 from programs import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMPILED = ["tests/server/ecs/examples", "server/games", "examples", "tests/e2e"]
+COMPILED = ["tests/server/ecs/examples", "server/games", "examples", "tests/e2e", "schemas"]
 
 
 class Docs(unittest.TestCase):

@@ -11,6 +11,13 @@ from troubled import PROGRAM, TroubledCase, runs_out_of_files
 
 
 class Rooms(TroubledCase):
+    def test_rooms_that_share_helper_threads_keep_every_replica_right(self):
+        with Server("--threads", 2, "--room-threads", 3) as server, contextlib.ExitStack() as playing:
+            flags = ["--bots", 40, "--rooms", 2, "--movers", 2, "--seconds", 1]
+            swarms = [playing.enter_context(server.bots(*flags, url=server.url(scheme))) for scheme in ("udp", "ws")]
+            for bots in swarms:
+                self.assertTrue(bots.report()["converged"], bots.log())
+
     def test_an_overload_slows_the_heavy_room_most_is_reported_and_passes(self):
         server = self.server("--threads", 1)
         self.player(server, "heavy")

@@ -23,6 +23,14 @@ class Play(unittest.TestCase):
                 self.assertGreater(report["updates"], 100_000)
                 self.assertGreaterEqual(report["checks"], 100)
 
+    def test_a_send_rate_sets_the_packets_and_every_tick_still_counts_as_an_update(self):
+        with Server("--tick-rate", 60, "--send-rate", 20) as server:
+            report = server.play("--bots", 10, "--warm-up", 2, "--seconds", 1)
+            ticks, packets = (server.metrics()[f"tickflock_{name}_total"] for name in ("ticks", "sent_packets"))
+        self.assert_converged(report)
+        self.assertLess(packets, 10 * ticks / 3 + 100)
+        self.assertAlmostEqual(report["updates_delivered"], 1, delta=0.05)
+
     def test_every_transport_and_every_way_of_moving_datagrams_converges(self):
         for io, scheme in (
             ("segments", "udp"),
@@ -68,6 +76,7 @@ class Mistakes(unittest.TestCase):
 
     def test_a_bad_flag(self):
         self.assert_one_line(run("tickflock-server", "--tick-rate", 0), 2, "--tick-rate 0: must be from 1 to 240")
+        self.assert_one_line(run("tickflock-server", "--send-rate", 31), 2, "must be at most --tick-rate 30")
         self.assert_one_line(run("tickflock-server", "--tickrate", 5), 2, "did you mean --tick-rate?")
         self.assert_one_line(run("tickflock-server", "--world-size", "nan"), 2, "must be a number")
         self.assert_one_line(run("tickflock-server", "--control", "all"), 2, "own, shared")

@@ -100,6 +100,7 @@ SEEDS = {
         session(way) + end for way in (packets("to_client"), version_2_server()) for end in (b"", b"\0")
     ],
     "real_time": [session(bytes([way, at, 255]) for at in range(first, 160, 4)) for way in (0, 1) for first in (0, 3)],
+    "lines": [session(bytes([way, at, 255]) for at in range(first, 80, 4)) for way in (0, 1) for first in (0, 3)],
     "compounds": [
         bytes([reader]) + (session([damage] * 12) if reader in (2, 4) else damage)
         for reader in range(6)

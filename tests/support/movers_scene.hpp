@@ -6,6 +6,22 @@
 
 namespace tickflock::testing {
 
+class ShakeSystem final : public ecs::System {
+ public:
+  explicit ShakeSystem(movers::World& world) : world_(world) {}
+
+  void execute() override {
+    const auto tremble = [&](float value) { return value + static_cast<float>(world_.random().between(-0.1, 0.1)); };
+    world_.game.group<movers::Position, movers::Move>().each<movers::Position>(
+        [&](movers::Game::Entity mover, movers::Position at) {
+          mover.replace(movers::Position{tremble(at.x), tremble(at.y)});
+        });
+  }
+
+ private:
+  movers::World& world_;
+};
+
 class MoversScene : public Fixture<movers::Types> {
  public:
   explicit MoversScene(const movers::Settings& settings = {}, const Options& options = {})
@@ -14,6 +30,9 @@ class MoversScene : public Fixture<movers::Types> {
   [[nodiscard]] std::vector<movers::Game::Entity> movers() const {
     return world().game.group<movers::Mover>().to_vector();
   }
+
+  /// From now on those that move also tremble, so no line fits them and every tick has news of each.
+  void shake() const { world().systems.add<ShakeSystem>(world()); }
 
   [[nodiscard]] bool run_until_still() {
     tick(3);

@@ -43,6 +43,7 @@ TEST(Convergence, TheCheckFailsWhenAnUpdateIsWithheldAtRest) {
 
 TEST(Convergence, TheCheckFailsWhenAnUpdateIsWithheldInMotion) {
   MoversScene scene({.scatter = 50}, world_of(1024));
+  scene.shake();
   const Player& player = scene.join();
   send_all_to(scene, 512, 512);
   EXPECT_TRUE(check(scene, *player.client).matched);
@@ -77,8 +78,8 @@ TEST(Convergence, TenThousandAtRestCostOnlyKeepAlivesAndOneThatMovesIsAllThatIsS
   const auto listening =
       player.client->replica().on_change([&](Replica::Entity changed, auto) { EXPECT_EQ(changed.id(), mover.id()); });
   mover.replace(movers::Move{-mover.get<Position>().x, 32});
-  scene.tick(10);
-  EXPECT_EQ(player.client->stats().updates - rested.updates, 10);
+  scene.tick(13);  // the order and two heartbeats
+  EXPECT_EQ(player.client->stats().updates - rested.updates, 13);
   EXPECT_LE(largest_state, 16);
 }
 
@@ -112,6 +113,7 @@ TEST(Scenario, ALostOrLateFinalUpdateStillEndsAtTheTruePosition) {
 
 TEST(Scenario, ABigJoinUnderLossCompletesWithinFiveSecondsAndOthersMissNoTick) {
   MoversScene scene({.scatter = 20'000}, world_of(256));
+  scene.shake();
   const Player& resident = scene.join();
   EXPECT_CONVERGES(scene, resident);
   send_all_to(scene, 128, 128, 10);
@@ -128,6 +130,7 @@ TEST(Scenario, ABigJoinUnderLossCompletesWithinFiveSecondsAndOthersMissNoTick) {
 
 TEST(Scenario, TenThousandMoversPilingOnOnePointKeepAdvancingUnderLoss) {
   MoversScene scene({.scatter = 10'000}, world_of(48));
+  scene.shake();
   const Player& player = scene.join({}, {.latency = 25ms, .loss = 0.1});
   EXPECT_CONVERGES(scene, player);
   send_all_to(scene, 5, 5);
@@ -144,6 +147,7 @@ TEST(Scenario, TenThousandMoversPilingOnOnePointKeepAdvancingUnderLoss) {
 
 TEST(Scenario, AClientThatStopsReadingSkipsToThePresent) {
   MoversScene scene({.scatter = 5000}, world_of(512));
+  scene.shake();
   const Player& player = scene.join();
   send_all_to(scene, 256, 256);
   scene.run(3s);
@@ -160,6 +164,7 @@ TEST(Scenario, AClientThatStopsReadingSkipsToThePresent) {
 
 TEST(Scenario, OnASlowLinkEachOfAThousandMoversIsRefreshedWithinTwoSeconds) {
   MoversScene scene({.scatter = 1000}, world_of(256));
+  scene.shake();
   const auto keep_moving = [&](int second) {
     send_all_to(scene, second % 4 < 2 ? 500.0F : -500.0F, second % 8 < 4 ? 300.0F : -300.0F);
   };
@@ -178,6 +183,7 @@ TEST(Scenario, OnASlowLinkEachOfAThousandMoversIsRefreshedWithinTwoSeconds) {
 
 TEST(Budget, RandomLossDoesNotLowerItButSustainedHeavyLossDoes) {
   MoversScene scene({.scatter = 1500}, world_of(2048));
+  scene.shake();
   const Player& wireless = scene.join({}, bad_link);
   const Player& broken = scene.join({}, {.latency = 20ms});
   const auto budget = [&](const Player& player) {
@@ -193,6 +199,7 @@ TEST(Budget, RandomLossDoesNotLowerItButSustainedHeavyLossDoes) {
 
 TEST(Budget, ALongerRouteIsNotMistakenForAQueue) {
   MoversScene scene({.scatter = 1500}, world_of(2048));
+  scene.shake();
   const Player& player = scene.join({}, {.latency = 5ms});
   send_all_to(scene, 1024, 1024);
   scene.run(3s);
@@ -212,7 +219,7 @@ TEST(Budget, WhatIsNearGoesFirstAndNothingStarves) {
       player.client->replica().on_change([&](Replica::Entity mover, auto) { ++updates[mover.id()]; });
   for (int tick = 0; tick < 300; ++tick, scene.tick()) {
     for (const auto mover : scene.movers())
-      mover.patch<Position>([&](Position& position) { position.x += 1.0F / 128; });
+      mover.patch<Position>([&](Position& position) { position.x += tick % 2 == 0 ? 0.1F : -0.1F; });
   }
   const auto updates_nearest = [&](float x, float y) {
     return updates[std::ranges::min(scene.movers(), {}, [&](auto mover) {
@@ -225,6 +232,7 @@ TEST(Budget, WhatIsNearGoesFirstAndNothingStarves) {
 
 TEST(SharedEncoding, ManyClientsCostNoMoreBlocksThanTheirDistinctBaselines) {
   MoversScene scene({.scatter = 30}, world_of(32));
+  scene.shake();
   for (int count = 0; count < 40; ++count) scene.join();
   scene.run(1s);
   const auto encoded = [&] { return internals(scene).room->replicator().encoder().blocks_encoded(); };
