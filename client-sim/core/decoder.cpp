@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tickflock/detail/packed.hpp>
 
+#include "protocol/wire/constants.hpp"
 #include "protocol/wire/patch.hpp"
 
 namespace tickflock::client {
@@ -274,7 +275,7 @@ void Decoder::follow_lines() {
 
 void Decoder::follow_lines_until(Tick tick) {
   // No server is silent for so long while anything moves.
-  if (tick - data_.tick > data_.tick_rate) return;
+  if (tick - data_.tick > std::min(data_.tick_rate, protocol::max_tick_rate)) return;
   for (Tick next = data_.sends.after(data_.tick); next < tick; next = data_.sends.after(next)) {
     data_.exact_at = std::exchange(data_.tick, next);
     data_.whole = false;

@@ -13,6 +13,8 @@ using namespace std::chrono_literals;
 inline constexpr std::uint16_t version = 2;
 inline constexpr std::uint16_t oldest_version = 1;
 inline constexpr std::uint16_t default_port = 7777;
+/// The highest that a server allows.
+inline constexpr unsigned max_tick_rate = 240;
 
 inline constexpr std::size_t max_datagram_bytes = 1200;
 /// A DTLS 1.2 record with AES-GCM: header 13, nonce 8, tag 16.

@@ -10,8 +10,6 @@ namespace {
 constexpr double smoothing_seconds = 0.08;
 /// An offset of less than this is dropped.
 constexpr double invisible_offset = 1e-4;
-/// The highest that a server allows.
-constexpr unsigned max_tick_rate = 240;
 
 /// Calls `visit(type, field, its word's place)` for the smooth fields of those of these components that are predicted.
 template <class Visit>
@@ -48,7 +46,7 @@ Predictor::Predictor(Session& session, const detail::Rules& rules)
       world_(rules, session.data, session.welcome),
       scenery_(session.data, world_),
       snapshots_(
-          static_cast<std::size_t>(2 * protocol::max_input_lead(std::min(session.welcome.tick_rate, max_tick_rate)))),
+          static_cast<std::size_t>(2 * protocol::max_input_lead(std::min(session.welcome.tick_rate, protocol::max_tick_rate)))),
       on_slice_(session.slice_received.subscribe(
           [this](Tick tick, const wire::PredictedSlice& slice) { states_.add(tick, slice); })) {}
 

@@ -8,6 +8,7 @@
 #include "protocol/base/secure_random.hpp"
 #include "protocol/base/text.hpp"
 #include "protocol/secure/tls.hpp"
+#include "protocol/wire/constants.hpp"
 #include "server/cli/command_line.hpp"
 #include "server/host/program/addresses.hpp"
 #include "server/host/transport/proxies.hpp"
@@ -44,7 +45,7 @@ void add_network_flags(Flags& flags, Config& config) {
 
 void add_world_flags(Flags& flags, RoomSettings& room) {
   flags.section("World");
-  flags.number("--tick-rate", room.tick_rate, 1, 240, "Ticks a second");
+  flags.number("--tick-rate", room.tick_rate, 1, protocol::max_tick_rate, "Ticks a second");
   flags.number("--world-size", room.world_size, 1, 1e6F, "The side of the square world");
   flags.number("--seed", room.seed, 0, std::numeric_limits<std::uint64_t>::max(),
                "For the game's random numbers; random and logged by default");
@@ -109,7 +110,7 @@ void add_operation_flags(Flags& flags, Config& config) {
 Flags yielding_flags(Config& config) {
   Flags flags;
   flags.section("World");
-  flags.number("--send-rate", config.room.send_rate, 0, 240, "Ticks a second that clients are sent; 0 is all");
+  flags.number("--send-rate", config.room.send_rate, 0, protocol::max_tick_rate, "Ticks a second that clients are sent; 0 is all");
   flags.section("Network");
   flags.text("--trusted-proxies", config.trusted_proxies, "LIST",
              "Addresses and networks whose forwarding headers are believed", [](const std::string& text) {
