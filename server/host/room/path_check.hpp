@@ -26,7 +26,8 @@ class PathCheck {
     if (bytes > proven_bytes_ && unproven_.size() < max_followed) unproven_.push({sequence, bytes});
   }
   /// Bit i of `applied` stands for packet `newest` - i, and `received` counts all that have arrived. A client that is
-  /// still reading its welcome or its symbols applies nothing, so then only that count can tell.
+  /// still reading its welcome or its symbols, or lacks a tick that is relied on, applies nothing. Then only that count
+  /// can tell.
   void acknowledged(std::uint64_t newest, std::uint64_t applied, std::uint64_t received, bool could_apply, Time now);
 
   [[nodiscard]] std::size_t packet_bytes() const { return narrow_ ? small_packet_bytes : protocol::max_packet_bytes; }

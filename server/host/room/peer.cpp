@@ -82,7 +82,9 @@ void Peer::read(const wire::ClientPacket& packet, Time arrival) {
     newest_ack_ = ack;
     interest_.acknowledge(ack, packet.applied());
     budget_.acknowledged(ack, packet.received(), std::chrono::milliseconds(packet.ack_delay()), arrival);
-    path_.acknowledged(ack, packet.applied(), packet.received(), outgoing_.acknowledged() >= needs_stream_, arrival);
+    const bool skips_packets = follows_lines_ && (packet.applied() & 1U) == 0;
+    const bool could_apply = outgoing_.acknowledged() >= needs_stream_ && !skips_packets;
+    path_.acknowledged(ack, packet.applied(), packet.received(), could_apply, arrival);
     if (ack >= last_command_sequence_) last_command_sequence_ = 0;
   }
   outgoing_.acknowledge(packet.stream_ack(), 0, arrival);
