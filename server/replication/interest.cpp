@@ -85,6 +85,8 @@ void Interest::offer_to_stream(std::uint32_t handle, Tick tick) {
 
 void Interest::begin_tick(Tick tick, bool prioritise, Encoder& encoder) {
   encoder_ = &encoder;
+  // Not in the middle of a tick, since this may take back what its packets rely on.
+  while (sent_packets_.size() > max_packets_in_flight) acknowledge(sent_packets_.front().sequence, 0);
   if (large_) stream_large_blocks(tick);
   queue_.clear();
   next_ = 0;
@@ -205,7 +207,6 @@ std::size_t Interest::write(std::span<std::uint8_t> out, std::uint64_t sequence,
   }
   next_sequence_ = sequence + 1;
   if (blocks != 0) sent_packets_.push({sequence, blocks});
-  if (sent_packets_.size() > max_packets_in_flight) acknowledge(sent_packets_.front().sequence, 0);
   return static_cast<std::size_t>(next - out.data());
 }
 
@@ -217,6 +218,8 @@ void Interest::acknowledge(std::uint64_t newest, std::uint64_t applied) {
     const std::uint64_t back = newest - packet.sequence;
     if (back < 64 && ((applied >> back) & 1U) != 0) {
       for (std::size_t at = 0; at < packet.blocks; ++at) confirm(sent_blocks_[at], packet.sequence);
+    } else if (presumed_packets_ != 0) {
+      for (std::size_t at = 0; at < packet.blocks; ++at) give_up_on(sent_blocks_[at], packet.sequence);
     }
     sent_blocks_.pop(packet.blocks);
     if (presumed_packets_ == 0) continue;
@@ -233,6 +236,13 @@ inline void Interest::confirm(const SentBlock& block, std::uint64_t sequence) {
   if (!trust_) return;
   acknowledged_[block.handle] = block.version;
   if (block.version == known.baseline || block.version == known.sent_version) stop_presuming(block.handle);
+}
+
+// The packet may yet come, but no acknowledgement of it will count. Unless a later one has the chunk too, it would be
+// presumed for ever.
+void Interest::give_up_on(const SentBlock& block, std::uint64_t sequence) {
+  const Known& known = known_[block.handle];
+  if (known.is_presumed && known.sent_sequence == sequence) take_back(block.handle);
 }
 
 void Interest::end_whole_tick(std::uint64_t first_sequence, std::uint64_t last_sequence) {
@@ -265,14 +275,16 @@ void Interest::stop_presuming(std::uint32_t handle) {
   --presumed_count_;
 }
 
+void Interest::take_back(std::uint32_t handle) {
+  Known& known = known_[handle];
+  known.has_baseline = known.chunk != nullptr && acknowledged_[handle].has_value();
+  known.baseline = acknowledged_[handle].value_or(0);
+  stop_presuming(handle);
+  mark_pending(handle);
+}
+
 void Interest::take_back_presumed() {
-  presumed_.for_each([&](std::uint32_t handle) {
-    Known& known = known_[handle];
-    known.has_baseline = known.chunk != nullptr && acknowledged_[handle].has_value();
-    known.baseline = acknowledged_[handle].value_or(0);
-    stop_presuming(handle);
-    mark_pending(handle);
-  });
+  presumed_.for_each([&](std::uint32_t handle) { take_back(handle); });
   presumed_packets_ = presumed_blocks_ = 0;
 }
 

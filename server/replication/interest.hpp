@@ -179,7 +179,9 @@ class Interest {
   bool has_changed_since_sent(std::uint32_t handle);
   Bytes block_for(std::uint32_t handle);
   void confirm(const SentBlock& block, std::uint64_t sequence);
+  void give_up_on(const SentBlock& block, std::uint64_t sequence);
   void presume_up_to(std::uint64_t sequence);
+  void take_back(std::uint32_t handle);
   void take_back_presumed();
   void stop_presuming(std::uint32_t handle);
 
