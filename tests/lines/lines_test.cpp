@@ -198,6 +198,66 @@ TEST(Lines, ACorrectionIsRepeatedOnlyOnceTheLinkHasLostOne) {
   EXPECT_EQ(packets_for_a_turn(sky, player, kite, -0.1F, {1}), 2);
 }
 
+/// Enough entities that a change to all of them takes several packets. Each is in a cell of its own.
+void make_crowd(Sky& sky) {
+  for (int row = 0; row < 15; ++row) {
+    for (int column = 0; column < 15; ++column)
+      sky.game().create(At{(16.0F * static_cast<float>(column)) - 120, (16.0F * static_cast<float>(row)) - 120});
+  }
+  sky.run(8s);
+}
+
+void jolt_all(Sky& sky, Random& random) {
+  const auto near = [&](float value) { return value + static_cast<float>(random.between(-0.3, 0.3)); };
+  for (const auto kite : sky.game().entities()) kite.replace(At{near(kite.get<At>().x), near(kite.get<At>().y)});
+  sky.tick();
+}
+
+TEST(Lines, PacketsThatAreSkippedAreNotTakenForTooLarge) {
+  Sky sky({.world_size = 256, .cell_size = 16});
+  const Player& player = sky.join({}, {.latency = 150ms});
+  make_crowd(sky);
+  Random random(1);
+  int packets = 0;
+  std::size_t largest = 0;
+  player.path->to_client = [&](const Packet& packet) {
+    largest = std::max(largest, packet.size());
+    return !has_blocks(packet) || ++packets > 1;
+  };
+  for (int tick = 0; tick < 60; ++tick) jolt_all(sky, random);
+
+  largest = 0;
+  jolt_all(sky, random);
+  EXPECT_GT(largest, 1000);
+  EXPECT_CONVERGES(sky, player);
+}
+
+TEST(Lines, APacketThatIsOvertakenWithinItsTickIsNotReliedOnForEver) {
+  Sky sky({.world_size = 256, .cell_size = 16});
+  const Player& player = sky.join();
+  make_crowd(sky);
+  std::optional<Packet> overtaken;
+  player.path->to_client = [&](const Packet& packet) {
+    if (overtaken || !has_blocks(packet)) return true;
+    overtaken = packet;
+    return false;
+  };
+  player.path->to_server = [&, is_late = true](const Packet&) mutable {
+    if (overtaken && std::exchange(is_late, false)) player.path->injected.push_back(*overtaken);
+    return true;
+  };
+  for (const auto kite : sky.game().entities()) kite.add(Spin{1 << 30});
+  sky.run(3s);
+  ASSERT_TRUE(overtaken.has_value());
+
+  player.path->to_client = [](const Packet& packet) {
+    EXPECT_FALSE(has_state(packet));
+    return true;
+  };
+  sky.run(1s);
+  EXPECT_CONVERGES(sky, player);
+}
+
 TEST(Lines, MotionThatCannotBePredictedTakesNoMoreBytesThanPoints) {
   Sky sky;
   const Player& follower = sky.join({}, {.latency = 20ms});
@@ -205,10 +265,7 @@ TEST(Lines, MotionThatCannotBePredictedTakesNoMoreBytesThanPoints) {
   Random random(1);
   const auto any = [&](double most) { return static_cast<float>(random.between(-most, most)); };
   for (int made = 0; made < 200; ++made) sky.game().create(At{any(30), any(30)});
-  for (int tick = 0; tick < 150; ++tick, sky.tick()) {
-    for (const auto kite : sky.game().entities())
-      kite.replace(At{kite.get<At>().x + any(0.3), kite.get<At>().y + any(0.3)});
-  }
+  for (int tick = 0; tick < 150; ++tick) jolt_all(sky, random);
   EXPECT_LT(follower.client->stats().bytes_received, old.client->stats().bytes_received);
 }
 
@@ -276,7 +333,7 @@ TEST(Golden, LinesAreLaidOutAsDocumented) {
   sky.fly(kite, {0.125F, 0}, 8);
   sky.tick();
   EXPECT_THAT(states,
-              ElementsAre("00 00 00 0f 08 06 12 80 09 40 00", "01 00 00 c8 20 c8 02 10 00 00", "00 00 00 c8 00 00 00"));
+              ElementsAre("00 00 00 0f 08 06 12 80 09 40", "01 00 00 c8 20 c8 02 10 00 00", "00 00 00 c8 00 00 00"));
 }
 
 }  // namespace
