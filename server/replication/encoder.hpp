@@ -13,7 +13,7 @@ namespace tickflock::replication {
 /// Has each block written once in a tick, for all the clients that need it.
 ///
 /// While several threads send, each has a *helper* Encoder of its own. It reads the blocks that the main one has
-/// prepared, and keeps to itself any others that it has to write. So no thread writes what another reads.
+/// prepared, and keeps to itself any others that it has to write. So they share only one atomic flag.
 class Encoder {
  public:
   /// With `main` it is a helper.

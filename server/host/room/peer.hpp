@@ -65,7 +65,7 @@ class Peer {
   /// send() has nothing to do in this tick.
   [[nodiscard]] bool is_at_rest(Tick tick, Time now) const {
     return now < rest_until_ && tick < rest_until_tick_ && !interest_.is_stirred() && !shared_.paused &&
-           symbols_told_ == replicator_.texts().symbols().size();
+           symbols_told_ >= replicator_.texts().symbols().size();
   }
   /// A packet may have come, or the connection may have to be checked.
   [[nodiscard]] bool may_have_to_listen(Time now) const {

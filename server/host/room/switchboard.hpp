@@ -10,9 +10,9 @@ namespace tickflock::host {
 
 /// Has a room's peers receive and send in each tick. It passes over those at rest, and shares the others among a Crew.
 ///
-/// A peer decrypts, takes acknowledgements, encodes, encrypts and sends without writing to anything that another peer
-/// reads. All else is done on the room's own thread, in the order of the sessions. So every client is sent the same
-/// bytes, however many threads there are.
+/// A peer decrypts, takes acknowledgements, encodes, encrypts and sends without changing what any other peer is sent.
+/// All else is done on the room's own thread, in the order of the sessions. So every client is sent the same bytes,
+/// however many threads there are.
 class Switchboard {
  public:
   /// With no crew, it works alone.

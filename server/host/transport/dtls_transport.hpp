@@ -10,7 +10,7 @@
 namespace tickflock::host {
 
 /// A native client's connection. The gate owns it during the handshake, and its room afterwards, so each room
-/// encrypts and sends on its own thread.
+/// encrypts and sends on its own threads.
 class DtlsTransport final : public Transport {
  public:
   DtlsTransport(SSL_CTX& context, UdpSocket& socket, UdpDirectory& directory)

@@ -28,8 +28,8 @@ struct Binding {
 
 }  // namespace detail
 
-/// The entities that a client holds. Each has only values that the server had, and never goes back in time.
-/// That of a Scene has the values to draw instead.
+/// The entities that a client holds. Each has only values that the server had, within any field's tolerance, and never
+/// goes back in time. That of a Scene has the values to draw instead.
 class Replica {
  public:
   class Changes;
@@ -128,7 +128,7 @@ class Replica {
 
   /// The newest tick that it has heard of.
   [[nodiscard]] Tick tick() const;
-  /// Whether it holds all of that tick, and so is exactly what the server had then.
+  /// Whether it holds all of that tick, and so is what the server had then, within any tolerance.
   [[nodiscard]] bool whole() const;
 
   /// The entity spawned or came into view, with all its components.
