@@ -45,8 +45,8 @@ Predictor::Predictor(Session& session, const detail::Rules& rules)
       effect_slack_(protocol::ticks_in(protocol::input_hold_seconds, session.welcome.tick_rate)),
       world_(rules, session.data, session.welcome),
       scenery_(session.data, world_),
-      snapshots_(
-          static_cast<std::size_t>(2 * protocol::max_input_lead(std::min(session.welcome.tick_rate, protocol::max_tick_rate)))),
+      snapshots_(static_cast<std::size_t>(
+          2 * protocol::max_input_lead(std::min(session.welcome.tick_rate, protocol::max_tick_rate)))),
       on_slice_(session.slice_received.subscribe(
           [this](Tick tick, const wire::PredictedSlice& slice) { states_.add(tick, slice); })) {}
 

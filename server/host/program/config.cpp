@@ -110,7 +110,8 @@ void add_operation_flags(Flags& flags, Config& config) {
 Flags yielding_flags(Config& config) {
   Flags flags;
   flags.section("World");
-  flags.number("--send-rate", config.room.send_rate, 0, protocol::max_tick_rate, "Ticks a second that clients are sent; 0 is all");
+  flags.number("--send-rate", config.room.send_rate, 0, protocol::max_tick_rate,
+               "Ticks a second that clients are sent; 0 is all");
   flags.section("Network");
   flags.text("--trusted-proxies", config.trusted_proxies, "LIST",
              "Addresses and networks whose forwarding headers are believed", [](const std::string& text) {
