@@ -19,9 +19,7 @@ class Stopping(TroubledCase):
             copy = self.folder / f"copy-of-{room}"
             copy.mkdir()
             (copy / "main.save").write_bytes((self.data / f"{room}.save").read_bytes())
-            server = self.server("--data-dir", copy)
-            wait_for(lambda: server.rooms()["main"]["entities"] != 0, f"the entities of {room} to be counted")
-            self.assertEqual(server.rooms()["main"]["entities"], 3, room)
+            self.assertEqual(self.server("--data-dir", copy).rooms()["main"]["entities"], 3, room)
 
     def test_every_room_is_saved_although_one_never_ends_its_tick_and_two_their_teardown(self):
         server = self.saving_server("--threads", 2)

@@ -90,6 +90,7 @@ void LiveRoom::open(const Open& open) {
   status_.open = true;
   status_.last_tick = status_.last_tick.value_or(now);
   status_.busy_since.reset();
+  publish_contents();
 }
 
 void LiveRoom::set_paused(bool paused) {
@@ -135,14 +136,7 @@ void LiveRoom::turn() {
   publish(start, ticks);
 }
 
-void LiveRoom::publish(Time start, bool ticked) {
-  const Time end = Clock::now();
-  const std::uint64_t skipped = schedule_.advance(end);
-  last_cost_ = end - start;
-  if (overload_.observe(end, skipped)) report_overload(last_cost_);
-  const std::lock_guard lock(mutex_);
-  status_.busy_since.reset();
-  status_.overloaded = overload_.overloaded();
+void LiveRoom::publish_contents() {
   status_.tick = room_->current_tick();
   status_.clients = room_->connected();
   const auto& sessions = room_->sessions();
@@ -153,8 +147,19 @@ void LiveRoom::publish(Time start, bool ticked) {
   }
   status_.sessions = sessions.size();
   status_.entities = room_->simulation().world().entity_count();
-  status_.paused = paused_;
   status_.running_match = room_->running_match();
+}
+
+void LiveRoom::publish(Time start, bool ticked) {
+  const Time end = Clock::now();
+  const std::uint64_t skipped = schedule_.advance(end);
+  last_cost_ = end - start;
+  if (overload_.observe(end, skipped)) report_overload(last_cost_);
+  const std::lock_guard lock(mutex_);
+  status_.busy_since.reset();
+  status_.overloaded = overload_.overloaded();
+  status_.paused = paused_;
+  publish_contents();
   totals_.traffic = room_->traffic();
   totals_.commands = room_->commands();
   totals_.inputs = room_->input_counts();

@@ -78,6 +78,8 @@ class LiveRoom {
  private:
   void set_busy(Time since);
   void take_inbox(Time now);
+  /// What the room holds, for other threads to read. The caller has locked the mutex.
+  void publish_contents();
   void publish(Time start, bool ticked);
   void sample();
   void report_overload(Duration cost) const;

@@ -37,6 +37,24 @@ TEST_F(SavingServer, AFailedRoomOpensFromItsSaveWithoutThePlayersThatItSentAway)
   EXPECT_EQ(service.counters().sessions, 1);
 }
 
+TEST(LiveRoom, ReportsWhatWasRestoredBeforeItsFirstTick) {
+  Counters counters;
+  const auto game = detail::define_game<lab::Types>([](auto& world) { world.game.create(lab::Count{7}); });
+  Room earlier(game, {}, {"den"}, counters);
+  for (int tick = 0; tick < 5; ++tick) earlier.tick(Clock::now());
+  RoomState saved;
+  earlier.capture(saved);
+  saved.sessions.push_back({.player = 1, .account = "ann"});
+
+  LiveRoom room("den", 30, {}, std::nullopt);
+  room.open([&](const std::string& name, const RoomPlan& /*plan*/) {
+    return std::make_unique<Room>(game, RoomSettings(), Room::Start{.name = name, .saved = &saved}, counters);
+  });
+  EXPECT_EQ(room.status().tick, 5);
+  EXPECT_EQ(room.status().entities, 1);
+  EXPECT_EQ(room.status().sessions, 1);
+}
+
 TEST(Saver, CanTellWhetherThereWasASaveToDelete) {
   const Folder data;
   std::filesystem::create_directory(data.folder);
