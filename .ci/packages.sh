@@ -28,7 +28,8 @@ test_packages=(
   python3-jwt python3-cryptography python3-yaml
 )
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
-lint_packages=(git clang-format-19 clang-tidy-19 shellcheck black flake8 mypy python3-jwt)
+# From version 22, clang-tidy passes over the libraries' headers, which takes less than half of the time.
+lint_packages=(git clang-format-19 clang-tidy-22 shellcheck black flake8 mypy python3-jwt)
 
 as_root() {
   if ((EUID == 0)); then

@@ -17,7 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "tickflock" / "tidy"
-TIDY = "clang-tidy-19"
+TIDY = "clang-tidy-22"
 SETTINGS = ROOT / ".clang-tidy"
 # Each contestant of a benchmark has the same names, so these files are checked one by one.
 BENCHMARKS = ROOT / "tests" / "bench"
