@@ -2,7 +2,7 @@ add_library(simulation OBJECT main.cpp racing.cpp scenario.cpp trading.cpp)
 target_link_libraries(simulation PUBLIC tickflock::testing tickflock_cli movers_game race_schema bazaar_schema spdlog::spdlog tickflock_internal)
 tickflock_program(simulate LINKS simulation)
 # A sanitizer makes each seed ten times as slow.
-add_test(NAME simulation COMMAND tickflock-simulate --seeds $<IF:$<CONFIG:Release>,300,100>)
+add_test(NAME simulation COMMAND tickflock-simulate --threads 2 --seeds $<IF:$<CONFIG:Release>,300,100>)
 set_tests_properties(simulation PROPERTIES PROCESSORS 2)
 
 # Builds the simulation with one line of the engine changed, and expects it to notice. The changed file is linked
