@@ -33,9 +33,15 @@ function(tickflock_e2e name)
   set_tests_properties(e2e.${name} PROPERTIES TIMEOUT 900 LABELS "e2e;${ARGN}" ENVIRONMENT "TICKFLOCK_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 endfunction()
 
+add_subdirectory(simulation)
+
+# Under a sanitizer, the tests from here on take longer to optimise than that would save.
+if(NOT TICKFLOCK_LIBFUZZER)
+  add_compile_options($<$<CONFIG:Debug>:-O0>)
+endif()
+
 add_subdirectory(fuzz)
 add_subdirectory(server/ecs)
-add_subdirectory(simulation)
 
 tickflock_test(engine_tests
   SOURCES client-sim/bad_paths_test.cpp client-sim/bots_test.cpp client-sim/clock_test.cpp client-sim/export_test.cpp
