@@ -7,6 +7,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -48,19 +49,27 @@ class Target:
     inputs: set[Path] = field(default_factory=set)
 
 
+def sources_in(compiled: Path) -> list[Path]:
+    """A unity file, which CMake writes to compile several sources as one, stands for those sources."""
+    if compiled.parent.name != "Unity":
+        return [compiled]
+    return [Path(name) for name in re.findall(r'#include "(.+)"', compiled.read_text())]
+
+
 def targets(build: Path) -> list[Target]:
     """Our own sources, gathered by their target and flags. The largest come first, so that the cores end together."""
     inputs = dependencies(build)
     found: dict[tuple[str, tuple[str, ...]], Target] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        source = Path(entry["file"])
-        if source.is_relative_to(build):
+        compiled = Path(entry["file"])
+        sources = [source for source in sources_in(compiled) if not source.is_relative_to(build)]
+        if not sources:
             continue
         _compiler, *flags, _o, output, _c, _source = shlex.split(entry["command"])
-        key = (output if source.parent == BENCHMARKS else output.split(".dir/")[0], tuple(flags))
+        key = (output if compiled.parent == BENCHMARKS else output.split(".dir/")[0], tuple(flags))
         target = found.setdefault(key, Target(*key))
-        target.sources.append(source)
-        target.inputs.update([source, *inputs[output]])
+        target.sources += sources
+        target.inputs.update(sources, set(inputs[output]) - {compiled})
     return sorted(found.values(), key=lambda target: -len(target.sources))
 
 
