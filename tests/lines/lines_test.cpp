@@ -124,6 +124,17 @@ TEST(Lines, AnEntityOnItsLineCostsOnlyHeartbeatsAndStillChangesInEveryTick) {
   EXPECT_EQ(player.client->stats().updates - updates, 60);
 }
 
+TEST(Lines, AHeartbeatThatFallsBetweenTwoSendsTakesTheEarlier) {
+  Sky sky({.tick_rate = 60, .world_size = 256, .cell_size = 256, .send_rate = 6});
+  const Player& player = sky.join();
+  const auto kite = sky.game().create(At{1, 1});
+  sky.fly(kite, {0.125F, 0}, 60);
+  int packets = 0;
+  player.path->to_client = [&](const Packet&) { return ++packets != 0; };
+  sky.fly(kite, {0.125F, 0}, 120);
+  EXPECT_EQ(packets, 12);
+}
+
 TEST(Lines, TheServerCountsTheUpdatesThatItDoesNotSend) {
   for (const unsigned send_rate : {0, 10}) {
     Sky sky({.world_size = 256, .send_rate = send_rate});

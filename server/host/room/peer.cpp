@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <tickflock/detail/send_schedule.hpp>
 
 #include "protocol/base/assert.hpp"
 #include "protocol/wire/line_format.hpp"
@@ -147,7 +148,11 @@ bool Peer::has_news() const {
 // before, which nothing else would repeat.
 Tick Peer::heartbeat_tick() const {
   if (!interest_.is_in_motion() && interest_.relied_on() == 0) return std::numeric_limits<Tick>::max();
-  return last_sent_tick_ + protocol::ticks_in(to_seconds(protocol::heartbeat_interval), shared_.settings.tick_rate);
+  const RoomSettings& settings = shared_.settings;
+  const Tick latest =
+      last_sent_tick_ + protocol::ticks_in(to_seconds(protocol::heartbeat_interval), settings.tick_rate);
+  return std::max(last_sent_tick_ + 1,
+                  detail::SendSchedule(settings.tick_rate, settings.send_rate).at_or_before(latest));
 }
 
 bool Peer::is_heartbeat_due(Tick tick, Time now) const {
