@@ -20,7 +20,7 @@ Word velocity_of(const Field& field, double from, double to) {
 }  // namespace
 
 ComponentLines::ComponentLines(const Type& type, const Tick& now, ChangeSink& changes)
-    : type_(type), now_(now), changes_(changes), bends_(type.layout.line_count), resting_values_(bends_.size()) {
+    : type_(type), now_(now), changes_(changes), bends_(type.layout.line_count), last_values_(bends_.size()) {
   std::uint64_t widest = 0;
   for_each_lined(type, [&](const Field& field, std::size_t /*at*/) {
     fields_.push_back(&field);
@@ -113,6 +113,11 @@ void ComponentLines::correct(std::uint32_t slot, std::span<const double> values)
   begin_again(slot, values, !is_doubtful && !is_too_fast);
 }
 
+std::span<const double> ComponentLines::last_values(std::uint32_t slot) {
+  for (std::size_t at = 0; at < fields_.size(); ++at) last_values_[at] = axes_[(slot * fields_.size()) + at].last;
+  return last_values_;
+}
+
 void ComponentLines::stop(std::uint32_t slot) {
   Head& head = heads_[slot];
   if (head.is_moving) head.is_erratic = age(slot) <= 1;
@@ -120,11 +125,10 @@ void ComponentLines::stop(std::uint32_t slot) {
   for (std::size_t at = 0; at < fields_.size(); ++at) {
     const std::size_t place = (slot * fields_.size()) + at;
     trends_[place] = 0;
-    resting_values_[at] = axes_[place].last;
     is_exact = is_exact && axes_[place].origin == round_to_word(axes_[place].last);
   }
   if (is_exact) return;
-  begin_again(slot, resting_values_, false);
+  begin_again(slot, last_values(slot), false);
   stopped_.push_back(slot);
 }
 
@@ -154,6 +158,11 @@ void ComponentLines::end_tick() {
     protocol::for_each_bit(bits & ~moved_.word(index), [&](std::uint32_t low) { stop((index * 64) + low); });
   });
   std::swap(moved_, was_moving_);
+  for (const std::uint32_t slot : renewed_) {
+    const bool has_a_past = slot < heads_.size() && is_moving(slot) && age(slot) != 0;
+    if (has_a_past) begin_again(slot, last_values(slot), true);
+  }
+  renewed_.clear();
   for (const std::uint32_t slot : jumped_) heads_[slot].has_jumped = false;
   jumped_.clear();
 }
@@ -173,6 +182,10 @@ Lines::Lines(const Schema& schema, const Tick& now, ChangeSink& changes) : now_(
 
 void Lines::jump(std::uint32_t slot) {
   for (ComponentLines& component : components_) component.jump(slot);
+}
+
+void Lines::renew(std::uint32_t slot) {
+  for (ComponentLines& component : components_) component.renew(slot);
 }
 
 void Lines::end_tick() {

@@ -75,15 +75,19 @@ class World : public RoomControl {
 
   /// From now on only these may see the entity. At first everyone may.
   void show(typename Game::Entity entity, const Viewers& viewers) {
-    if (entity.alive() && stage_.sight.show(entity.id(), viewers)) stage_.changes.reconsider(entity.id());
+    if (!entity.alive() || !stage_.sight.show(entity.id(), viewers)) return;
+    stage_.changes.reconsider(entity.id());
+    if (stage_.lines) stage_.lines->renew(entity.id().slot());
   }
 
   /// Of those who see the entity, only these are sent its C. At first nobody is.
   template <class C>
   void show(typename Game::Entity entity, const Viewers& viewers) {
     static_assert(detail::Reflect<C>::audience == Audience::chosen, "mark this component (replicate: \"chosen\")");
-    if (entity.alive() && stage_.sight.show(entity.id(), detail::Reflect<C>::index, viewers))
-      stage_.changes.reconsider(entity.id(), detail::type_of<C>());
+    if (!entity.alive() || !stage_.sight.show(entity.id(), detail::Reflect<C>::index, viewers)) return;
+    const Type& type = detail::type_of<C>();
+    stage_.changes.reconsider(entity.id(), type);
+    if (stage_.lines && type.layout.line_count != 0) stage_.lines->of(type).renew(entity.id().slot());
   }
 
   /// Those whom the entity was last shown to.

@@ -50,6 +50,8 @@ class ComponentLines {
   void remove(std::uint32_t slot);
   /// This tick's change says nothing of the entity's velocity.
   void jump(std::uint32_t slot);
+  /// The entity's lines begin again in this tick, so that they tell a new viewer nothing of where it has been.
+  void renew(std::uint32_t slot) { renewed_.push_back(slot); }
   /// Brings those that have not moved in this tick to rest, exactly where they are.
   void end_tick();
   /// The slots that the last end_tick() has corrected.
@@ -117,6 +119,7 @@ class ComponentLines {
   [[nodiscard]] bool is_near(std::uint32_t slot, std::span<const double> values) const;
   void correct(std::uint32_t slot, std::span<const double> values);
   void stop(std::uint32_t slot);
+  [[nodiscard]] std::span<const double> last_values(std::uint32_t slot);
   /// With the velocities in `trends_`, or with none.
   void begin_again(std::uint32_t slot, std::span<const double> values, bool moves);
 
@@ -135,9 +138,9 @@ class ComponentLines {
 
   /// The entities whose values have changed in the tick that is under way, and in the last that has ended.
   ecs::detail::Bitset moved_, was_moving_;
-  std::vector<std::uint32_t> jumped_, stopped_;
+  std::vector<std::uint32_t> jumped_, renewed_, stopped_;
   std::vector<Bend> bends_;
-  std::vector<double> resting_values_;
+  std::vector<double> last_values_;
 };
 
 /// All of a world's lines.
@@ -151,6 +154,7 @@ class Lines {
   [[nodiscard]] Tick now() const { return now_; }
 
   void jump(std::uint32_t slot);
+  void renew(std::uint32_t slot);
   void end_tick();
 
  private:
