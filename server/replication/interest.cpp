@@ -218,7 +218,7 @@ void Interest::acknowledge(std::uint64_t newest, std::uint64_t applied) {
     const std::uint64_t back = newest - packet.sequence;
     if (back < 64 && ((applied >> back) & 1U) != 0) {
       for (std::size_t at = 0; at < packet.blocks; ++at) confirm(sent_blocks_[at], packet.sequence);
-    } else if (presumed_packets_ != 0) {
+    } else if (presumed_count_ != 0) {
       for (std::size_t at = 0; at < packet.blocks; ++at) give_up_on(sent_blocks_[at], packet.sequence);
     }
     sent_blocks_.pop(packet.blocks);
@@ -235,7 +235,11 @@ inline void Interest::confirm(const SentBlock& block, std::uint64_t sequence) {
   known.raise_baseline(block.version);
   if (!trust_) return;
   acknowledged_[block.handle] = block.version;
-  if (block.version == known.baseline || block.version == known.sent_version) stop_presuming(block.handle);
+  // Others' secrets make versions too. So where there are any, only the last packet with this chunk may settle it.
+  const bool holds_what_is_presumed = disclosures_
+                                          ? sequence == known.sent_sequence
+                                          : block.version == known.baseline || block.version == known.sent_version;
+  if (holds_what_is_presumed) stop_presuming(block.handle);
 }
 
 // The packet may yet come, but no acknowledgement of it will count. Unless a later one has the chunk too, it would be
@@ -260,8 +264,12 @@ void Interest::presume_up_to(std::uint64_t sequence) {
       const SentBlock& block = sent_blocks_[presumed_blocks_++];
       Known& known = known_[block.handle];
       if (packet.sequence < known.first_sequence || known.is_lone) continue;
+      if (!known.is_presumed) {
+        ++presumed_count_;
+        // It may have passed versions that only changed others' secrets, and must not go back behind those.
+        if (known.has_baseline) acknowledged_[block.handle] = known.baseline;
+      }
       known.raise_baseline(block.version);
-      if (!known.is_presumed) ++presumed_count_;
       known.is_presumed = true;
       presumed_.set(block.handle);
     }
