@@ -35,10 +35,13 @@ ChangeLog::ChangeLog(const Schema& schema, bool as_lines, std::uint32_t history_
 void ChangeLog::settle(const detail::Sight& sight) {
   rows.sight = &sight;
   ++round_;
+  end_tick_();
+}
+
+void ChangeLog::unsettle_for_secrets() {
   std::ranges::sort(secret_slots_);
   for (const std::uint32_t slot : secret_slots_) unsettle(rows.rows[slot]);
   secret_slots_.clear();
-  end_tick_();
 }
 
 // A slot's previous entity is always gone from here by now: our collectors held the slot until they reported it.

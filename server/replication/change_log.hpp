@@ -35,6 +35,8 @@ class ChangeLog final : public detail::ChangeSink {
   void open_version(Chunk& chunk);
   /// Lists the entity as unsettled, unless it is.
   void unsettle(Row& row);
+  /// Does that for the entities whose secrets have changed. They must come after all the others.
+  void unsettle_for_secrets();
   /// Those of these components, for an entity that loses them or leaves its chunk.
   void forget_patches(const Row& row, std::uint64_t components);
 

@@ -28,6 +28,18 @@ void Replicator::withdraw_symbols() {
   }
 }
 
+// A change to a secret must not make its entity cross into another cell any sooner or later.
+void Replicator::seat_unsettled() {
+  const std::size_t openly_changed = log_.unsettled_slots.size();
+  log_.unsettle_for_secrets();
+  for (std::size_t at = 0; at < log_.unsettled_slots.size(); ++at) {
+    const std::uint32_t slot = log_.unsettled_slots[at];
+    const bool is_for_secret = at >= openly_changed;
+    const bool has_stayed = seating_.settle(slot, is_for_secret);
+    if (courses_ && !(is_for_secret && has_stayed)) courses_->update(slot);
+  }
+}
+
 // Players come first, so that none is given a new chunk for what they may no longer see. Their secrets come last, since
 // those go by seats.
 void Replicator::settle() {
@@ -37,10 +49,7 @@ void Replicator::settle() {
     }
   };
   for_each_unsettled_interest(&Interest::follow_sight);
-  for (const std::uint32_t slot : log_.unsettled_slots) seating_.settle(slot);
-  if (courses_) {
-    for (const std::uint32_t slot : log_.unsettled_slots) courses_->update(slot);
-  }
+  seat_unsettled();
   for_each_unsettled_interest(&Interest::review_all_secrets);
   // Their order decides which handles are used again, and a change to a secret can bring a chunk forward.
   if (schema_.layout().secrets != 0) std::ranges::sort(log_.changed_chunks, {}, &Chunk::serial);

@@ -46,6 +46,7 @@ class Replicator {
  private:
   void end_tick();
   void withdraw_symbols();
+  void seat_unsettled();
   void settle();
   void look_along_lines();
   void update_streak(Chunk& chunk);

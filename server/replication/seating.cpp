@@ -67,45 +67,51 @@ void set_secrets(Chunk& chunk, std::uint32_t seat, bool has_secrets) {
 
 }  // namespace
 
-void Seating::settle(std::uint32_t slot) {
+bool Seating::settle(std::uint32_t slot, bool keeps_cell) {
   Row& row = rows_.rows[slot];
   const bool reshaped = row.reshaped;
   row.unsettled = row.reshaped = row.jumped = false;
   if (row.present == 0) row.jumps = 0;
   const std::optional<Gate> gate = detail::gate_of(schema_, rows_.exposure_of(row));
-  if (!gate) return vacate(row);
+  if (!gate) {
+    vacate(row);
+    return false;
+  }
 
   if (gate->is_open() && !rows_.sight->sets_views()) make_symbols(row);
-  Cell& cell = cell_for(row, *gate);
+  Cell& cell = cell_for(row, *gate, keeps_cell);
   Chunk* chunk = row.chunk;
   if (chunk != nullptr && chunk->lone) {
-    if (!is_at(*chunk, cell, *gate)) move_lone_chunk(*chunk, cell, *gate);
-    return stay(row, reshaped);
+    const bool is_there = is_at(*chunk, cell, *gate);
+    if (!is_there) move_lone_chunk(*chunk, cell, *gate);
+    stay(row, reshaped);
+    return is_there;
   }
   const std::optional<std::uint16_t> bits = row.lone ? std::nullopt : scales_.bits_of(row);
   if (bits && chunk != nullptr && is_at(*chunk, cell, *gate) && !reshaped &&
       chunk->bits - row.bits + *bits <= chunk_bits) {
     chunk->bits = chunk->bits - row.bits + *bits;
     row.bits = *bits & max_row_bits;
-    return stay(row, false);
+    stay(row, false);
+    return true;
   }
   vacate(row);
   row.lone = !bits;
   row.bits = bits.value_or(0) & max_row_bits;
   place(row, bits ? chunk_with_room(cell, *gate, *bits) : make_chunk(cell, *gate, true));
+  return false;
 }
 
-Cell& Seating::cell_for(const Row& row, const Gate& gate) {
+Cell& Seating::cell_for(const Row& row, const Gate& gate, bool keeps_cell) {
   if (gate.only != 0) return grid_.hidden(gate.only);
   const Type* position = schema_.position();
   if (position == nullptr || ((row.present >> position->layout.component) & 1U) == 0) return grid_.nowhere();
   const Word x = rows_.sent_word(row.id.slot(), *position, position->ground[0]);
   const Word y = rows_.sent_word(row.id.slot(), *position, position->ground[1]);
-  const bool is_in_margin =
-      row.chunk != nullptr && row.chunk->cell->place.in_world() && row.chunk->bounds.contains(x, y);
+  const bool is_in_world = row.chunk != nullptr && row.chunk->cell->place.in_world();
   // For one that moves along a line, Courses has made use of the margin in choosing this tick.
-  const bool stays =
-      is_in_margin && !(rows_.is_lined(*position) && rows_.lines->of(*position).is_moving(row.id.slot()));
+  const bool may_use_margin = !(rows_.is_lined(*position) && rows_.lines->of(*position).is_moving(row.id.slot()));
+  const bool stays = is_in_world && (keeps_cell || (may_use_margin && row.chunk->bounds.contains(x, y)));
   return stays ? *row.chunk->cell : grid_.containing(x, y);
 }
 

@@ -22,15 +22,16 @@ class Seating {
         scales_(schema, log.rows),
         first_version_(first_version) {}
 
-  /// Gives the entity in this ECS slot the seat that it now needs: the same one, another, or none.
-  void settle(std::uint32_t slot);
+  /// Gives the entity in this ECS slot the seat that it now needs: the same one, another, or none. Returns
+  /// whether it is where it was. `keeps_cell` is for one whose position has had no part in unsettling it.
+  bool settle(std::uint32_t slot, bool keeps_cell);
   /// Takes an empty chunk away from its cell and its subscribers.
   void retire(Chunk& chunk);
 
  private:
   using Gate = detail::Gate;
 
-  Cell& cell_for(const Row& row, const Gate& gate);
+  Cell& cell_for(const Row& row, const Gate& gate, bool keeps_cell);
   void make_symbols(const Row& row);
   void stay(const Row& row, bool is_placed_again);
   void vacate(Row& row);
