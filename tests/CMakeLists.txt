@@ -7,6 +7,7 @@ tickflock_add_schema(race_schema support/race.fbs)
 tickflock_add_schema(bazaar_schema support/bazaar.fbs)
 tickflock_add_schema(club_schema support/club.fbs)
 tickflock_add_schema(spies_schema support/spies.fbs)
+tickflock_add_schema(scouts_schema support/scouts.fbs)
 tickflock_add_schema(flight_schema support/flight.fbs)
 tickflock_add_schema(gliding_schema support/gliding.fbs)
 add_library(test_main STATIC support/main.cpp)
@@ -57,7 +58,8 @@ tickflock_test(line_tests SOURCES lines/drawing_test.cpp lines/lines_test.cpp li
                LINKS tickflock::testing flight_schema gliding_schema)
 tickflock_test(data_tests SOURCES data/compounds_test.cpp data/large_entities_test.cpp data/three_dimensions_test.cpp
                LINKS tickflock::testing bazaar_schema)
-tickflock_test(sight_tests SOURCES sight/sight_test.cpp sight/two_worlds_test.cpp LINKS tickflock::testing bazaar_schema spies_schema)
+tickflock_test(sight_tests SOURCES sight/sight_test.cpp sight/two_worlds_test.cpp
+               LINKS tickflock::testing bazaar_schema scouts_schema spies_schema)
 tickflock_test(match_tests SOURCES matches/churn_test.cpp matches/control_test.cpp matches/jobs_test.cpp
                matches/matchmaking_test.cpp matches/support.cpp
                LINKS tickflock::testing club_schema)

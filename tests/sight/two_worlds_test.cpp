@@ -1,4 +1,6 @@
 // Runs two worlds that differ only in what is hidden from one player, and compares every packet that this player gets.
+#include <scouts.hpp>
+
 #include "tests/data/support.hpp"
 #include "tests/sight/support.hpp"
 #include "tests/support/versions.hpp"
@@ -155,6 +157,75 @@ Packets with_hidden_lists(const Watcher& watcher, std::uint64_t secret) {
   return scene.packets;
 }
 
+/// Entities cross cells along their lines, while their secrets come, change and go.
+Packets with_secrets_on_lines(const Watcher& watcher, std::uint64_t secret) {
+  using namespace scouts;
+  Watched<Types> scene(watcher);
+  Random hidden(secret);
+  Random& open = scene.open;
+  std::vector<Game::Entity> walkers(80);
+  std::vector<At> steps(walkers.size());
+  for (auto& walker : walkers) walker = scene.world().game.create(At{});
+
+  scene.play([&] {
+    steps[open.below(80)] = {coordinate(open, -1, 1), coordinate(open, -1, 1)};
+    for (std::size_t at = 0; at < walkers.size(); ++at) {
+      const At from = walkers[at].get<At>();
+      walkers[at].replace(
+          At{std::clamp(from.x + steps[at].x, -99.F, 99.F), std::clamp(from.y + steps[at].y, -99.F, 99.F)});
+    }
+    for (std::uint32_t count = hidden.below(20); count > 0; --count) {
+      const auto walker = any_of(walkers, hidden);
+      walker.replace(Orders{word(hidden)}).replace(Charge{coordinate(hidden, 0, 1)});
+      scene.world().show<Charge>(walker, others(hidden));
+      if (hidden.chance(0.3)) walker.remove<Orders>();
+    }
+  });
+  return scene.packets;
+}
+
+/// An entity and a component begin to move while they are hidden. Both are in the same place when they are shown.
+Packets with_a_hidden_start(const Watcher& watcher, int start) {
+  using namespace scouts;
+  Watched<Types> scene(watcher);
+  World<Types>& world = scene.world();
+  const auto lurker = world.game.create(At{});
+  const auto tower = world.game.create(At{}, Charge{});
+  world.show(lurker, Viewers::nobody());
+
+  int tick = 0;
+  scene.play([&] {
+    const float gone = static_cast<float>(std::max(++tick, start)) / 8;
+    lurker.replace(At{gone, 0});
+    tower.replace(Charge{gone}).replace(Rank{tick});
+    if (tick == 80) world.show(lurker, Viewers::everyone());
+    if (tick == 90) world.show<Charge>(tower, Viewers::everyone());
+  });
+  return scene.packets;
+}
+
+/// A link that has been clean loses the packet with an entity's first open change in seconds.
+Packets with_one_loss(bool secret_changes) {
+  using namespace scouts;
+  Fixture<Types> scene([](World<Types>&) {}, world_of(256));
+  const auto tower = scene.world().game.create(At{}, Rank{}, Charge{});
+  Player& player = scene.connect({}, steady_link);
+  Packets packets;
+  bool loses = false;
+  player.path->to_client = [&](const Packet& packet) {
+    packets.push_back(packet);
+    return !loses;
+  };
+  for (int tick = 0; tick < 2 * ticks; ++tick) {
+    if (secret_changes) tower.replace(Charge{static_cast<float>(tick % 2)});
+    loses = tick == ticks;
+    if (loses) tower.replace(Rank{1});
+    scene.tick();
+  }
+  EXPECT_CONVERGES(scene, player);
+  return packets;
+}
+
 /// The place of the first packet that differs, or -1.
 std::ptrdiff_t first_difference(const Packets& a, const Packets& b) {
   EXPECT_GT(a.size(), ticks / 4U);
@@ -177,6 +248,20 @@ TEST_P(TwoWorlds, NorDoesWhatLiesOutsideAViewThatTheGameSets) {
 TEST_P(TwoWorlds, NorDoHiddenListsOfAnySize) {
   const Watcher watcher{GetParam(), 2};
   EXPECT_EQ(first_difference(with_hidden_lists(watcher, 100), with_hidden_lists(watcher, 200)), -1);
+}
+
+TEST_P(TwoWorlds, NorDoTheSecretsOfEntitiesThatFollowLines) {
+  for (const Watcher watcher : {Watcher{GetParam(), 1}, Watcher{GetParam(), 2}})
+    EXPECT_EQ(first_difference(with_secrets_on_lines(watcher, 100), with_secrets_on_lines(watcher, 200)), -1);
+}
+
+TEST_P(TwoWorlds, ALineDoesNotTellWhatHappenedBeforeItWasShown) {
+  const Watcher watcher{GetParam(), 2};
+  EXPECT_EQ(first_difference(with_a_hidden_start(watcher, 20), with_a_hidden_start(watcher, 50)), -1);
+}
+
+TEST(TwoWorldsTest, ALossIsMendedAlikeWhetherOrNotSecretsHaveBeenChanging) {
+  EXPECT_TRUE(with_one_loss(false) == with_one_loss(true));
 }
 
 TEST(TwoWorldsTest, NoticesALeak) {
