@@ -6,7 +6,11 @@
 namespace tickflock::ecs::detail {
 
 Core::Core(std::string_view name, std::span<const ComponentType> types, std::span<Pool> pools)
-    : stride_(stride_for(types.size())), name_(name), types_(types), pools_(pools) {}
+    : stride_(stride_for(types.size())),
+      name_(name),
+      types_(types),
+      pools_(pools),
+      lifetime_(std::make_shared<char>()) {}
 
 Core::~Core() {
   // A component's destructor may hold a Link, a Subscription or a Collector, which must find nothing left to do.

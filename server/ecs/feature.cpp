@@ -4,6 +4,8 @@
 namespace tickflock::ecs {
 
 // Last first, because a system may refer to one added before it.
+Feature::Feature(std::string name) : name_(std::move(name)) {}
+
 Feature::~Feature() {
   while (!children_.empty()) children_.pop_back();
 }

@@ -92,6 +92,16 @@ void Core::search_all_of(const GroupState& group, std::size_t component, std::st
        "a member may lack it; add it to all_of");
 }
 
+void Core::add_trigger(CollectorState& collector, const Pattern& pattern, bool on_added, bool on_removed) {
+  GroupState& members = group(pattern);
+  collector.triggers.push_back({&members, on_added, on_removed});
+  // Saves know a collector by this name, so its form is fixed.
+  if (!collector.name.empty()) collector.name += ", ";
+  if (on_added) collector.name += on_removed ? "added_or_" : "added ";
+  if (on_removed) collector.name += "removed ";
+  collector.name += describe(members.pattern);
+}
+
 void Core::attach(CollectorState& collector) {
   collector.core = this;
   collector.collected.grow(capacity_);

@@ -48,6 +48,20 @@ std::string Core::describe(const Pattern& pattern) const {
   return text.empty() ? "all_of()" : text;
 }
 
+std::vector<SetInfo> Core::describe_groups() const {
+  std::vector<SetInfo> all;
+  all.reserve(groups_.size());
+  for (const auto& each : groups_) all.push_back({describe(each->pattern), each->size});
+  return all;
+}
+
+std::vector<SetInfo> Core::describe_collectors() const {
+  std::vector<SetInfo> all;
+  all.reserve(collectors_.size());
+  for (const CollectorState* each : collectors_) all.push_back({each->name, each->collected.count()});
+  return all;
+}
+
 std::string Core::leak_report() const {
   const std::vector<Handle> leaks = retained();
   std::string report;

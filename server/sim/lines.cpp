@@ -184,6 +184,8 @@ void Lines::jump(std::uint32_t slot) {
   for (ComponentLines& component : components_) component.jump(slot);
 }
 
+void ComponentLines::renew(std::uint32_t slot) { renewed_.push_back(slot); }
+
 void Lines::renew(std::uint32_t slot) {
   for (ComponentLines& component : components_) component.renew(slot);
 }

@@ -62,6 +62,13 @@ void Sight::attach_view(PlayerId player, ecs::EntityId id, float width, float he
   sets_views_ = true;
 }
 
+void Sight::forget(ecs::EntityId id) { entities_.erase(id); }
+void Sight::forget(PlayerId player) { players_.erase(player); }
+
+void Sight::forget_unless(const std::function<bool(ecs::EntityId)>& is_alive) {
+  std::erase_if(entities_, [&](const auto& each) { return !is_alive(each.first); });
+}
+
 const EntitySight* Sight::find(ecs::EntityId id) const {
   const auto found = entities_.find(id);
   return found != entities_.end() ? &found->second : nullptr;

@@ -97,7 +97,10 @@ int host::replay_command(const detail::Program& program, std::span<char*> argume
   return 0;
 }
 
-int detail::run_server(const Program& program, std::span<char*> arguments) {
+int detail::run_server(const std::string& name, const std::string& description, const GameDefinition& game,
+                       const Flags& flags, Page page, const std::string& page_policy, const JobHandlers& jobs,
+                       std::span<char*> arguments) {
+  const Program program{name, description, game, flags, page, page_policy, jobs};
   return run_program(program.name, [&] {
     const std::string_view command = arguments.size() > 1 ? arguments[1] : "";
     if (command == "health") return host::health_command(program, arguments.subspan(2));

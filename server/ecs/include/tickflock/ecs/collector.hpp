@@ -20,21 +20,19 @@ class Collector {
 
   Collector(Ctx& context, const std::vector<typename Ctx::Trigger>& triggers) : context_(context) {
     detail::Core& core = detail::Access::core(context_);
-    for (const auto& trigger : triggers) {
-      detail::GroupState& group = core.group(detail::Access::pattern(trigger.matcher));
-      state_.triggers.push_back({&group, trigger.on_added, trigger.on_removed});
-      // Saves know a collector by this name, so its form is fixed.
-      if (!state_.name.empty()) state_.name += ", ";
-      if (trigger.on_added) state_.name += trigger.on_removed ? "added_or_" : "added ";
-      if (trigger.on_removed) state_.name += "removed ";
-      state_.name += core.describe(group.pattern);
-    }
+    for (const auto& trigger : triggers)
+      core.add_trigger(state_, detail::Access::pattern(trigger.matcher), trigger.on_added, trigger.on_removed);
     core.attach(state_);
   }
 
   template <class... Ms>
-  explicit Collector(Ctx& context, detail::When<Ms>... triggers)
-      : Collector(context, std::vector<typename Ctx::Trigger>{std::move(triggers)...}) {}
+  explicit Collector(Ctx& context, detail::When<Ms>... triggers) : context_(context) {
+    detail::Core& core = detail::Access::core(context_);
+    (core.add_trigger(state_, detail::Access::pattern<typename Ctx::Matcher>(triggers.matcher), triggers.on_added,
+                      triggers.on_removed),
+     ...);
+    core.attach(state_);
+  }
 
   Collector(const Collector&) = delete;
   Collector& operator=(const Collector&) = delete;

@@ -13,12 +13,6 @@
 
 namespace tickflock::ecs {
 
-/// The name and size of a group or a collector, for tools.
-struct SetInfo {
-  std::string name;
-  std::size_t size;
-};
-
 /// Owns entities that may have these components: `using Game = Context<"Game", Position, Sprite>`.
 ///
 /// Contexts share nothing, so each may belong to a different thread.
@@ -161,17 +155,8 @@ class Context {
         [this, handler = std::move(handler)](detail::GroupState& state) mutable { handler(Group(*this, state)); });
   }
 
-  [[nodiscard]] std::vector<SetInfo> groups() const {
-    std::vector<SetInfo> all;
-    for (const auto& group : core_.groups()) all.push_back({core_.describe(group->pattern), group->size});
-    return all;
-  }
-
-  [[nodiscard]] std::vector<SetInfo> collectors() const {
-    std::vector<SetInfo> all;
-    for (const auto* collector : core_.collectors()) all.push_back({collector->name, collector->collected.count()});
-    return all;
-  }
+  [[nodiscard]] std::vector<SetInfo> groups() const { return core_.describe_groups(); }
+  [[nodiscard]] std::vector<SetInfo> collectors() const { return core_.describe_collectors(); }
 
  private:
   using Access = detail::Access;

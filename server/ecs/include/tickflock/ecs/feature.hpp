@@ -29,7 +29,7 @@ class Feature : public System {
     SystemTiming timing;
   };
 
-  explicit Feature(std::string name) : name_(std::move(name)) {}
+  explicit Feature(std::string name);
   ~Feature() override;
 
   /// Constructs a system, named after its type, or a feature.

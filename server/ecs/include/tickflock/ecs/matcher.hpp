@@ -25,8 +25,8 @@ struct Match<List<All...>, List<Any...>, List<None...>> {
   }
   template <class Ctx>
   static Pattern pattern() {
-    return {
-        {Ctx::template index_of<All>()...}, {Ctx::template index_of<Any>()...}, {Ctx::template index_of<None>()...}};
+    return pattern_of({Ctx::template index_of<All>()...}, {Ctx::template index_of<Any>()...},
+                      {Ctx::template index_of<None>()...});
   }
 };
 

@@ -36,55 +36,60 @@ class [[nodiscard]] Subscription {
 
 namespace detail {
 
-/// Calls handlers in the order they subscribed. A handler may subscribe, cancel or destroy the signal.
-template <class... Args>
-class Signal {
+/// The part of a Signal that does not depend on its arguments, compiled once.
+class HandlerList {
  public:
-  using Handler = std::function<void(Args...)>;
+  struct Entry {
+    virtual ~Entry() = default;
+    bool active = true;
+  };
 
-  Signal() = default;
-  Signal(const Signal&) = delete;
-  Signal& operator=(const Signal&) = delete;
-
-  /// `cancelled` runs after the handler is taken off, if the signal still exists.
-  Subscription subscribe(Handler handler, std::function<void()> cancelled = nullptr) {
-    if (!state_) state_ = std::make_shared<State>();
-    auto entry = std::make_shared<Entry>(Entry{std::move(handler)});
-    auto next = std::make_shared<Entries>(*state_->entries);
-    next->push_back(entry);
-    state_->entries = std::move(next);
-    return Subscription([weak = std::weak_ptr(state_), entry = entry.get(), cancelled = std::move(cancelled)] {
-      const auto state = weak.lock();
-      if (!state) return;
-      entry->active = false;
-      auto rest = std::make_shared<Entries>(*state->entries);
-      std::erase_if(*rest, [](const auto& other) { return !other->active; });
-      state->entries = std::move(rest);
-      if (cancelled) cancelled();
-    });
-  }
+  HandlerList() = default;
+  HandlerList(const HandlerList&) = delete;
+  HandlerList& operator=(const HandlerList&) = delete;
+  ~HandlerList();
 
   [[nodiscard]] bool empty() const { return !state_ || state_->entries->empty(); }
 
+ protected:
+  using Entries = std::vector<std::shared_ptr<Entry>>;
+
+  Subscription add(std::unique_ptr<Entry> entry, std::function<void()> cancelled);
+  /// The list is copied on write, so this one stays whole. Only for a list that is not empty.
+  [[nodiscard]] std::shared_ptr<const Entries> entries() const { return state_->entries; }
+
+ private:
+  struct State {
+    std::shared_ptr<const Entries> entries;
+  };
+
+  std::shared_ptr<State> state_;
+};
+
+/// Calls handlers in the order they subscribed. A handler may subscribe, cancel or destroy the signal.
+template <class... Args>
+class Signal : public HandlerList {
+ public:
+  using Handler = std::function<void(Args...)>;
+
+  /// `cancelled` runs after the handler is taken off, if the signal still exists.
+  Subscription subscribe(Handler handler, std::function<void()> cancelled = nullptr) {
+    return add(std::unique_ptr<Entry>(new Typed(std::move(handler))), std::move(cancelled));
+  }
+
   void emit(Args... args) const {
     if (empty()) return;
-    const auto entries = state_->entries;  // the list is copied on write, so this one stays whole
-    for (const auto& entry : *entries) {
-      if (entry->active) entry->handler(args...);
+    const std::shared_ptr<const Entries> subscribed = entries();
+    for (const std::shared_ptr<Entry>& entry : *subscribed) {
+      if (entry->active) static_cast<const Typed&>(*entry).handler(args...);
     }
   }
 
  private:
-  struct Entry {
+  struct Typed final : Entry {
+    explicit Typed(Handler own) : handler(std::move(own)) {}
     Handler handler;
-    bool active = true;
   };
-  using Entries = std::vector<std::shared_ptr<Entry>>;
-  struct State {
-    std::shared_ptr<const Entries> entries = std::make_shared<Entries>();
-  };
-
-  std::shared_ptr<State> state_;
 };
 
 }  // namespace detail

@@ -21,7 +21,9 @@ struct Program {
   JobHandlers jobs = {};
 };
 
-int run_server(const Program& program, std::span<char*> arguments);
+/// It takes a Program's parts by reference, so that a game does not compile the code that copies them.
+int run_server(const std::string& name, const std::string& description, const GameDefinition& game, const Flags& flags,
+               Page page, const std::string& page_policy, const JobHandlers& jobs, std::span<char*> arguments);
 
 }  // namespace detail
 
@@ -46,9 +48,8 @@ class Server {
   /// Returns main()'s status. `set_up` adds the game's systems to each room as it opens. It may run on any thread, and
   /// for several rooms at once, so keep a room's state, indices and subscriptions in its systems.
   int run(int argc, char** argv, std::function<void(World<Types>&)> set_up) const {
-    return detail::run_server(
-        {name_, description_, detail::define_game<Types>(std::move(set_up)), flags, page, page_policy, jobs.handlers()},
-        {argv, static_cast<std::size_t>(argc)});
+    return detail::run_server(name_, description_, detail::define_game<Types>(std::move(set_up)), flags, page,
+                              page_policy, jobs.handlers(), {argv, static_cast<std::size_t>(argc)});
   }
 
  private:

@@ -80,9 +80,7 @@ struct Stage {
   /// Empty unless the room has several threads.
   ShareOut share_out;
 
-  void note_cut(const Type& type, const Field& field) {
-    if (std::ranges::count(cut_fields, std::pair(&type, &field)) == 0) cut_fields.emplace_back(&type, &field);
-  }
+  void note_cut(const Type& type, const Field& field);
 };
 
 /// For the engine's classes that a game makes from its World.
@@ -98,6 +96,11 @@ struct ContextInfo {
   std::size_t entities;
   std::vector<ecs::SetInfo> groups, collectors;
 };
+
+std::vector<ContextInfo> describe_contexts(const ecs::detail::Core& game, const ecs::detail::Core& input);
+
+/// What the inspector calls the system that replicates a component.
+std::string replicator_name(const Type& type);
 
 class AnyWorld {
  public:

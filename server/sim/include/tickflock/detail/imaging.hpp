@@ -16,7 +16,6 @@ namespace tickflock::detail {
 
 template <class C>
 void copy_out(const ecs::detail::Column& values, WorldImage::Column& column) {
-  column.fields.resize(Reflect<C>::field_count);
   if constexpr (!ecs::Flag<C>) {
     const std::size_t count = ecs::detail::count_slots(column.slots);
     std::array<std::size_t, Reflect<C>::field_count> sizes{};
@@ -36,10 +35,7 @@ void copy_out(const ecs::detail::Column& values, WorldImage::Column& column) {
       });
     }
     std::array<std::uint8_t*, Reflect<C>::field_count> next{};
-    for (std::size_t at = 0; at < next.size(); ++at) {
-      column.fields[at].resize(sizes[at]);
-      next[at] = column.fields[at].data();
-    }
+    column.make_room(sizes, next);
     for_each_field([&]<class T>(std::size_t at, const T& field) {
       const auto put = [&](const void* bytes, std::size_t size) {
         std::memcpy(next[at], bytes, size);
@@ -87,7 +83,7 @@ void capture_image(typename Types::Game& game, std::size_t mirrors, WorldImage& 
   using Game = typename Types::Game;
   using ecs::detail::Access;
   Access::core(game).save(image.slots, mirrors);
-  image.components.resize(Types::schema().types().size());
+  image.set_type_count(Types::schema().types().size());
   Game::for_each_type([&]<class C>() {
     WorldImage::Component& component = image.components[Reflect<C>::index];
     component.known = true;

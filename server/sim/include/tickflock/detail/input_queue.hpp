@@ -34,27 +34,16 @@ class InputQueue {
     std::uint8_t code = 0;
   };
 
-  Entry& add(Kind kind, const Sender& sender, double seen = 0) {
-    return entries_.emplace_back(Entry{kind, sender, parts_.size(), 0, seen});
-  }
+  Entry& add(Kind kind, const Sender& sender, double seen = 0);
 
   /// To the last entry.
-  void add_part(std::size_t type, Bytes bytes) {
-    bytes_.resize((bytes_.size() + 7) / 8 * 8);
-    parts_.push_back({type, bytes_.size(), bytes.size()});
-    bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
-    ++entries_.back().part_count;
-  }
+  void add_part(std::size_t type, Bytes bytes);
 
   void add_text(std::string_view value, std::size_t type = text) {
     add_part(type, {reinterpret_cast<const std::uint8_t*>(value.data()), value.size()});
   }
 
-  void clear() {
-    entries_.clear();
-    parts_.clear();
-    bytes_.clear();
-  }
+  void clear();
 
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
   [[nodiscard]] std::span<const Part> parts(const Entry& entry) const {

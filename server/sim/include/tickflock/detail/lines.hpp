@@ -51,7 +51,7 @@ class ComponentLines {
   /// This tick's change says nothing of the entity's velocity.
   void jump(std::uint32_t slot);
   /// The entity's lines begin again in this tick, so that they tell a new viewer nothing of where it has been.
-  void renew(std::uint32_t slot) { renewed_.push_back(slot); }
+  void renew(std::uint32_t slot);
   /// Brings those that have not moved in this tick to rest, exactly where they are.
   void end_tick();
   /// The slots that the last end_tick() has corrected.

@@ -191,10 +191,10 @@ class ReplicationFeature final : public ecs::Feature {
   ReplicationFeature(Game& game, const Schema& schema, Stage& stage) : Feature("Replication") {
     Game::for_each_type([&]<class C>() {
       if constexpr (Reflect<C>::replicated || Reflect<C>::owner || Reflect<C>::restriction != Audience::all) {
-        this->add("Replicate" + type_of<C>().name + "System", std::make_unique<ReplicateSystem<Game, C>>(game, stage));
+        this->add(replicator_name(type_of<C>()), std::unique_ptr<System>(new ReplicateSystem<Game, C>(game, stage)));
       }
     });
-    this->add("SpawnAndRemoveSystem", std::make_unique<SpawnAndRemoveSystem<Game>>(game, schema, stage));
+    this->template add<SpawnAndRemoveSystem<Game>>(game, schema, stage);
   }
 };
 

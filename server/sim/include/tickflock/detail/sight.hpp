@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
 #include <optional>
 #include <tickflock/ecs/entity_id.hpp>
@@ -78,12 +79,9 @@ class Sight {
     }
   }
 
-  void forget(ecs::EntityId id) { entities_.erase(id); }
-  template <class IsAlive>
-  void forget_unless(IsAlive is_alive) {
-    std::erase_if(entities_, [&](const auto& each) { return !is_alive(each.first); });
-  }
-  void forget(PlayerId player) { players_.erase(player); }
+  void forget(ecs::EntityId id);
+  void forget_unless(const std::function<bool(ecs::EntityId)>& is_alive);
+  void forget(PlayerId player);
 
   /// Null if the game has said nothing of it.
   [[nodiscard]] const EntitySight* find(ecs::EntityId id) const;

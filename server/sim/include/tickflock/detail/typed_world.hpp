@@ -32,10 +32,7 @@ class TypedWorld final : public AnyWorld {
   void load(const WorldImage& image) override { load_image<Types>(world_.game, mirrors_, image); }
 
   [[nodiscard]] std::vector<ContextInfo> contexts() const override {
-    const auto describe = [](const auto& context) {
-      return ContextInfo{context.name(), context.size(), context.groups(), context.collectors()};
-    };
-    return {describe(world_.game), describe(world_.input)};
+    return describe_contexts(ecs::detail::Access::core(world_.game), ecs::detail::Access::core(world_.input));
   }
 
   void each_entity(const std::function<bool(ecs::EntityId)>& visit) override {
@@ -60,8 +57,9 @@ class TypedWorld final : public AnyWorld {
 
 template <class Types>
 GameDefinition define_game(std::function<void(World<Types>&)> set_up) {
-  return {&Types::schema(),
-          [set_up = std::move(set_up)](Stage& stage) { return std::make_unique<TypedWorld<Types>>(stage, set_up); }};
+  return {&Types::schema(), [set_up = std::move(set_up)](Stage& stage) {
+            return std::unique_ptr<AnyWorld>(new TypedWorld<Types>(stage, set_up));
+          }};
 }
 
 }  // namespace tickflock::detail

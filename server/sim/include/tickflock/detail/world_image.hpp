@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <tickflock/ecs/detail/slots.hpp>
 #include <vector>
@@ -14,6 +15,9 @@ struct WorldImage {
     /// For each field, its values in slot order: a scalar's bytes, or a text or a packed compound after its 32-bit
     /// length.
     std::vector<std::vector<std::uint8_t>> fields;
+
+    /// Gives each field this many bytes, and says where they start.
+    void make_room(std::span<const std::size_t> sizes, std::span<std::uint8_t*> starts);
   };
 
   struct Component {
@@ -26,13 +30,10 @@ struct WorldImage {
   ecs::detail::Slots slots;
   /// One for each of the schema's types.
   std::vector<Component> components;
+
+  void set_type_count(std::size_t count);
 };
 
-inline void append_with_length(std::vector<std::uint8_t>& values, std::string_view bytes) {
-  const auto length = static_cast<std::uint32_t>(bytes.size());
-  const auto* first = reinterpret_cast<const std::uint8_t*>(&length);
-  values.insert(values.end(), first, first + sizeof length);
-  values.insert(values.end(), bytes.begin(), bytes.end());
-}
+void append_with_length(std::vector<std::uint8_t>& values, std::string_view bytes);
 
 }  // namespace tickflock::detail

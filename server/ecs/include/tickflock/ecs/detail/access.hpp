@@ -11,7 +11,7 @@ namespace tickflock::ecs::detail {
 /// The one friend through which the typed classes reach each other's insides.
 struct Access {
   template <class Ctx>
-  static Core& core(Ctx& context) {
+  static auto& core(Ctx& context) {
     return context.core_;
   }
 

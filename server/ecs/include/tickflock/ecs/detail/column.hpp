@@ -15,9 +15,7 @@ class Column {
   Column() = default;
   Column(const Column&) = delete;
   Column& operator=(const Column&) = delete;
-  ~Column() {
-    for (void* page : pages_) ::operator delete(page, page_alignment);
-  }
+  ~Column();
 
   template <class T>
   [[nodiscard]] T& at(std::uint32_t slot) const {
@@ -37,10 +35,7 @@ class Column {
  private:
   static constexpr std::align_val_t page_alignment{64};
 
-  [[gnu::noinline]] void add_page(std::uint32_t page, std::size_t value_bytes) {
-    if (page >= pages_.size()) pages_.resize(page + 1);
-    pages_[page] = ::operator new(value_bytes * page_slots, page_alignment);
-  }
+  void add_page(std::uint32_t page, std::size_t value_bytes);
 
   std::vector<void*> pages_;
 };

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <map>
 #include <memory>
 #include <span>
@@ -14,6 +15,16 @@
 #include <tickflock/ecs/error.hpp>
 #include <tickflock/ecs/signal.hpp>
 #include <vector>
+
+namespace tickflock::ecs {
+
+/// The name and size of a group or a collector, for tools.
+struct SetInfo {
+  std::string name;
+  std::size_t size;
+};
+
+}  // namespace tickflock::ecs
 
 // Everything about a context that does not depend on its component types, compiled once.
 namespace tickflock::ecs::detail {
@@ -33,6 +44,9 @@ struct Pattern {
   std::vector<std::size_t> all, any, none;
   friend bool operator==(const Pattern&, const Pattern&) = default;
 };
+
+using Indices = std::initializer_list<std::size_t>;
+Pattern pattern_of(Indices all, Indices any, Indices none);
 
 /// The entity, the component's index, its value, and for a replacement the previous value.
 using ChangeSignal = Signal<Handle, std::size_t, const void*, const void*>;
@@ -73,6 +87,9 @@ struct GroupTrigger {
 };
 
 struct CollectorState {
+  CollectorState();
+  ~CollectorState();
+
   Core* core = nullptr;  // null once the context is gone
   std::string name;
   std::vector<GroupTrigger> triggers;
@@ -108,6 +125,9 @@ struct Pool {
     const Bitset* members;
     Bitset* collected;
   };
+
+  Pool();
+  ~Pool();
 
   Column values;
   /// Set in the commonest case: a replacement concerns one of `collectors`, and nothing else.
@@ -227,13 +247,13 @@ class Core {
 
   // Groups, collectors and indices
   GroupState& group(Pattern pattern);
-  [[nodiscard]] const std::vector<std::unique_ptr<GroupState>>& groups() const { return groups_; }
-  [[nodiscard]] const std::vector<CollectorState*>& collectors() const { return collectors_; }
   [[nodiscard]] bool matches(Handle entity, const Pattern& pattern) const;
   [[nodiscard]] Handle single(const GroupState& group) const;
   void require_in_all_of(const GroupState& group, std::size_t component, std::string_view action) const {
     if (component >= 32 || ((group.mask.all >> component) & 1U) == 0) search_all_of(group, component, action);
   }
+  /// Before the collector is attached.
+  void add_trigger(CollectorState& collector, const Pattern& pattern, bool on_added, bool on_removed);
   void attach(CollectorState& collector);
   void detach(CollectorState& collector);
   void attach(Watcher& watcher);
@@ -270,8 +290,11 @@ class Core {
   void end_load(const Slots& slots, std::size_t mirrors);
 
   // Text
+  [[nodiscard]] std::string_view name() const { return name_; }
   [[nodiscard]] std::string describe(Handle entity) const;
   [[nodiscard]] std::string describe(const Pattern& pattern) const;
+  [[nodiscard]] std::vector<SetInfo> describe_groups() const;
+  [[nodiscard]] std::vector<SetInfo> describe_collectors() const;
   /// Throws "cannot <action> entity N in <context>: <reason>".
   [[noreturn]] void fail(ErrorKind kind, std::string_view action, Handle entity, std::string_view reason) const;
   [[noreturn]] void fail(ErrorKind kind, std::string_view action, std::string_view reason) const;
@@ -331,7 +354,7 @@ class Core {
   std::vector<std::uint32_t> announcing_;
   std::map<std::uint32_t, EntitySignals> entity_signals_;
   std::map<std::uint32_t, std::vector<std::string>> owners_;
-  std::shared_ptr<void> lifetime_ = std::make_shared<char>();
+  std::shared_ptr<void> lifetime_;
 };
 
 /// Puts off the reuse of slots while user code runs in the middle of an operation.
