@@ -1,1 +1,1 @@
-tickflock_library(os SOURCES interfaces.cpp text_file.cpp threads.cpp PUBLIC tickflock_base)
+tickflock_library(os SOURCES linux/interfaces.cpp linux/threads.cpp text_file.cpp PUBLIC tickflock_base)
