@@ -1,14 +1,15 @@
 // Bots as a program: flags, real sockets, the progress line and the exit status.
 #include <fmt/core.h>
-#include <unistd.h>
 
+#include <boost/nowide/args.hpp>
 #include <csignal>
-#include <ctime>
+#include <cstdlib>
 
 #include "client-sim/bots/connect_flags.hpp"
 #include "client-sim/bots/match_flags.hpp"
 #include "client-sim/bots/swarm.hpp"
 #include "server/cli/command_line.hpp"
+#include "server/os/process.hpp"
 
 namespace tickflock {
 namespace {
@@ -26,13 +27,10 @@ constexpr double late_milliseconds = 50;
 volatile std::sig_atomic_t interrupted = 0;
 
 /// The first signal ends the play; a second ends the process.
-void catch_interrupts() {
-  struct sigaction action{};
-  action.sa_handler = [](int signal) {
-    if (interrupted != 0) _exit(128 + signal);
-    interrupted = 1;
-  };
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+void on_interrupt(int signal) {
+  if (interrupted != 0) std::_Exit(128 + signal);
+  interrupted = 1;
+  static_cast<void>(std::signal(signal, on_interrupt));  // Windows forgets a handler once it has run
 }
 
 /// One line that rewrites itself on a terminal, and otherwise a line for each phase and every few seconds.
@@ -52,7 +50,7 @@ class Progress {
   }
 
  private:
-  bool quiet_, terminal_ = isatty(STDERR_FILENO) != 0;
+  bool quiet_, terminal_ = os::errors_go_to_a_terminal();
   Swarm::Phase phase_ = Swarm::Phase::joining;
   Time next_;
 };
@@ -79,21 +77,21 @@ bots::Report run_swarm(Network& network, Swarm::Options options, bool quiet) {
   Swarm swarm(std::move(options), Clock::now());
   Progress progress(quiet);
   bots::Durations rounds;
-  std::clock_t cpu = 0;
-  catch_interrupts();
+  Duration cpu{};
+  for (const int signal : {SIGINT, SIGTERM}) static_cast<void>(std::signal(signal, on_interrupt));
   while (swarm.phase() != Swarm::Phase::done) {
     const Time now = Clock::now();
-    const std::clock_t cpu_before = std::clock();
+    const Duration cpu_before = os::cpu_time();
     if (interrupted != 0) swarm.cut_short(now);
     swarm.update(now);
     progress.show(swarm, now);
     network.run_until(std::max(now + interval, Clock::now() + (interval / 2)));
     if (swarm.phase() != Swarm::Phase::playing) continue;
-    cpu += std::clock() - cpu_before;
+    cpu += os::cpu_time() - cpu_before;
     rounds.add(Clock::now() - now);
   }
   bots::Report report = std::move(swarm.report());
-  report.cpu_share = report.seconds > 0 ? static_cast<double>(cpu) / CLOCKS_PER_SEC / report.seconds : 0;
+  report.cpu_share = report.seconds > 0 ? to_seconds(cpu) / report.seconds : 0;
   if (const double late = rounds.percentile_ms(99).value_or(0);
       report.cpu_share > busy_cpu_share || late > late_milliseconds) {
     report.warnings.push_back(
@@ -114,6 +112,7 @@ void print_report(const std::string& program, const bots::Report& report, bool j
 
 int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behaviour>(std::size_t, Random)>& make) const {
   return run_program(name_, [&] {
+    const boost::nowide::args in_utf8(argc, argv);
     Swarm::Options options{.behaviour = make};
     Plan& plan = options.plan;
     client::ConnectFlags connect;
@@ -155,7 +154,7 @@ int Bots::run(int argc, char** argv, const std::function<std::unique_ptr<Behavio
       return command_line.given(flag.substr(2));
     };
     if (prepare) prepare(plan, given);
-    if (const std::size_t limit = raise_open_file_limit(); limit < plan.bots + spare_descriptors) {
+    if (const std::size_t limit = os::raise_open_file_limit(); limit < plan.bots + spare_descriptors) {
       throw std::runtime_error(fmt::format("{} bots need {} open files, and the limit is {}; raise it with ulimit -n",
                                            plan.bots, plan.bots + spare_descriptors, limit));
     }

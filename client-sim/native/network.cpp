@@ -32,6 +32,15 @@ void trust_authorities(SSL_CTX& context, const std::string& path) {
     throw std::invalid_argument("cannot read certificates from " + protocol::printable(path) + ": it has none in PEM");
 }
 
+void trust_the_systems_authorities(SSL_CTX& context) {
+#ifdef _WIN32
+  // OpenSSL's default is a folder that was chosen when it was built, and not what Windows trusts.
+  SSL_CTX_load_verify_store(&context, "org.openssl.winstore://");
+#else
+  SSL_CTX_set_default_verify_paths(&context);
+#endif
+}
+
 protocol::SslContext make_context(const client::Address& url, const EndpointOptions& options) {
   if (url.scheme == client::Address::Scheme::ws) {
     if (!options.fingerprint.empty() || !options.ca_file.empty())
@@ -40,7 +49,7 @@ protocol::SslContext make_context(const client::Address& url, const EndpointOpti
   }
   protocol::SslContext context = protocol::make_ssl_context(url.scheme == client::Address::Scheme::udp);
   if (!options.ca_file.empty()) trust_authorities(*context, options.ca_file);
-  if (options.system_authorities && options.ca_file.empty()) SSL_CTX_set_default_verify_paths(context.get());
+  if (options.system_authorities && options.ca_file.empty()) trust_the_systems_authorities(*context);
   return context;
 }
 

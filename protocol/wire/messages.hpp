@@ -57,9 +57,9 @@ inline flatbuffers::Offset<wire::Record> put_record(flatbuffers::FlatBufferBuild
 inline wire::Rect to_wire(const Rect& rect) { return {rect.min_x, rect.min_y, rect.max_x, rect.max_y}; }
 inline Rect from_wire(const wire::Rect& rect) { return {rect.min_x(), rect.min_y(), rect.max_x(), rect.max_y()}; }
 
-/// The counter nearest to `near` that has these low 32 bits.
-inline std::uint64_t expand(std::uint32_t low, std::uint64_t near) {
-  return near + static_cast<std::uint64_t>(static_cast<std::int32_t>(low - static_cast<std::uint32_t>(near)));
+/// The counter nearest to `nearby` that has these low 32 bits.
+inline std::uint64_t expand(std::uint32_t low, std::uint64_t nearby) {
+  return nearby + static_cast<std::uint64_t>(static_cast<std::int32_t>(low - static_cast<std::uint32_t>(nearby)));
 }
 
 }  // namespace tickflock::protocol

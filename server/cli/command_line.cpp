@@ -1,16 +1,15 @@
 #include "server/cli/command_line.hpp"
 
 #include <fmt/core.h>
-#include <sys/resource.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <numeric>
 
 #include "protocol/base/text.hpp"
+#include "server/os/process.hpp"
 
 namespace tickflock {
 namespace {
@@ -130,21 +129,13 @@ std::string CommandLine::suggest(const std::string& name, const std::string& pre
 }
 
 int run_program(const std::string& name, const std::function<int()>& body) {
-  for (const int signal : {SIGPIPE, SIGXFSZ})
-    static_cast<void>(std::signal(signal, SIG_IGN));  // the write fails instead
+  os::survive_failed_writes();
   try {
     return body();
   } catch (const std::exception& error) {
     std::cerr << name << ": " << error.what() << "\n";
     return dynamic_cast<const std::invalid_argument*>(&error) != nullptr ? 2 : 1;
   }
-}
-
-std::size_t raise_open_file_limit() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  const rlimit raised{limit.rlim_max, limit.rlim_max};
-  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
 }
 
 }  // namespace tickflock

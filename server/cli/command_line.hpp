@@ -58,7 +58,4 @@ class CommandLine {
 /// std::invalid_argument, which UsageError is, and otherwise 1.
 int run_program(const std::string& name, const std::function<int()>& body);
 
-/// Raises the limit on open files as far as is allowed, and returns it.
-std::size_t raise_open_file_limit();
-
 }  // namespace tickflock

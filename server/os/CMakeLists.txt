@@ -1,1 +1,5 @@
-tickflock_library(os SOURCES linux/interfaces.cpp linux/threads.cpp text_file.cpp PUBLIC tickflock_base)
+if(WIN32)
+  tickflock_library(os SOURCES text_file.cpp windows/interfaces.cpp windows/process.cpp PUBLIC tickflock_base PRIVATE iphlpapi)
+else()
+  tickflock_library(os SOURCES linux/interfaces.cpp linux/process.cpp linux/threads.cpp text_file.cpp PUBLIC tickflock_base)
+endif()

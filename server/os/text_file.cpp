@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "protocol/base/text.hpp"
+#include "server/os/process.hpp"
 
 namespace tickflock::os {
 namespace {
@@ -46,7 +47,7 @@ std::string read_text_file(const std::string& what, const std::string& path, std
   const auto wrong = [&](const std::string& why) {
     return UsageError(fmt::format("{} {}: {}", what, protocol::printable(path), why));
   };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(open_to_read(path), std::fclose);
   if (!file) throw wrong(std::generic_category().message(errno));
   std::string bytes;
   std::array<char, 4096> chunk{};

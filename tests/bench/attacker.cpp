@@ -12,6 +12,7 @@
 
 #include "protocol/secure/dtls.hpp"
 #include "server/cli/command_line.hpp"
+#include "server/os/process.hpp"
 
 namespace tickflock {
 namespace {
@@ -118,7 +119,7 @@ void attack(std::uint16_t port, double seconds) {
 int main(int argc, char** argv) {
   return tickflock::run_program("tickflock-bench-attacker", [&] {
     if (argc != 3) throw std::invalid_argument("give a port on 127.0.0.1 and the seconds");
-    tickflock::raise_open_file_limit();
+    tickflock::os::raise_open_file_limit();
     tickflock::attack(static_cast<std::uint16_t>(std::stoul(argv[1])), std::min(600.0, std::stod(argv[2])));
     return 0;
   });

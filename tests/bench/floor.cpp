@@ -18,6 +18,7 @@
 #include "server/cli/command_line.hpp"
 #include "server/host/transport/identity.hpp"
 #include "server/host/transport/udp_socket.hpp"
+#include "server/os/process.hpp"
 
 namespace tickflock {
 namespace {
@@ -134,7 +135,7 @@ int main(int argc, char** argv) {
   const std::vector<std::string> words(argv, argv + argc);
   return tickflock::run_program("tickflock-bench-floor", [&] {
     if (words.size() != 6) throw std::invalid_argument("./dev bench net runs this; floor.cpp gives its arguments");
-    tickflock::raise_open_file_limit();
+    tickflock::os::raise_open_file_limit();
     if (words[1] == "serve") {
       tickflock::serve(std::stoul(words[2]), std::stod(words[3]), std::stoul(words[4]), std::stod(words[5]));
     } else {

@@ -20,6 +20,7 @@
 #include "server/host/transport/identity.hpp"
 #include "server/host/transport/mailbox.hpp"
 #include "server/host/transport/udp_socket.hpp"
+#include "server/os/process.hpp"
 #include "server/testing/internals.hpp"
 
 namespace tickflock {
@@ -171,7 +172,7 @@ class City {
 int run() {
   spdlog::set_level(spdlog::level::warn);
   const unsigned threads = std::max(2U, os::usable_cores());
-  raise_open_file_limit();
+  os::raise_open_file_limit();
   City alone(1);
   City shared(threads);
   std::vector<std::pair<double, double>> times;

@@ -12,6 +12,7 @@
 #include "server/host/program/service.hpp"
 #include "server/host/program/signals.hpp"
 #include "server/os/pause.hpp"
+#include "server/os/process.hpp"
 #include "server/os/threads.hpp"
 
 namespace tickflock::host {
@@ -92,7 +93,7 @@ int serve_command(const detail::Program& program, std::span<char*> arguments) {
   if (!config) return 0;
   check_together(*config);
   const std::optional<std::uint16_t> sidecar_port = agones_port();
-  raise_open_file_limit();
+  os::raise_open_file_limit();
   Signals signals(std::max(config->grace, config->match_grace));
   const Logging logging(config->log_level, config->log_format);
 

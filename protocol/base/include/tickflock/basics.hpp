@@ -29,8 +29,8 @@ struct Rect {
   float min_x = 0, min_y = 0, max_x = 0, max_y = 0;
 
   [[nodiscard]] static constexpr Rect everything() {
-    constexpr float far = std::numeric_limits<float>::max();
-    return {-far, -far, far, far};
+    constexpr float most = std::numeric_limits<float>::max();
+    return {-most, -most, most, most};
   }
   [[nodiscard]] static constexpr Rect around(float x, float y, float width, float height) {
     return {x - (width / 2), y - (height / 2), x + (width / 2), y + (height / 2)};
