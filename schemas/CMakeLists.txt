@@ -22,8 +22,14 @@ target_link_libraries(tickflock_messages INTERFACE flatbuffers::flatbuffers)
 
 tickflock_library(schema SOURCES field_reader.cpp schema.cpp PUBLIC tickflock_base)
 
+if(TICKFLOCK_GENERATOR)
+  add_executable(tickflock::generate IMPORTED GLOBAL)
+  set_target_properties(tickflock::generate PROPERTIES IMPORTED_LOCATION "${TICKFLOCK_GENERATOR}")
+  return()
+endif()
 tickflock_program(generate
-  SOURCES generator/cpp_names.cpp generator/cpp_types.cpp generator/describe.cpp generator/describe_fields.cpp generator/header.cpp generator/main.cpp
-          generator/source.cpp generator/source_map.cpp generator/typescript.cpp
+  SOURCES generator/cpp_names.cpp generator/cpp_types.cpp generator/csharp.cpp generator/csharp_names.cpp generator/describe.cpp
+          generator/describe_fields.cpp generator/header.cpp generator/main.cpp generator/source.cpp generator/source_map.cpp
+          generator/typescript.cpp
   LINKS tickflock_schema tickflock_messages)
 add_executable(tickflock::generate ALIAS tickflock-generate)

@@ -1,7 +1,7 @@
 # tickflock_add_schema(<target> <game>.fbs)
 #
 # Makes <target>, a library that provides "<game>.hpp": the game's components, commands, events and contexts.
-# The same types for TypeScript are beside it, in <target>/<game>.d.ts of the current binary folder.
+# The same types for TypeScript and C# are beside it, in <target>/<game>.d.ts and <game>.cs of the current binary folder.
 function(tickflock_add_schema target schema)
   get_filename_component(schema "${schema}" ABSOLUTE)
   get_filename_component(name "${schema}" NAME_WLE)
@@ -13,10 +13,11 @@ function(tickflock_add_schema target schema)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sources})
   add_custom_command(
     OUTPUT "${folder}/${name}.hpp"
-    BYPRODUCTS "${folder}/${name}.bfbs" "${folder}/${name}.d.ts"
+    BYPRODUCTS "${folder}/${name}.bfbs" "${folder}/${name}.d.ts" "${folder}/${name}.cs"
     COMMAND "${TICKFLOCK_FLATC}" --binary --schema --bfbs-comments --bfbs-builtins --no-warnings
             -I "${CMAKE_CURRENT_FUNCTION_LIST_DIR}" -o "${folder}" "${schema}"
     COMMAND tickflock::generate "${schema}" "${folder}/${name}.bfbs" "${folder}/${name}.hpp" "${folder}/${name}.d.ts"
+            "${folder}/${name}.cs"
     DEPENDS "${schema}" ${sources} tickflock::generate
     COMMENT "Generating ${name}.hpp"
     VERBATIM)

@@ -1,9 +1,10 @@
-// tickflock-generate: turns a game's compiled schema into C++ and TypeScript. tickflock_add_schema() runs it.
+// tickflock-generate: turns a game's compiled schema into C++, TypeScript and C#. tickflock_add_schema() runs it.
 #include <flatbuffers/util.h>
 
 #include <iostream>
 #include <span>
 
+#include "csharp.hpp"
 #include "describe.hpp"
 #include "header.hpp"
 #include "typescript.hpp"
@@ -24,6 +25,7 @@ void generate(std::span<char* const> paths) {
   const Schema schema = describe(source);
   save(paths[2], write_header(source, schema));
   if (paths.size() > 3) save(paths[3], write_typescript(source, schema));
+  if (paths.size() > 4) save(paths[4], write_csharp(source, schema));
   for (const Object* table : source.idle_tables()) {
     const Where where = source.where(*table);
     std::cerr
@@ -37,8 +39,8 @@ void generate(std::span<char* const> paths) {
 
 int main(int argc, char** argv) {
   const std::span arguments(argv, static_cast<std::size_t>(argc));
-  if (arguments.size() != 4 && arguments.size() != 5) {
-    std::cerr << "usage: tickflock-generate GAME.fbs GAME.bfbs OUTPUT.hpp [OUTPUT.d.ts]\n";
+  if (arguments.size() < 4 || arguments.size() > 6) {
+    std::cerr << "usage: tickflock-generate GAME.fbs GAME.bfbs OUTPUT.hpp [OUTPUT.d.ts [OUTPUT.cs]]\n";
     return 2;
   }
   try {

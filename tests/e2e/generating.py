@@ -14,7 +14,7 @@ def generate(folder, files, name="g"):
     flags = ["--binary", "--schema", "--bfbs-comments", "--bfbs-builtins", "--no-warnings", "-I", ROOT / "schemas"]
     if subprocess.run(["flatc", *flags, f"{name}.fbs"], cwd=folder, capture_output=True).returncode != 0:
         return None
-    return run("tickflock-generate", *(f"{name}.{kind}" for kind in ("fbs", "bfbs", "hpp", "d.ts")), cwd=folder)
+    return run("tickflock-generate", *(f"{name}.{kind}" for kind in ("fbs", "bfbs", "hpp", "d.ts", "cs")), cwd=folder)
 
 
 def compile_errors(folder, program, compiler, *flags):
