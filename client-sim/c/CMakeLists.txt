@@ -1,12 +1,17 @@
-# libtickflock.so. The browser's module has the same sources, apart from connect.cpp.
-add_library(tickflock_c SHARED catalogue.cpp commands.cpp connect.cpp errors.cpp events.cpp matchmaking.cpp replica.cpp scene.cpp
-                               session.cpp values.cpp)
+include(TickflockNativeClient.cmake)
+
+# The browser's module has the same sources, apart from those that have sockets.
+tickflock_library(c_api
+  SOURCES catalogue.cpp commands.cpp connect.cpp discovery.cpp errors.cpp events.cpp matchmaking.cpp replica.cpp scene.cpp
+          session.cpp values.cpp
+  PUBLIC tickflock_client)
+if(WIN32)
+  target_sources(tickflock_c_api PRIVATE stay_loaded.cpp)
+endif()
+
+# libtickflock.so, or tickflock.dll.
+_tickflock_add_c_library(tickflock_c)
 add_library(tickflock::c ALIAS tickflock_c)
-set_target_properties(tickflock_c PROPERTIES OUTPUT_NAME tickflock EXPORT_NAME c LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
-                                             LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
-target_include_directories(tickflock_c PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(tickflock_c PRIVATE tickflock::client tickflock_internal)
-# It is never unloaded, because a thread of its own may still be looking a host up.
-target_link_options(tickflock_c PRIVATE "LINKER:-z,nodelete" "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+set_target_properties(tickflock_c PROPERTIES EXPORT_NAME c LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+target_include_directories(tickflock_c INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 set_property(GLOBAL APPEND PROPERTY tickflock_libraries tickflock_c)
-set_property(GLOBAL APPEND PROPERTY tickflock_header_folders "${CMAKE_CURRENT_SOURCE_DIR}/include/")

@@ -69,7 +69,7 @@ namespace tickflock::c {
 
 /// What tickflock_connect() does on every platform, once that has an endpoint.
 tickflock_status open(std::function<void()> poll, Endpoint endpoint, const tickflock_options& options,
-                      tickflock_client** client);
+                      tickflock_client** client, const Schema* schema = nullptr);
 
 /// Copies what the options ask of the lobby. Returns what is wrong with them, or nothing.
 std::string read_lobby_options(const tickflock_options& options, ClientOptions& own);

@@ -32,10 +32,10 @@ std::optional<Time> c::time_of(double seconds) {
 }
 
 tickflock_status c::open(std::function<void()> poll, Endpoint endpoint, const tickflock_options& options,
-                         tickflock_client** client) {
+                         tickflock_client** client, const Schema* schema) {
   if (!(options.resume_seconds >= 0)) return bad_argument("resume_seconds must be 0 or more");
   if (options.session == nullptr && options.session_size != 0) return bad_argument("session is NULL, but has a size");
-  ClientOptions own;
+  ClientOptions own{.schema = schema};
   if (options.room != nullptr) endpoint.room = options.room;
   if (options.token != nullptr) own.token = options.token;
   if (options.resume_seconds != 0) own.resume_timeout = from_seconds(std::min(options.resume_seconds, max_seconds));

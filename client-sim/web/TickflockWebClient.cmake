@@ -3,7 +3,8 @@
 #
 # Makes <target>, which writes <file>: tickflock.mjs with a game's shared systems inside, so that a page can predict.
 # <function>, which <header> declares, takes the game's World and adds those systems to it. <files> are the other
-# sources that they need, if any. It takes clang for wasm32-wasi, which TICKFLOCK_WASM_CXX can name.
+# sources that they need, if any. Its types for TypeScript are <target>/tickflock.d.mts of the current binary folder.
+# It takes clang for wasm32-wasi, which TICKFLOCK_WASM_CXX can name.
 function(tickflock_add_web_client target)
   cmake_parse_arguments(arg "" "SCHEMA;HEADER;SET_UP;OUTPUT" "SOURCES" ${ARGN})
   foreach(needed SCHEMA HEADER SET_UP OUTPUT)
@@ -20,16 +21,11 @@ function(tickflock_add_web_client target)
                         "wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32")
   endif()
   list(POP_FRONT engine engine_object link_flags library)
+  string(REGEX REPLACE "mjs$" "d.mts" types "${library}")
 
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}")
-  get_filename_component(header "${arg_HEADER}" ABSOLUTE)
   get_filename_component(output "${arg_OUTPUT}" ABSOLUTE BASE_DIR "${CMAKE_CURRENT_BINARY_DIR}")
-  file(CONFIGURE OUTPUT "${folder}/rules.cpp" @ONLY CONTENT [=[
-#include "@header@"
-#include <tickflock/detail/rules.hpp>
-static const tickflock::detail::Rules rules = tickflock::detail::rules_of(std::function(@arg_SET_UP@));
-[[maybe_unused]] static const auto* const linked = tickflock::detail::linked_rules = &rules;
-]=])
+  _tickflock_write_rules("${folder}/rules.cpp" "${arg_HEADER}" "${arg_SET_UP}")
 
   # These come after clang's own folders, since one of them may also hold this machine's C library.
   set(includes "$<TARGET_PROPERTY:${arg_SCHEMA},INTERFACE_INCLUDE_DIRECTORIES>;$<TARGET_PROPERTY:tickflock::core,INTERFACE_INCLUDE_DIRECTORIES>")
@@ -49,6 +45,8 @@ static const tickflock::detail::Rules rules = tickflock::detail::rules_of(std::f
   endforeach()
   add_custom_command(
     OUTPUT "${output}"
+    BYPRODUCTS "${folder}/tickflock.d.mts"
+    COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${types}" "${folder}"
     COMMAND "${TICKFLOCK_WASM_CXX}" "@${link_flags}" "${engine_object}" ${objects} -o "${folder}/core.wasm"
     COMMAND "${CMAKE_COMMAND}" "-Dlibrary=${library}" "-Dcore=${folder}/core.wasm" "-Doutput=${output}" -P "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
     DEPENDS ${objects} "${engine_object}" "${link_flags}" "${library}" ${engine_targets}

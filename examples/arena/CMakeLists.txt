@@ -4,13 +4,18 @@ if(NOT TARGET tickflock::server)
   find_package(tickflock REQUIRED)
 endif()
 
-find_package(SQLite3 REQUIRED)
-
 tickflock_add_schema(arena_schema arena.fbs)
-add_executable(arena-server server/main.cpp)
-target_link_libraries(arena-server PRIVATE arena_schema tickflock::server SQLite::SQLite3)
 add_executable(arena-bots bots/main.cpp)
 target_link_libraries(arena-bots PRIVATE arena_schema tickflock::bots)
+tickflock_add_native_client(arena_native_client SCHEMA arena_schema HEADER shared.hpp SET_UP arena::add_shared_systems)
+
+# The rest runs only on Linux.
+if(NOT TARGET tickflock::server)
+  return()
+endif()
+find_package(SQLite3 REQUIRED)
+add_executable(arena-server server/main.cpp)
+target_link_libraries(arena-server PRIVATE arena_schema tickflock::server SQLite::SQLite3)
 
 set(page "${CMAKE_CURRENT_BINARY_DIR}/page")
 tickflock_add_web_client(arena_web_client SCHEMA arena_schema HEADER shared.hpp SET_UP arena::add_shared_systems

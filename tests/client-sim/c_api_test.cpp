@@ -152,6 +152,29 @@ TEST_F(CApi, EachMistakeIsAnErrorThatNamesIt) {
   EXPECT_STREQ(tickflock_get_goodbye(client)->text, "you left");
 }
 
+TEST_F(CApi, ASimulatedLinkDelaysTheRoundTrip) {
+  tickflock_destroy(client);
+  const tickflock_options options{.size = sizeof options, .latency_seconds = 0.05};
+  connect(&options);
+  make_counts({1});
+  EXPECT_TRUE(update_until([&] { return tickflock_get_stats(client)->round_trip_seconds >= 0.09; }));
+}
+
+TEST_F(CApi, ALinkASchemaOrAHostThatCannotBeIsRefused) {
+  const auto connect_with = [](tickflock_options options) {
+    tickflock_client* other = nullptr;
+    options.size = sizeof options;
+    return tickflock_connect("127.0.0.1:1", &options, &other);
+  };
+  const std::array<std::uint8_t, 3> junk{1, 2, 3};
+  EXPECT_FAILS(connect_with({.loss = 5}), TICKFLOCK_BAD_ARGUMENT, "a share from 0 to 1");
+  EXPECT_FAILS(connect_with({.jitter_seconds = -1}), TICKFLOCK_BAD_ARGUMENT, "from 0 to 5 seconds");
+  EXPECT_FAILS(connect_with({.schema = junk.data(), .schema_size = junk.size()}), TICKFLOCK_BAD_ARGUMENT,
+               "schema cannot be read");
+  tickflock_discovery* discovery = nullptr;
+  EXPECT_FAILS(tickflock_create_discovery(1, "localhost", &discovery), TICKFLOCK_BAD_ARGUMENT, "an IPv4 address");
+}
+
 TEST_F(CApi, ANewClientResumesAnExportedSession) {
   make_counts({1});
   const std::uint32_t player = tickflock_get_welcome(client)->player;

@@ -19,6 +19,7 @@ extern "C" {
 
 typedef struct tickflock_client tickflock_client;
 typedef struct tickflock_interpolator tickflock_interpolator;
+typedef struct tickflock_discovery tickflock_discovery;
 
 /* ---- Errors */
 
@@ -66,6 +67,12 @@ typedef struct tickflock_options {
   const char* party;
   uint32_t party_size;
   int32_t spectator;
+  /* For a binding with generated types: the bytes of the schema that they are from. A server that lacks any of those
+   * types is then refused, with the reason 130. */
+  const uint8_t* schema;
+  size_t schema_size;
+  /* A simulated bad link, each way. The two times are up to 5, and `loss` is a share from 0 to 1. */
+  double latency_seconds, jitter_seconds, loss;
 } tickflock_options;
 
 enum { TICKFLOCK_BY_NAME, TICKFLOCK_JOIN_OR_CREATE, TICKFLOCK_JOIN, TICKFLOCK_CREATE_PRIVATE, TICKFLOCK_LIST_ROOMS };
@@ -350,6 +357,30 @@ tickflock_status tickflock_draw(tickflock_client* client, double now);
 tickflock_status tickflock_set_prediction(tickflock_client* client, int32_t on);
 /* An empty text while it is predicting. */
 const char* tickflock_why_not_predicting(const tickflock_client* client);
+
+/* ---- The servers on the LAN */
+
+typedef struct tickflock_server {
+  /* The address to connect to. */
+  const char* url;
+  const char* name;
+  const char* game;
+  int32_t needs_token;
+  /* Each room has only a name and players. */
+  uint32_t room_count;
+  const tickflock_room* rooms;
+} tickflock_server;
+
+/* Begins to ask every network that this machine is on, at this port. If `host` is an IPv4 address and not NULL, it asks
+ * that host alone. */
+tickflock_status tickflock_create_discovery(uint16_t port, const char* host, tickflock_discovery** discovery);
+/* Asks again about once a second, and takes in the answers, without waiting. */
+tickflock_status tickflock_update_discovery(tickflock_discovery* discovery, double now);
+/* Those that answered in the last few seconds, by name. It counts from 0, and gives NULL past the last. The next call
+ * with this discovery overwrites it. */
+const tickflock_server* tickflock_get_server(tickflock_discovery* discovery, uint32_t index);
+/* NULL is allowed. */
+tickflock_status tickflock_destroy_discovery(tickflock_discovery* discovery);
 
 #ifdef __cplusplus
 }

@@ -5,10 +5,10 @@ if(NOT found)
 endif()
 
 # The sources are those of the native libraries, compiled as one file so that all of it can be inlined.
-set(native_only "/(assert|connect|simulated_link|client|interpolator|scene/scene|simulation)\\.cpp$")
+set(native_only "/(assert|connect|discovery|simulated_link|client|interpolator|scene/scene|simulation)\\.cpp$")
 set(sources "")
 set(include_flags "-I${PROJECT_SOURCE_DIR}")
-foreach(library base schema wire ecs sim core c)
+foreach(library base schema wire ecs sim core c_api)
   get_target_property(folder tickflock_${library} SOURCE_DIR)
   get_target_property(names tickflock_${library} SOURCES)
   list(TRANSFORM names PREPEND "${folder}/")

@@ -7,7 +7,7 @@ import { type Host, type Pointer, check, onBehalfOf, wasm } from "./wasm";
 
 const allKinds = 511;
 /** sizeof(tickflock_options), and where its member `scene` is. */
-const optionsBytes = 80;
+const optionsBytes = 112;
 const sceneOffset = 48;
 
 /** A client that is not closed is kept alive by its timer, so only closed ones are ever collected. */

@@ -1,5 +1,3 @@
-tickflock_add_schema(movers_schema "${PROJECT_SOURCE_DIR}/schemas/movers.fbs")
-
 add_library(movers_game STATIC movers_game.cpp)
 target_include_directories(movers_game INTERFACE .)
 target_link_libraries(movers_game PUBLIC movers_schema tickflock::sim)
