@@ -25,7 +25,7 @@ build_packages=(
 packaging_packages=(dpkg-dev file)
 test_packages=(
   "${packaging_packages[@]}" git make openssl chromium xvfb xdotool x11-apps libgl1-mesa-dri iproute2
-  python3-jwt python3-cryptography python3-yaml
+  python3-jwt python3-cryptography python3-yaml mono-mcs mono-runtime
 )
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 # From version 22, clang-tidy passes over the libraries' headers, which takes less than half of the time.

@@ -108,6 +108,7 @@ set_tests_properties(e2e.agones e2e.play e2e.security e2e.stopping e2e.storage P
 if(TICKFLOCK_BENCHMARKS)
   tickflock_e2e(arena)
   tickflock_e2e(backend)
+  tickflock_e2e(csharp)
 endif()
 if(TICKFLOCK_VIEWER)
   tickflock_e2e(viewer)

@@ -9,6 +9,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from csharp import RUNTIME
 from generating import compile_errors, generate
 from programs import ROOT
 from random_schemas import RandomSchema
@@ -37,6 +38,19 @@ void use_in_a_game(tickflock::Replica replica, typename Types::Game& game) {
   tickflock::Mirror(replica, game).update({});
 }
 %s
+"""
+# Mono lays a struct out, and finds what is wrong with it, only when a method that uses it is compiled.
+LOAD_EVERY_TYPE = """
+static class LoadEveryType {
+  static void Main() {
+    var all = (System.Reflection.BindingFlags)62;
+    foreach (var type in typeof(LoadEveryType).Assembly.GetTypes()) {
+      if (!type.IsValueType || !typeof(Tickflock.Detail.ITable).IsAssignableFrom(type)) continue;
+      foreach (var method in type.GetMethods(all)) method.MethodHandle.GetFunctionPointer();
+      System.Console.WriteLine(type);
+    }
+  }
+}
 """
 
 
@@ -73,3 +87,11 @@ class RandomSchemas(unittest.TestCase):
         files = [f"g{seed}.d.ts" for seed in self.accepted]
         result = subprocess.run([tsc, "--strict", "--noEmit", *files], cwd=self.folder, capture_output=True, text=True)
         self.assertEqual(result.stdout[:3000], "")
+
+    def test_the_csharp_compiles_and_loads(self):
+        (self.folder / "load.cs").write_text(LOAD_EVERY_TYPE)
+        files = ["load.cs", *RUNTIME, *(f"g{seed}.cs" for seed in self.accepted)]
+        for command in (["mcs", "-unsafe", "-out:load.exe", *files], ["mono", "load.exe"]):
+            result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
+            self.assertEqual((result.returncode, result.stderr[:3000]), (0, ""))
+        self.assertGreater(len(result.stdout.splitlines()), len(self.accepted))
