@@ -120,6 +120,8 @@ endif()
 if(TICKFLOCK_BENCHMARKS)
   add_subdirectory(examples/arena) # ./dev bench feel measures it
   add_subdirectory(tests/bench)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON) # clang-tidy cannot read GCC's
+  add_subdirectory(examples/starter)
 endif()
 include(cmake/install.cmake)
 include(cmake/package.cmake)

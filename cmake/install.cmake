@@ -17,6 +17,10 @@ if(TICKFLOCK_SERVER)
   list(POP_BACK web_files) # the library itself
   install(FILES ${web_files} DESTINATION "${data_folder}/web")
 
+
+  file(RELATIVE_PATH prefix_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_PREFIX}")
+  configure_file(tools/tickflock-new installed/tickflock-new @ONLY)
+  install(PROGRAMS "${PROJECT_BINARY_DIR}/installed/tickflock-new" TYPE BIN)
 endif()
 install(PROGRAMS ${TICKFLOCK_OPENSSL_DLLS} TYPE BIN) # on Windows
 if(TICKFLOCK_VIEWER)

@@ -20,7 +20,9 @@ class Docs(unittest.TestCase):
         def squeezed(text):
             return "".join(text.split())
 
-        code = "".join(squeezed(path.read_text()) for folder in COMPILED for path in (ROOT / folder).rglob("*.*"))
+        code = "".join(
+            squeezed(path.read_text()) for folder in COMPILED for path in (ROOT / folder).rglob("*.*") if path.is_file()
+        )
         examples = [
             block
             for page in PAGES
