@@ -17,6 +17,10 @@ if(TICKFLOCK_SERVER)
   list(POP_BACK web_files) # the library itself
   install(FILES ${web_files} DESTINATION "${data_folder}/web")
 
+  configure_file(client-sim/web/npm/package.json.in installed/package.json @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/installed/package.json" client-sim/web/npm/README.md LICENSE
+                "${tickflock_pages}/tickflock.mjs" "${tickflock_pages}/tickflock.d.mts"
+          DESTINATION "${data_folder}/npm")
 
   file(RELATIVE_PATH prefix_from_bin "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_PREFIX}")
   configure_file(tools/tickflock-new installed/tickflock-new @ONLY)
