@@ -27,6 +27,11 @@ test_packages=(
   "${packaging_packages[@]}" git make openssl chromium xvfb xdotool x11-apps libgl1-mesa-dri iproute2
   python3-jwt python3-cryptography python3-yaml mono-mcs mono-runtime
 )
+port_packages=(wine wine64 qemu-user iproute2 openssl)
+arm_packages=(
+  libstdc++-12-dev "$boost_package" libflatbuffers-dev flatbuffers-compiler-dev libssl-dev libspdlog-dev libcli11-dev libtomlplusplus-dev
+  nlohmann-json3-dev libcpp-jwt-dev prometheus-cpp-dev libqrencode-dev libxxhash-dev libsqlite3-dev
+)
 sanitizer_packages=(clang-19 libclang-rt-19-dev llvm-19)
 # From version 22, clang-tidy passes over the libraries' headers, which takes less than half of the time.
 lint_packages=(git clang-format-19 clang-tidy-22 shellcheck black flake8 mypy python3-jwt)
