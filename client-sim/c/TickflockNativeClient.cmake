@@ -43,5 +43,7 @@ function(_tickflock_add_c_library target)
   else()
     # It is never unloaded, because a thread of its own may still be looking a host up. For Windows, see stay_loaded.cpp.
     target_link_options(${target} PRIVATE "LINKER:-z,nodelete")
+    # The client uses nothing of fmt, which a player's machine may not have.
+    target_link_options(${target} PRIVATE "LINKER:--as-needed")
   endif()
 endfunction()

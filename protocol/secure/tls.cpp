@@ -1,10 +1,10 @@
 #include "protocol/secure/tls.hpp"
 
-#include <fmt/ranges.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/sha.h>
 
+#include <boost/algorithm/hex.hpp>
 #include <stdexcept>
 #include <system_error>
 
@@ -71,7 +71,7 @@ Digest sha256(Bytes bytes) {
 std::string fingerprint(const X509& certificate) {
   Digest digest{};
   X509_digest(&certificate, EVP_sha256(), digest.data(), nullptr);
-  return fmt::format("{:02x}", fmt::join(digest, ""));
+  return boost::algorithm::hex_lower(std::string(digest.begin(), digest.end()));
 }
 
 }  // namespace tickflock::protocol

@@ -1,7 +1,5 @@
 #include "server/os/text_file.hpp"
 
-#include <fmt/core.h>
-
 #include <array>
 #include <boost/locale/encoding_utf.hpp>
 #include <cctype>
@@ -45,7 +43,7 @@ std::string normalise_text(std::string_view bytes) {
 
 std::string read_text_file(const std::string& what, const std::string& path, std::size_t max_bytes) {
   const auto wrong = [&](const std::string& why) {
-    return UsageError(fmt::format("{} {}: {}", what, protocol::printable(path), why));
+    return UsageError(what + " " + protocol::printable(path) + ": " + why);
   };
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(open_to_read(path), std::fclose);
   if (!file) throw wrong(std::generic_category().message(errno));
@@ -53,7 +51,7 @@ std::string read_text_file(const std::string& what, const std::string& path, std
   std::array<char, 4096> chunk{};
   while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
     bytes.append(chunk.data(), count);
-    if (bytes.size() > max_bytes) throw wrong(fmt::format("it is longer than {} bytes", max_bytes));
+    if (bytes.size() > max_bytes) throw wrong("it is longer than " + std::to_string(max_bytes) + " bytes");
   }
   if (std::ferror(file.get()) != 0) throw wrong(std::generic_category().message(errno));
   return normalise_text(bytes);
@@ -61,7 +59,7 @@ std::string read_text_file(const std::string& what, const std::string& path, std
 
 std::string read_secret_file(const std::string& what, const std::string& path) {
   std::string secret(trim(read_text_file(what, path, max_secret_file_bytes)));
-  if (secret.empty()) throw UsageError(fmt::format("{} {}: it is empty", what, protocol::printable(path)));
+  if (secret.empty()) throw UsageError(what + " " + protocol::printable(path) + ": it is empty");
   return secret;
 }
 
