@@ -7,8 +7,8 @@
 
 #include "csharp_names.hpp"
 
-// Every type is named from `global::`, and every method is an interface's, so that no name in a schema can hide
-// another. A union is written like a table whose fields are all optional.
+// Every type is named from `global::`, and every method is an interface's, so that a schema's names cannot hide each
+// other. A union is written like a table whose fields are all optional.
 namespace tickflock::generator {
 namespace {
 
@@ -67,15 +67,15 @@ bool is_real_in_csharp(const ValueType& type) {
 std::string read_value(const ValueType& type, const std::string& reader, const std::string& old) {
   if (is_struct_in_csharp(type)) return reader + ".Table(" + old + ")";
   if (type.base == reflection::String) return reader + ".Text";
-  if (type.base == reflection::Bool) return "(" + reader + ".Integer != 0)";
-  return "unchecked((" + csharp_type(type) + ")" + reader + (is_real_in_csharp(type) ? ".Number)" : ".Integer)");
+  if (type.base == reflection::Bool) return "(" + reader + ".Whole != 0)";
+  return "unchecked((" + csharp_type(type) + ")" + reader + (is_real_in_csharp(type) ? ".Number)" : ".Whole)");
 }
 
 std::string write_value(const ValueType& type, const std::string& writer, const std::string& value) {
   if (is_struct_in_csharp(type)) return writer + ".Table(" + value + ")";
   if (type.base == reflection::String) return writer + ".Text(" + value + ")";
-  if (type.base == reflection::Bool) return writer + ".Integer(" + value + " ? 1 : 0)";
-  return writer + (is_real_in_csharp(type) ? ".Number(" + value + ")" : ".Integer(unchecked((long)" + value + "))");
+  if (type.base == reflection::Bool) return writer + ".Whole(" + value + " ? 1 : 0)";
+  return writer + (is_real_in_csharp(type) ? ".Number(" + value + ")" : ".Whole(unchecked((long)" + value + "))");
 }
 
 std::string read_field_into(const CSharpField& field, const std::string& own) {

@@ -31,7 +31,8 @@ std::string CSharpMembers::name_of(const std::string& member) const {
 }
 
 std::string CSharpMembers::free_name(std::string name) const {
-  while (name == forbidden_ || names_.contains(name)) name += "_";
+  const auto is_taken = [this](const std::string& wanted) { return wanted == forbidden_ || names_.contains(wanted); };
+  while (is_taken(name) || is_taken("get_" + name)) name += "_";  // a property also takes the second
   return name;
 }
 

@@ -103,7 +103,7 @@ namespace Tickflock.Tests {
         Check.AllocatesNothing(() => runner.Play(60));
         Check.That(runner.Shots > shots, "events in those frames");
         Console.WriteLine(
-            $"{client.Stats.InputsDue} inputs, {client.Stats.InputsMissed} missed, {client.Stats.Corrections} corrections");
+            $"{client.Stats.InputsDue} inputs, {client.Stats.InputsMissed} missed, {client.Stats.Corrections} corrections, {runner.NearBlasts} blasts nearby");
         client.SetPrediction(false);
         Check.Equal(client.WhyNotPredicting, "it is switched off");
       }

@@ -41,6 +41,7 @@ namespace Tickflock.Tests {
 
     static string Describe(object value) {
       if (value == null) return "null";
+      if (value is Box<Node>) return Describe(((Box<Node>)value).Value);
       if (value is IConvertible) return "'" + Convert.ToString(value, CultureInfo.InvariantCulture) + "'";
       if (value is IEnumerable)
         return "[" + string.Join(" ", ((IEnumerable)value).Cast<object>().Select(Describe)) + "]";
@@ -89,7 +90,7 @@ namespace Tickflock.Tests {
         refuses(new Stall { best = new Ware { Note = "", Potion = new Potion() } }, "best holds one value or none");
         refuses(new Stall { grid = new Grid { cells = ListOf<byte>(1) } }, "cells must have 4 items");
         var circle = new Box<Node>();
-        circle.Value.next = circle;
+        circle.Value = new Node { next = circle };
         refuses(new Stall { tree = circle.Value }, "holds itself");
         Check.Equal(client.Stats.CommandsSent, 0UL);
       }

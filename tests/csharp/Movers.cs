@@ -62,8 +62,8 @@ namespace Tickflock.Tests {
 
     public static void ASteadyFrameAllocatesNothing(string address) {
       var views = new List<View>();
-      using (MoverGame game =
-                 Start(address, new ClientOptions(), views)) using (var plain = new Client(Types.Schema, address)) {
+      MoverGame game = Start(address, new ClientOptions(), views);
+      using (var plain = new Client(Types.Schema, address)) {
         var motion = new Interpolator(plain.Joined(), "Position.x", "Position.y");
         for (int x = 0; x < 50; ++x) game.CreateMover(x, 0);
         game.Client.Until(() => views.Count == 50, "the movers");
@@ -103,10 +103,17 @@ namespace Tickflock.Tests {
         client.Until(() => !mover.IsAlive, "it to leave the view");
         Check.That(double.IsNaN(motion[mover, 0]) && client.Replica.Find(mover.Id) == null, "nothing of it left");
         Check.Throws<InvalidOperationException>(() => mover.Get<Position>(), "it is gone");
+
+        // Another takes its row, and then it comes back in a new one.
+        client.Send(new RightMouse(), new MouseDown { x = -395, y = -395 });
+        client.Until(() => client.Replica.Count == 1, "another mover");
+        Check.That(double.IsNaN(motion[client.Replica.Single(), 0]) && !mover.IsAlive, "the two to be told apart");
+        client.SetView(-400, -400, 400, 400);
+        client.Until(() => mover.IsAlive, "the old handle to work again");
+        Check.Equal(mover.Get<Position>().x, 3);
       }
     }
 
-    /// <summary>Its server takes one entity.</summary>
     public static void EachMistakeIsNamed(string address) {
       Check.Throws<ArgumentException>(() => new Client(Types.Schema, "ftp://127.0.0.1").Dispose(), "udp://");
       using (var other = new Client(club.Types.Schema, address)) {
@@ -144,7 +151,8 @@ namespace Tickflock.Tests {
         if (state == State.Playing) client.Dispose();
       };
       client.Close();
-      client.Until(() => client.Welcome.Player != first && client.State == State.Closed, "another player, and the end");
+      client.Until(() => client.State == State.Closed, "the end");
+      Check.That(client.Welcome.Player != first, "another player");
       Check.Throws<ObjectDisposedException>(client.Update, "Client");
     }
 
@@ -158,7 +166,7 @@ namespace Tickflock.Tests {
       using (MoverGame game = Start(address, new ClientOptions { Session = session }, views)) {
         game.Client.Until(() => views.Count == 1, "the command that was waiting");
         Check.Equal(game.Client.Replica.Single().Get<Owner>().player, game.Client.Welcome.Player);
-        game.Client.Leave();
+        game.Leave();
         game.Client.Until(() => game.Client.State == State.Closed, "the end");
       }
       using (var game = new MoverGame(address, new ClientOptions { Session = session }, () => new View())) {

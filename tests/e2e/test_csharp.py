@@ -34,7 +34,7 @@ class Mono(Scenarios, unittest.TestCase):
 
     def test_the_code_for_unity_compiles_against_its_declarations(self):
         sources = [*RUNTIME, *SAMPLE.glob("*.cs"), GENERATED[0], ROOT / "tests/csharp/unity/UnityEngine.cs"]
-        for symbols in ("ENABLE_MONO", "ENABLE_IL2CPP;ENABLE_INPUT_SYSTEM"):
+        for symbols in ("ENABLE_LEGACY_INPUT_MANAGER", "ENABLE_IL2CPP"):
             compile_with_mcs("-unsafe", "-target:library", f"-define:{symbols}", f"-out:{self.folder}/u.dll", *sources)
 
     def test_the_library_has_nothing_that_il2cpp_lacks(self):

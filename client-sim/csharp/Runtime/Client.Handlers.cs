@@ -63,6 +63,7 @@ namespace Tickflock {
     void Tell(Native.Event* what) {
       switch (what->Kind) {
         case Native.On.State:
+          if (State == State.Joining) Welcome = null;
           StateChanged?.Invoke(State);
           break;
         case Native.On.Welcome:
@@ -100,18 +101,18 @@ namespace Tickflock {
 
     /// <summary>Does what had to wait for the library to return with this status.</summary>
     void Finish(int status) {
-      try {
-        Native.Check(status);
-        while (postponed.Count != 0 && !wantsDisposal) Native.Check(postponed.Dequeue()(handle));
-      } catch (Exception exception) {
-        thrown.Add(exception);
-      }
+      KeepFailure(status);
+      while (postponed.Count != 0 && !wantsDisposal) KeepFailure(postponed.Dequeue()(handle));
       isInLibrary = false;
       if (wantsDisposal) Dispose();
       if (thrown.Count == 0) return;
       Exception all = thrown.Count == 1 ? thrown[0] : new AggregateException(thrown);
       thrown.Clear();
       ExceptionDispatchInfo.Capture(all).Throw();
+    }
+
+    void KeepFailure(int status) {
+      if (status != Native.Ok) thrown.Add(Native.FailureOf(status));
     }
 
     EventHandlers<T> HandlersOf<T>()

@@ -40,7 +40,7 @@ namespace Tickflock {
     /// <summary>The entities.</summary>
     public Replica Replica { get; }
     public State State => handle == IntPtr.Zero ? State.Closed : (State)Native.tickflock_get_state(handle);
-    /// <summary>Null until the first has come.</summary>
+    /// <summary>Null until it has joined.</summary>
     public Welcome Welcome { get; private set; }
     public Stats Stats => *Native.tickflock_get_stats(Handle);
 
@@ -67,7 +67,7 @@ namespace Tickflock {
     }
 
     /// <summary>Receives, sends and runs the handlers, without waiting. A scene is also brought to this moment. What a
-    /// handler throws is thrown from here, once all the others have run.</summary>
+    /// handler throws is thrown from here, once all else that has come has been handled.</summary>
     public void Update() {
       if (isInLibrary) throw new InvalidOperationException("a handler cannot call Update()");
       double now = Native.tickflock_now();
@@ -152,7 +152,7 @@ namespace Tickflock {
       return bytes;
     }
 
-    // When a handler calls one of the next four, it takes effect once the other handlers have run.
+    // When a handler calls one of the next four, it takes effect just before Update() returns.
 
     /// <summary>Ends the session once its commands are applied. Keep updating until the client is closed.</summary>
     public void Leave() => CallWhenIdle(Native.tickflock_leave);

@@ -5,33 +5,36 @@ namespace Tickflock {
 
   /// <summary>A handle to an entity of a replica. It stays safe to use after the entity is gone.</summary>
   public unsafe struct Entity : IEquatable<Entity> {
-    internal readonly uint Row;
     readonly Client client;
+    /// <summary>Where it was. If it leaves the view and comes back, it may be in another.</summary>
+    readonly uint firstRow;
 
     internal Entity(Client client, uint row, ulong id) {
       this.client = client;
-      Row = row;
+      firstRow = row;
       Id = id;
     }
 
     public ulong Id { get; }
-    /// <summary>False once it has been removed from the replica.</summary>
-    public bool IsAlive => Now != null;
+    /// <summary>Whether the replica holds it now.</summary>
+    public bool IsAlive => Row >= 0;
     /// <summary>Its Id, except for a spawn that a scene predicted. For that it is 0 until the server has made
     /// it.</summary>
-    public ulong ServerId => IsAlive ? Now->ServerId : 0;
+    public ulong ServerId => IsAlive ? In(Row)->ServerId : 0;
 
-    Native.Entity* Now {
+    /// <summary>-1 if it is not in the replica.</summary>
+    internal int Row {
       get {
-        if (client == null || client.IsDisposed) return null;
-        Native.Entity* entity = Native.tickflock_get_entity(client.Handle, Row);
-        return entity != null && entity->Id == Id ? entity : null;
+        if (client == null || client.IsDisposed) return -1;
+        if (IsIn((int)firstRow)) return (int)firstRow;
+        int row = Native.tickflock_find_row(client.Handle, Id);
+        return row >= 0 && IsIn(row) ? row : -1;
       }
     }
 
     public bool Has<T>()
         where T : struct, IComponent {
-      return TypeIfPresent<T>() != null;
+      return TypeIfPresent<T>(Row) != null;
     }
 
     /// <summary>A copy of the component. It allocates only the lists and boxes in that, and strings that are
@@ -48,11 +51,12 @@ namespace Tickflock {
     /// has none, it changes nothing and returns false.</summary>
     public bool TryRead<T>(ref T component)
         where T : struct, IComponent {
-      Member type = TypeIfPresent<T>();
+      int row = Row;
+      Member type = TypeIfPresent<T>(row);
       if (type == null) return false;
       Native.Value* fields = stackalloc Native.Value[type.FieldCount + 1];
       for (uint at = 0; at < type.FieldCount; ++at)
-        Native.Check(Native.tickflock_get_value(client.Handle, Row, type.FirstField + at, fields + at));
+        Native.Check(Native.tickflock_get_value(client.Handle, (uint)row, type.FirstField + at, fields + at));
       Reader.Read(client.Texts, type, fields, ref component);
       return true;
     }
@@ -63,12 +67,18 @@ namespace Tickflock {
     public static bool operator ==(Entity left, Entity right) => left.Equals(right);
     public static bool operator !=(Entity left, Entity right) => !left.Equals(right);
 
-    Member TypeIfPresent<T>()
+    Native.Entity* In(int row) => Native.tickflock_get_entity(client.Handle, (uint)row);
+
+    bool IsIn(int row) {
+      Native.Entity* entity = In(row);
+      return entity != null && entity->Id == Id;
+    }
+
+    Member TypeIfPresent<T>(int row)
         where T : struct, IComponent {
-      Native.Entity* now = Now;
-      if (now == null) return null;
+      if (row < 0) return null;
       Member type = client.TypeOf(default(T));
-      return (now->Components & type.Bit) != 0 ? type : null;
+      return (In(row)->Components & type.Bit) != 0 ? type : null;
     }
   }
 

@@ -11,6 +11,8 @@ namespace Tickflock {
     IntPtr handle;
     /// <summary>Row after row.</summary>
     double[] numbers = Array.Empty<double>();
+    /// <summary>Whose each row was then.</summary>
+    ulong[] ids = Array.Empty<ulong>();
     uint rows;
 
     /// <summary>By names such as "Position.x".</summary>
@@ -25,11 +27,13 @@ namespace Tickflock {
       }
     }
 
-    /// <summary>As of the last Sample(), by the field's place among the names. NaN if the entity lacks it.</summary>
+    /// <summary>As of the last Sample(), by the field's place among the names. NaN if the entity lacked it then, or was
+    /// not there.</summary>
     public double this[Entity entity, int field] {
       get {
         if (field < 0 || field >= width) throw new ArgumentOutOfRangeException(nameof(field));
-        return entity.Row < rows && entity.IsAlive ? numbers[entity.Row * width + field] : double.NaN;
+        int row = entity.Row;
+        return row >= 0 && row < rows && ids[row] == entity.Id ? numbers[row * width + field] : double.NaN;
       }
     }
 
@@ -37,10 +41,16 @@ namespace Tickflock {
     public void Sample() {
       if (handle == IntPtr.Zero) throw new ObjectDisposedException(nameof(Interpolator));
       uint rowsNow = client.Replica.Rows;
-      if (numbers.Length < rowsNow * width) numbers = new double[2 * rowsNow * width];
+      if (ids.Length < rowsNow) {
+        ids = new ulong[2 * rowsNow];
+        numbers = new double[ids.Length * width];
+      }
       double tick = Native.tickflock_tick_to_draw(client.Handle, Native.tickflock_now());
       fixed(double* first = numbers) {
         Native.Check(Native.tickflock_interpolate(handle, tick, first, (UIntPtr)numbers.Length));
+      }
+      fixed(ulong* first = ids) {
+        Native.Check(Native.tickflock_read_ids(client.Handle, first, (UIntPtr)ids.Length));
       }
       rows = rowsNow;
     }

@@ -6,7 +6,7 @@ using Tickflock.Detail;
 namespace Tickflock {
 
   /// <summary>The client's copy of the entities that it sees. With the option Scene, it is what to draw now.</summary>
-  public sealed unsafe class Replica : IReadOnlyCollection<Entity> {
+  public sealed unsafe class Replica : IEnumerable<Entity> {
     readonly Client client;
     Action<Entity, Changes> changed;
 

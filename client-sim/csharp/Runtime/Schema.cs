@@ -21,7 +21,7 @@ namespace Tickflock {
   /// <summary>Holds a table inside one of its own kind, which a struct could not do by itself.</summary>
   public sealed class Box<T>
       where T : struct {
-    public T Value;
+    public T Value { get; set; }
   }
 
 }

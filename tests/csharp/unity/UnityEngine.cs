@@ -1,5 +1,5 @@
-// The members of Unity that the package uses, as its scripting reference declares them. With these the package's code
-// is compiled, which finds slips in it. Nothing here runs, and it shows nothing of how Unity behaves.
+// The members of Unity that the package uses, with the types that its scripting reference gives. With these the
+// package's code is compiled, which finds slips in it. Nothing here runs, and it shows nothing of how Unity behaves.
 #pragma warning disable 626, 824  // They are extern, so that they need no bodies.
 using System;
 
@@ -84,3 +84,6 @@ namespace UnityEngine {
         public extern bool wasPressedThisFrame { get; }
       }
     }
+
+    // A project may have types of its own with the sample's names.
+    public enum Direction { Up }

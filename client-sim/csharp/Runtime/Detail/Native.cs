@@ -131,13 +131,16 @@ namespace Tickflock.Detail {
     [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
     internal delegate void Handler(IntPtr user, IntPtr nativeEvent);
 
-    /// <summary>Throws what a call that failed has left.</summary>
     internal static void Check(int status) {
-      if (status == Ok) return;
+      if (status != Ok) throw FailureOf(status);
+    }
+
+    /// <summary>With the message that the call has left.</summary>
+    internal static Exception FailureOf(int status) {
       string message = Texts.Decode(tickflock_error());
-      if (status == BadArgument) throw new ArgumentException(message);
-      if (status == WrongState) throw new InvalidOperationException(message);
-      throw new TickflockException(message);
+      if (status == BadArgument) return new ArgumentException(message);
+      if (status == WrongState) return new InvalidOperationException(message);
+      return new TickflockException(message);
     }
 
     [DllImport(Library)]
@@ -191,6 +194,8 @@ namespace Tickflock.Detail {
     internal static extern Entity* tickflock_get_entity(IntPtr client, uint row);
     [DllImport(Library)]
     internal static extern int tickflock_get_value(IntPtr client, uint row, uint field, Value* value);
+    [DllImport(Library)]
+    internal static extern int tickflock_read_ids(IntPtr client, ulong* ids, UIntPtr capacity);
     [DllImport(Library)]
     internal static extern int tickflock_create_interpolator(IntPtr client, byte** fields, UIntPtr count,
                                                              IntPtr* interpolator);

@@ -25,7 +25,7 @@ namespace Tickflock.Detail {
     /// <summary>False for an optional field that is absent, and for a member that its union does not hold.</summary>
     public bool Exists => value != null;
     public double Number => value->Number;
-    public long Integer => value->Integer;
+    public long Whole => value->Integer;
     public string Text => texts.Recall(value->Text, (int)value->TextSize);
 
     int Count => (int)value->ItemCount;

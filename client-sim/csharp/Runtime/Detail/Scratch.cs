@@ -63,7 +63,7 @@ namespace Tickflock.Detail {
     /// <summary>For an argument that ends at its first zero. Null stays null.</summary>
     public byte* Text(string text) {
       if (text == null) return null;
-      if (text.IndexOf('\0') >= 0) throw new ArgumentException("an address, a name or an option cannot hold a zero");
+      if (text.Contains('\0')) throw new ArgumentException("an address, a name or an option cannot hold a zero");
       int size;
       return Text(text, out size);
     }

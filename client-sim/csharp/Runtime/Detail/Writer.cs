@@ -40,7 +40,7 @@ namespace Tickflock.Detail {
     }
 
     public void Number(double number) => value->Number = number;
-    public void Integer(long number) => value->Integer = number;
+    public void Whole(long number) => value->Integer = number;
 
     public void Text(string text) {
       int size;

@@ -28,26 +28,22 @@ namespace Tickflock.Samples {
 
     void Update() {
       if (game == null) return;
-#if ENABLE_INPUT_SYSTEM
+#if ENABLE_LEGACY_INPUT_MANAGER
+      Click(Input.mousePosition, Input.GetMouseButtonDown(0), Input.GetMouseButtonDown(1));
+#else
       var mouse = UnityEngine.InputSystem.Mouse.current;
       if (mouse != null)
         Click(mouse.position.ReadValue(), mouse.leftButton.wasPressedThisFrame, mouse.rightButton.wasPressedThisFrame);
-#else
-      Click(Input.mousePosition, Input.GetMouseButtonDown(0), Input.GetMouseButtonDown(1));
 #endif
       game.Client.Update();
     }
 
-    void OnApplicationQuit() {
-      if (game == null) return;
-      game.Client.Leave();
-      game.Client.Update();
-    }
+    void OnApplicationQuit() => game?.Leave();
 
     // Unity also calls this before it reloads scripts, and OnEnable() afterwards.
     void OnDisable() {
       if (game == null) return;
-      session = game.IsInRoom ? game.Client.ExportSession() : null;
+      if (game.IsInRoom) session = game.Client.ExportSession();
       game.Dispose();
       game = null;
     }

@@ -1,8 +1,9 @@
 using System;
 using System.Collections.Generic;
-using movers;
+using System.Threading;
 
 namespace Tickflock.Samples {
+  using global::movers;  // in here, so that a project's own Position or Direction cannot hide the game's
 
   /// <summary>What shows one entity.</summary>
   public interface IMoverView {
@@ -31,7 +32,7 @@ namespace Tickflock.Samples {
 
     public Client Client { get; }
 
-    public bool IsInRoom => Client.State == State.Playing || (Client.State == State.Resuming && Client.Welcome != null);
+    public bool IsInRoom => Client.Welcome != null && (Client.State == State.Playing || Client.State == State.Resuming);
 
     public void CreateMover(float x, float y) {
       if (IsInRoom) Client.Send(new RightMouse(), new MouseDown { x = x, y = y });
@@ -39,6 +40,15 @@ namespace Tickflock.Samples {
 
     public void SendMoversTo(float x, float y) {
       if (IsInRoom) Client.Send(new LeftMouse(), new MouseDown { x = x, y = y });
+    }
+
+    /// <summary>Waits up to a fifth of a second for the server to hear of it.</summary>
+    public void Leave() {
+      Client.Leave();
+      for (int tries = 0; tries < 20 && Client.State != State.Closed; ++tries) {
+        Thread.Sleep(10);
+        Client.Update();
+      }
     }
 
     public void Dispose() {
