@@ -68,5 +68,6 @@ build_ports() {
   cross_build examples/arena build/ports/windows-arena --toolchain "$windows_kit/toolchain.cmake"
   build_for_arm
   from_conda "$PWD/build/ports/dotnet" linux-64 dotnet-sdk=8
-  from_conda "$PWD/build/ports/dotnet-windows" win-64 dotnet-runtime=8 --no-deps
+  # Under Debian 12's Wine, version 8 crashes when it handles exceptions.
+  from_conda "$PWD/build/ports/dotnet-windows" win-64 dotnet-runtime=10 --no-deps
 }
