@@ -1,5 +1,6 @@
 """`cmake --install` and the .deb, used from elsewhere."""
 
+import json
 import re
 import shutil
 
@@ -69,6 +70,37 @@ class Installed(ProjectCase):
         """
         return self.call("node", "--input-type=module", "--eval", script, module.as_uri())
 
+    def test_a_new_game_is_named_after_its_folder_and_a_name_that_cannot_build_is_refused(self):
+        new = self.prefix / "bin/tickflock-new"
+        self.assertIn("cd games/Space\\ Race-2\n", self.call(new, "games/Space Race-2"))
+        game = self.folder / "games/Space Race-2"
+        self.assertIn("namespace space_race_2;", (game / "space_race_2.fbs").read_text())
+        self.assertEqual(self.attempt("grep", "--recursive", "starter", game), (1, ""))
+        refusals = {
+            "Space Race-2": "is there already",
+            "2048": "a letter and",
+            "żubr": "in ASCII",
+            "a\nb": "a letter and",
+        }
+        refusals |= dict.fromkeys(["class", "time", "game", "painter", "tickflock"], "is taken")
+        for name, reason in refusals.items():
+            status, output = self.attempt(new, f"games/{name}")
+            self.assertEqual((status, reason in output), (2, True), f"{name}: {output}")
+        self.assertEqual(list(game.parent.iterdir()), [game])
+
+    def test_the_unity_package_has_a_meta_file_of_its_own_for_each_asset(self):
+        package = self.prefix / "share/tickflock/com.tickflock.client"
+        seen = [path for path in package.rglob("*") if not path.relative_to(package).parts[0].endswith("~")]
+        metas = {path for path in seen if path.suffix == ".meta"}
+        self.assertEqual(metas, {path.with_name(f"{path.name}.meta") for path in set(seen) - metas})
+        ids = {re.search(r"^guid: ([0-9a-f]{32})$", meta.read_text(), re.M)[1] for meta in metas}
+        self.assertEqual(len(ids), len(metas))
+        self.assertIn("Standalone: Linux64", (package / "Plugins/Linux/libtickflock.so.meta").read_text())
+        (sample,) = json.loads((package / "package.json").read_text())["samples"]
+        self.assertLessEqual(
+            {"movers.cs", "Sprite.png", "Sprite2.png"}, {p.name for p in (package / sample["path"]).rglob("*")}
+        )
+
     def test_the_ecs_alone_needs_no_other_library(self):
         project = self.ecs_project("ecs", "find_package(tickflock 0.1 REQUIRED COMPONENTS ecs)")
         build = self.build(project, self.find, "-DCMAKE_DISABLE_FIND_PACKAGE_OpenSSL=ON")
@@ -92,10 +124,12 @@ class Installed(ProjectCase):
         build = self.build(project, self.find, "-DCMAKE_C_FLAGS=-std=c11 -pedantic -Wall -Wextra -Werror")
         with Server() as server:
             self.assertEqual(self.call(build / "c-client", server.url()), "row 0: x = 1.5\nyou left\n")
-        (library,) = self.prefix.rglob("libtickflock.so")
+        (library,) = self.prefix.glob("lib*/**/libtickflock.so")
         exported = self.call("nm", "--dynamic", "--defined-only", "--just-symbols", library).split()
         declared = re.findall(r"^\w.*\b(tickflock_\w+)\(", (self.prefix / "include/tickflock.h").read_text(), re.M)
         self.assertEqual(sorted(exported), sorted(declared))
+        needed = set(re.findall(r"NEEDED +lib([a-z]+)", self.call("objdump", "--private-headers", library)))
+        self.assertEqual(needed - {"c", "m", "gcc", "stdc"}, {"ssl", "crypto"})
 
     def test_every_public_header_compiles_without_the_engines_dependencies(self):
         headers = [path.relative_to(self.prefix / "include") for path in self.prefix.glob("include/tickflock/*.hpp")]

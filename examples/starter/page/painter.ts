@@ -45,9 +45,12 @@ export class Painter {
 
   private paintField(side: number): void {
     const { canvas, pen } = this;
-    canvas.width = canvas.clientWidth * devicePixelRatio; // which also clears it
-    canvas.height = canvas.clientHeight * devicePixelRatio;
-    pen.scale(devicePixelRatio, devicePixelRatio);
+    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) =>
+      Math.round(size * devicePixelRatio),
+    );
+    if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    pen.clearRect(0, 0, canvas.clientWidth, canvas.clientHeight);
     this.pixelsPerUnit = Math.min(canvas.clientWidth, canvas.clientHeight) / (side + 2 * margin);
     const corner = this.placeOf({ x: -side / 2, y: side / 2 });
     pen.fillStyle = "#1d2533";

@@ -1,0 +1,56 @@
+// A project that tickflock-new has made from an installation, and its ./dev run.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { call, installInto } from "./installed.mjs";
+
+const buildPatienceMs = 200_000;
+
+export async function freePort() {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  return port;
+}
+
+export class NewGame {
+  log = "";
+
+  constructor(parent, name) {
+    call(parent, join(installInto(parent), "bin/tickflock-new"), name);
+    this.folder = join(parent, name);
+  }
+
+  /** Each of these two resolves when ./dev run has said something that matches. */
+  run(port, pattern) {
+    const flags = ["--bind", "127.0.0.1", "--port", port, "--admin-port", 0];
+    this.child = spawn("./dev", ["run", ...flags], { cwd: this.folder, stdio: ["ignore", "pipe", "pipe"] });
+    for (const stream of [this.child.stdout, this.child.stderr]) stream.on("data", (text) => (this.log += text));
+    return this.says(pattern);
+  }
+
+  edit(file, from, to, pattern) {
+    const path = join(this.folder, file);
+    const text = readFileSync(path, "utf8");
+    if (!text.includes(from)) throw new Error(`${file} has no ${from}`);
+    writeFileSync(path, text.replace(from, to));
+    return this.says(pattern);
+  }
+
+  async says(pattern) {
+    const [start, end] = [this.log.length, performance.now() + buildPatienceMs];
+    while (!pattern.test(this.log.slice(start))) {
+      if (this.child.exitCode !== null || performance.now() > end) throw new Error(`no ${pattern} in:\n${this.log}`);
+      await new Promise((resolve) => setTimeout(resolve, 20));
+    }
+  }
+
+  /** Resolves to its status once it and all that it started have closed their output. */
+  async stop() {
+    if (this.child?.exitCode === null && this.child.kill()) await once(this.child, "close");
+    return this.child?.exitCode;
+  }
+}
