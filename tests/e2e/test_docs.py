@@ -6,7 +6,14 @@ import unittest
 from programs import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMPILED = ["tests/server/ecs/examples", "server/games", "examples", "tests/e2e", "schemas"]
+COMPILED = [
+    "tests/server/ecs/examples",
+    "server/games",
+    "examples",
+    "tests/e2e",
+    "schemas",
+    "client-sim/csharp/Samples~",
+]
 
 
 class Docs(unittest.TestCase):
@@ -21,12 +28,15 @@ class Docs(unittest.TestCase):
             return "".join(text.split())
 
         code = "".join(
-            squeezed(path.read_text()) for folder in COMPILED for path in (ROOT / folder).rglob("*.*") if path.is_file()
+            squeezed(path.read_text(errors="ignore"))
+            for folder in COMPILED
+            for path in (ROOT / folder).rglob("*.*")
+            if path.is_file()
         )
         examples = [
             block
             for page in PAGES
-            for block in re.findall(r"```(?:c|cpp|cmake|fbs|ts)\n(.*?)```", page.read_text(), re.S)
+            for block in re.findall(r"```(?:c|cs|cpp|cmake|fbs|ts)\n(.*?)```", page.read_text(), re.S)
         ]
         self.assertGreater(len(examples), 1)
         self.assertEqual([example for example in examples if squeezed(example) not in code], [])
