@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2154
 # The builds for other systems, for ./dev windows and ./dev ports. Each needs the usual build's generator.
 
 windows_kit=$PWD/build/windows

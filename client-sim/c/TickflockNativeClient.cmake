@@ -25,8 +25,8 @@ function(_tickflock_write_rules source header set_up)
   file(CONFIGURE OUTPUT "${source}" @ONLY CONTENT [=[
 #include "@header@"
 #include <tickflock/detail/rules.hpp>
-static const tickflock::detail::Rules rules = tickflock::detail::rules_of(std::function(@set_up@));
-[[maybe_unused]] static const auto* const linked = tickflock::detail::linked_rules = &rules;
+static const tickflock::detail::Rules tickflock_rules = tickflock::detail::rules_of(std::function(@set_up@));
+[[maybe_unused]] static const auto* const tickflock_linked = tickflock::detail::linked_rules = &tickflock_rules;
 ]=])
 endfunction()
 
@@ -36,7 +36,7 @@ function(_tickflock_add_c_library target)
   add_library(${target} SHARED "${exports}" ${ARGN})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME tickflock LINKER_LANGUAGE CXX LINK_DEPENDS "${exports}")
   target_link_libraries(${target} PRIVATE "$<LINK_LIBRARY:WHOLE_ARCHIVE,tickflock::detail_c_api>")
-  target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}")
+  target_link_options(${target} PRIVATE -Xlinker "--version-script=${exports}") # LINKER: would split the path at a comma
   if(WIN32)
     set_target_properties(${target} PROPERTIES PREFIX "")
     target_link_options(${target} PRIVATE "LINKER:--export-all-symbols")
