@@ -32,15 +32,25 @@ target_precompile_headers(starter-server REUSE_FROM starter_systems)
 set(page "${CMAKE_CURRENT_BINARY_DIR}/page")
 tickflock_add_web_client(starter_web_client ${shared_systems} OUTPUT "${page}/tickflock.mjs")
 find_program(ESBUILD esbuild REQUIRED)
-file(GLOB_RECURSE page_sources CONFIGURE_DEPENDS page/*.ts page/*.html)
+file(GLOB_RECURSE page_files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" page/*)
+list(FILTER page_files EXCLUDE REGEX "/\\.|~$|/node_modules/|/tsconfig\\.json$")
+list(TRANSFORM page_files PREPEND "${PROJECT_SOURCE_DIR}/" OUTPUT_VARIABLE page_sources)
 add_custom_command(
-  OUTPUT "${page}/main.js" "${page}/index.html"
-  COMMAND "${ESBUILD}" main.ts index.html "--outdir=${page}" --bundle --format=esm --target=es2022 --loader:.html=copy
+  OUTPUT "${page}/main.js"
+  COMMAND "${ESBUILD}" "${PROJECT_SOURCE_DIR}/page/main.ts" "--outdir=${page}" --bundle --format=esm --target=es2022
           --external:./tickflock.mjs --log-level=warning
-  WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/page"
   DEPENDS ${page_sources}
   VERBATIM)
-tickflock_embed_page(starter-server game_page "${page}" "${page}/main.js" "${page}/index.html" "${page}/tickflock.mjs" starter_web_client)
+# Every file but the TypeScript is served as it is.
+list(FILTER page_files EXCLUDE REGEX "\\.ts$")
+set(served "${page}/main.js" "${page}/tickflock.mjs")
+foreach(file IN LISTS page_files)
+  set(copy "${CMAKE_CURRENT_BINARY_DIR}/${file}")
+  add_custom_command(OUTPUT "${copy}" COMMAND "${CMAKE_COMMAND}" -E copy "${PROJECT_SOURCE_DIR}/${file}" "${copy}"
+                     DEPENDS "${PROJECT_SOURCE_DIR}/${file}" VERBATIM)
+  list(APPEND served "${copy}")
+endforeach()
+tickflock_embed_page(starter-server game_page "${page}" ${served} starter_web_client)
 
 find_package(GTest)
 if(GTest_FOUND)

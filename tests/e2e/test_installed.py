@@ -82,7 +82,8 @@ class Installed(ProjectCase):
             "żubr": "in ASCII",
             "a\nb": "a letter and",
         }
-        refusals |= dict.fromkeys(["class", "time", "game", "painter", "tickflock"], "is taken")
+        refusals |= dict.fromkeys(["class", "time", "game", "painter", "tickflock", "signal"], "is taken")
+        refusals["C#/coins"] = "CMake cannot build in"
         for name, reason in refusals.items():
             status, output = self.attempt(new, f"games/{name}")
             self.assertEqual((status, reason in output), (2, True), f"{name}: {output}")

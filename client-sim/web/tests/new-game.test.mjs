@@ -1,5 +1,7 @@
 // The first five minutes: tickflock-new, ./dev run, a browser, and edits meanwhile. Each step builds on the one before.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import { launch, open } from "./support/browser.mjs";
 import { call, tsc } from "./support/installed.mjs";
@@ -72,9 +74,29 @@ test("a new game", async (t) => {
     assert.equal((await seen(page, ({ coins }) => coins === 40)).player, player);
   });
 
-  await t.test("keeps its world when the schema grows, and its old server when the save no longer fits", async () => {
+  await t.test("serves a new file of its page, and builds what is saved during a build", async () => {
+    writeFileSync(join(game.folder, "page/level.txt"), "one");
+    await game.edit("src/main.cpp", "Run for", "First", /Generating game_page/);
+    await game.edit("src/main.cpp", "First", "Second", /(dev: playing at[^]*){2}/);
+    assert.match(call(game.folder, "build/running/server", "--help"), /Second the coins/);
+    assert.equal(await (await fetch(`http://127.0.0.1:${port}/level.txt`)).text(), "one");
+  });
+
+  await t.test("keeps its world when the schema grows", async () => {
     await game.edit("coin_rush.fbs", "coins: uint;", "coins: uint; lives: ubyte = 3;", playing);
     assert.equal((await seen(page, ({ score, x }) => score.lives === 3 && x === 6)).player, player);
+  });
+
+  await t.test("comes back by itself when a system that threw has been mended", async () => {
+    const [right, wrong] = ["players_) collect(player);", "coins_) collect(player), (void)player.get<Score>();"];
+    await game.edit("src/rules.cpp", right, wrong, /cannot get Score/);
+    await page.waitForFunction(() => window.client?.goodbye?.reason === "RoomFailed");
+    await game.edit("src/rules.cpp", wrong, right.replace(";", "; // mended"), playing);
+    await seen(page, ({ coins }) => coins === 40);
+  });
+
+  await t.test("keeps its old server when the save no longer fits", async () => {
+    const { player } = await seen(page, () => true);
     await game.edit("coin_rush.fbs", " lives: ubyte = 3;", "", /Score\.lives[^]*the old one is back/);
     assert.equal((await seen(page, ({ score }) => score.lives === 3)).player, player);
   });

@@ -1,6 +1,8 @@
 import type { Types } from "./starter";
 import { Client } from "./tickflock.mjs";
 
+const retryMs = 2000;
+
 /** Joins the server that this page came from. After a reload, it is the same player. */
 export function connect(): Client<Types> {
   const session = sessionStorage.getItem("session");
@@ -16,7 +18,10 @@ export function connect(): Client<Types> {
     if (persisted) location.reload();
   });
   client.on("state", (state) => {
-    if (state === "closed" && client.goodbye?.reason === "SessionGone") client.joinAnew();
+    if (state !== "closed") return;
+    if (client.goodbye?.reason === "SessionGone") client.joinAnew();
+    // A system has thrown, which ends every session. The room opens again from its save.
+    if (client.goodbye?.reason === "RoomFailed") reloadWhenServed();
   });
 
   // A server that has restarted has another epoch. It may also have other rules and another page, so fetch those.
@@ -26,6 +31,10 @@ export function connect(): Client<Types> {
     if (epoch !== firstEpoch) location.reload();
   });
   return client;
+}
+
+function reloadWhenServed(): void {
+  setTimeout(() => void fetch(location.href).then(() => location.reload(), reloadWhenServed), retryMs);
 }
 
 export function describe({ state, goodbye }: Client<Types>): string {
