@@ -27,7 +27,7 @@ test_packages=(
   "${packaging_packages[@]}" git make openssl chromium xvfb xdotool x11-apps libgl1-mesa-dri iproute2
   python3-jwt python3-cryptography python3-yaml mono-mcs mono-runtime
 )
-port_packages=(wine wine64 qemu-user iproute2 openssl)
+port_packages=(wine wine64 qemu-user iproute2 clang-tidy-22)
 arm_packages=(
   libstdc++-12-dev "$boost_package" libflatbuffers-dev flatbuffers-compiler-dev libssl-dev libspdlog-dev libcli11-dev libtomlplusplus-dev
   nlohmann-json3-dev libcpp-jwt-dev prometheus-cpp-dev libqrencode-dev libxxhash-dev libsqlite3-dev

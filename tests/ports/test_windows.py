@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from programs import Process, Server, run
+from programs import ROOT, Process, Server, run
 from wine import KIT, PORTS, WINE, start_wine, stop_wine
 
 BOTS = KIT / "bin/tickflock-bots.exe"
@@ -70,3 +70,11 @@ class Windows(unittest.TestCase):
         result = subprocess.run(command, input=source, capture_output=True, text=True)
         self.assertIn("tickflock/scene.hpp", source)
         self.assertEqual(result.stderr, "")
+
+    def test_the_linter_passes_the_files_that_only_windows_compiles(self):
+        files = [*(ROOT / "server/os/windows").glob("*.cpp"), ROOT / "client-sim/c/stay_loaded.cpp"]
+        (cpp_headers,) = Path("/usr/lib/gcc/x86_64-w64-mingw32").glob("*-posix/include/c++")
+        headers = [cpp_headers, cpp_headers / "x86_64-w64-mingw32", PORTS / "windows/debian-headers", KIT / "include"]
+        flags = ["--target=x86_64-w64-mingw32", "-std=c++20", f"-I{ROOT}", *(f"-isystem{path}" for path in headers)]
+        result = subprocess.run(["clang-tidy-22", "--quiet", *files, "--", *flags], capture_output=True, text=True)
+        self.assertEqual((result.returncode, result.stdout), (0, ""))
