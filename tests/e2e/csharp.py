@@ -29,8 +29,8 @@ class Scenarios:
         self.assertEqual((status, program.output().split()[-1:]), (0, ["passed"]), program.output() + program.log())
         return program.output()
 
-    def play(self, scenario, scheme="udp", program="tickflock-server", flags=()):
-        with Server(*flags, program=program) as server, self.start(scenario, server.url(scheme)) as client:
+    def play(self, scenario, program="tickflock-server", flags=()):
+        with Server(*flags, program=program) as server, self.start(scenario, server.url()) as client:
             return self.assert_passed(client)
 
     def play_in_the_arena(self, scenario):

@@ -41,9 +41,11 @@ void use_in_a_game(tickflock::Replica replica, typename Types::Game& game) {
 """
 # Mono lays a struct out, and finds what is wrong with it, only when a method that uses it is compiled.
 LOAD_EVERY_TYPE = """
+using System.Reflection;
 static class LoadEveryType {
   static void Main() {
-    var all = (System.Reflection.BindingFlags)62;
+    var all = BindingFlags.DeclaredOnly | BindingFlags.Instance | BindingFlags.Static
+        | BindingFlags.Public | BindingFlags.NonPublic;
     foreach (var type in typeof(LoadEveryType).Assembly.GetTypes()) {
       if (!type.IsValueType || !typeof(Tickflock.Detail.ITable).IsAssignableFrom(type)) continue;
       foreach (var method in type.GetMethods(all)) method.MethodHandle.GetFunctionPointer();

@@ -3,12 +3,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { launch } from "../tests/support/browser.mjs";
-import { NewGame, freePort } from "../tests/support/new-game.mjs";
+import { NewGame, freePort, playing } from "../tests/support/new-game.mjs";
 import { until } from "../tests/support/wait.mjs";
 
 const targetSeconds = 10;
 const rounds = 3;
-const playing = /dev: playing at http/;
 /** With these the schema has over ten times its components, and all that may be replicated. */
 const manyTables = Array.from(
   { length: 59 },

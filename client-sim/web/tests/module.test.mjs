@@ -9,8 +9,9 @@ import { buffer } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import { launch, open, waitForText } from "./support/browser.mjs";
+import { tsc } from "./support/installed.mjs";
 import { libraryPath } from "./support/library.mjs";
-import { root, startGame, startServer, temporaryFile } from "./support/programs.mjs";
+import { startGame, startServer, temporaryFile } from "./support/programs.mjs";
 
 const browser = await launch();
 after(() => browser.close());
@@ -49,7 +50,7 @@ test("its types pass a right program in strict TypeScript, and catch a wrong one
   );
   copyFileSync(libraryPath.replace(/mjs$/, "d.mts"), join(dirname(program), "tickflock.d.mts"));
   const flags = ["--strict", "--noEmit", "--module", "nodenext", "--target", "es2022", "game.mts"];
-  const { stdout } = spawnSync(join(root, "client-sim/web/node_modules/.bin/tsc"), flags, {
+  const { stdout } = spawnSync(tsc, flags, {
     cwd: dirname(program),
     encoding: "utf8",
   });

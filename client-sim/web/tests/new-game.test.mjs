@@ -5,13 +5,12 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { launch, open } from "./support/browser.mjs";
 import { call, tsc } from "./support/installed.mjs";
-import { NewGame, freePort } from "./support/new-game.mjs";
+import { NewGame, freePort, playing } from "./support/new-game.mjs";
 import { temporaryFolder } from "./support/programs.mjs";
 import { until } from "./support/wait.mjs";
 
 /** The browser draws in software, on the cores that also compile. */
 const small = { viewport: { width: 200, height: 200 } };
-const playing = /dev: playing at http/;
 
 /** What the page draws, or nothing while it is loading or joining. */
 function look(page) {

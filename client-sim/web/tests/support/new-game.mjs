@@ -5,8 +5,11 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { call, installInto } from "./installed.mjs";
+import { until } from "./wait.mjs";
 
 const buildPatienceMs = 200_000;
+/** What ./dev run says once a server is up. */
+export const playing = /dev: playing at http/;
 
 export async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
@@ -41,11 +44,10 @@ export class NewGame {
   }
 
   async says(pattern) {
-    const [start, end] = [this.log.length, performance.now() + buildPatienceMs];
-    while (!pattern.test(this.log.slice(start))) {
-      if (this.child.exitCode !== null || performance.now() > end) throw new Error(`no ${pattern} in:\n${this.log}`);
-      await new Promise((resolve) => setTimeout(resolve, 20));
-    }
+    const start = this.log.length;
+    const hasSaid = () => pattern.test(this.log.slice(start));
+    await until(() => hasSaid() || this.child.exitCode !== null, buildPatienceMs).catch(() => undefined);
+    if (!hasSaid()) throw new Error(`no ${pattern} in:\n${this.log}`);
   }
 
   /** Resolves to its status once it and all that it started have closed their output. */
