@@ -71,12 +71,14 @@ void Core::remove_all(Handle entity) {
 void Core::added(Handle entity, std::size_t component, const void* value) {
   record(entity.slot)[1 + (component / 32)] |= 1U << (component % 32);
   if (types_[component].unique) pools_[component].unique_holder = entity.slot;
+  if (marks_) marks_->components[component].set(entity.slot);
   regroup(entity, component, value, true);
 }
 
 void Core::removed(Handle entity, std::size_t component, const void* value) {
   record(entity.slot)[1 + (component / 32)] &= ~(1U << (component % 32));
   pools_[component].unique_holder = no_slot;
+  if (marks_) marks_->components[component].set(entity.slot);
   regroup(entity, component, value, false);
 }
 

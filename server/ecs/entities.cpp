@@ -43,6 +43,7 @@ void Core::grow() {
   for (const auto& group : groups_) group->members.grow(capacity);
   for (CollectorState* collector : collectors_) collector->collected.grow(capacity);
   for (Pool& pool : pools_) pool.has_removed_value.grow(capacity);
+  if (marks_) marks_->grow(capacity);
   for (std::uint32_t slot = capacity_; slot < capacity; ++slot) {
     record(slot)[0] = dead_bit;
     free_.set(slot);
@@ -63,6 +64,7 @@ Handle Core::create() {
   record(slot)[0] &= ~dead_bit;
   everything_.members.set(slot);
   ++everything_.size;
+  if (marks_) marks_->lives.set(slot);
   const Handle entity = handle(slot);
   if (!on_created.empty()) {
     const Hold hold(*this);
@@ -165,12 +167,14 @@ void Core::bury(std::uint32_t slot) {
   }
   zombies_.set(slot);
   ++zombie_count_;
+  if (marks_) marks_->lives.set(slot);
   sweep_due_ = sweep_due_ || holds_ != 0;
 }
 
 void Core::recycle(std::uint32_t slot) {
   const std::uint32_t generation = handle(slot).generation + 1;
   record(slot)[0] = generation | dead_bit;
+  if (marks_) marks_->lives.set(slot);
   if (keeps_removed_) {
     const Hold hold(*this);  // a destructor may release another entity
     for (std::size_t component = 0; component < types_.size(); ++component) {

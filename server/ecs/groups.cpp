@@ -139,6 +139,7 @@ void Core::replan() {
   for (std::size_t component = 0; component < pools_.size(); ++component) {
     Pool& pool = pools_[component];
     pool.collectors.clear();
+    if (marks_) pool.collectors.push_back(&marks_->components[component]);
     pool.guarded.clear();
     pool.watchers.clear();
     pool.keeps_removed = false;

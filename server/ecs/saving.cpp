@@ -15,6 +15,38 @@ void copy(const Bitset& from, SlotSet& to) {
 
 }  // namespace
 
+std::size_t count_slots(const SparseSlots& set) {
+  std::size_t count = 0;
+  for (const SlotBits word : set) count += static_cast<std::size_t>(std::popcount(word.bits));
+  return count;
+}
+
+void make_sparse(const SlotSet& from, SparseSlots& to) {
+  to.clear();
+  for (std::uint32_t index = 0; index < from.size(); ++index) {
+    if (from[index] != 0) to.push_back({index, from[index]});
+  }
+}
+
+void ChangeMarks::grow(std::size_t slots) {
+  lives.grow(slots);
+  for (Bitset& marks : components) marks.grow(slots);
+}
+
+ChangeMarks& Core::mark_changes() {
+  if (!marks_) {
+    marks_ = std::make_unique<ChangeMarks>(ChangeMarks{{}, std::vector<Bitset>(types_.size())});
+    marks_->grow(capacity_);
+    replan();
+  }
+  return *marks_;
+}
+
+std::uint64_t Core::saved_creation_index(std::uint32_t slot) const {
+  const bool named = (record(slot)[0] & dead_bit) == 0 || zombies_.test(slot);
+  return named ? creation_indices_.at<std::uint64_t>(slot) : 0;
+}
+
 void Core::save(Slots& slots, std::size_t mirrors) const {
   std::uint32_t used = capacity_;
   while (used > 0 && record(used - 1)[0] == dead_bit && !zombies_.test(used - 1)) --used;
@@ -22,8 +54,7 @@ void Core::save(Slots& slots, std::size_t mirrors) const {
   slots.creation_indices.resize(used);
   for (std::uint32_t slot = 0; slot < used; ++slot) {
     slots.generations[slot] = record(slot)[0];
-    const bool named = (record(slot)[0] & dead_bit) == 0 || zombies_.test(slot);
-    slots.creation_indices[slot] = named ? creation_indices_.at<std::uint64_t>(slot) : 0;
+    slots.creation_indices[slot] = saved_creation_index(slot);
   }
   slots.next_creation_index = next_creation_index_;
   copy(zombies_, slots.zombies);
@@ -34,13 +65,33 @@ void Core::save(Slots& slots, std::size_t mirrors) const {
   }
 }
 
+void Core::save(Lives& lives) const {
+  lives.generations.clear();
+  lives.creation_indices.clear();
+  for_each_slot(lives.slots, [&](std::uint32_t slot) {
+    lives.generations.push_back(record(slot)[0]);
+    lives.creation_indices.push_back(saved_creation_index(slot));
+  });
+  lives.next_creation_index = next_creation_index_;
+  lives.zombies.clear();
+  for (const auto [index, bits] : lives.slots) {
+    if (const std::uint64_t held = zombies_.word(index) & bits) lives.zombies.push_back({index, held});
+  }
+}
+
+std::uint64_t Core::having(std::size_t component, SlotBits slots) const {
+  const std::uint32_t* masks = record(slots.index * 64) + 1 + (component / 32);
+  std::uint64_t bits = 0;
+  for_each_bit(slots.bits, [&](std::uint32_t low) {
+    bits |= std::uint64_t{(masks[low * stride_] >> (component % 32)) & 1U} << low;
+  });
+  return bits;
+}
+
 void Core::save(std::size_t component, SlotSet& present, SlotSet& removed) const {
   present.clear();
   everything_.members.for_each_word([&](std::uint32_t index, std::uint64_t alive) {
-    const std::uint32_t* masks = record(index * 64) + 1 + (component / 32);
-    std::uint64_t bits = 0;
-    for (std::uint32_t low = 0, count = static_cast<std::uint32_t>(std::bit_width(alive)); low < count; ++low)
-      bits |= std::uint64_t{(masks[low * stride_] >> (component % 32)) & 1U} << low;
+    const std::uint64_t bits = having(component, {index, alive});
     if (bits == 0) return;
     present.resize(index);
     present.push_back(bits);

@@ -75,6 +75,12 @@ class Bitset {
     return (index * 64) + static_cast<std::uint32_t>(std::countr_zero(words_[index]));
   }
 
+  [[nodiscard]] bool empty() const {
+    std::uint64_t any = 0;
+    for (const std::uint64_t summary : summary_) any |= summary;
+    return any == 0;
+  }
+
   [[nodiscard]] std::size_t count() const {
     std::size_t total = 0;
     for_each_word([&](std::uint32_t, std::uint64_t bits) { total += static_cast<std::size_t>(std::popcount(bits)); });

@@ -163,9 +163,15 @@ struct ComponentType {
   std::string (*describe)(const Column&, std::uint32_t slot);
 };
 
-struct SlotBits {
-  std::uint32_t index;
-  std::uint64_t bits;
+/// The slots in which something has changed, for whoever saves a context piece by piece and clears these meanwhile.
+/// Unlike a collector, it holds on to no entity, so the game behaves the same with it.
+struct ChangeMarks {
+  /// An entity was created or destroyed there, or the slot became free.
+  Bitset lives;
+  /// For each component: it was added, replaced or removed.
+  std::vector<Bitset> components;
+
+  void grow(std::size_t slots);
 };
 
 /// The members of a set at one moment. While any exists no slot is reused, so its bits keep their meaning.
@@ -282,6 +288,15 @@ class Core {
   void save(Slots& slots, std::size_t mirrors) const;
   /// The entities that have a component, and those whose last removed value of it is kept.
   void save(std::size_t component, SlotSet& present, SlotSet& removed) const;
+  /// Of the slots in `lives.slots` alone.
+  void save(Lives& lives) const;
+  /// Those of one word's slots that have the component.
+  [[nodiscard]] std::uint64_t having(std::size_t component, SlotBits slots) const;
+  [[nodiscard]] const Pool& pool(std::size_t component) const { return pools_[component]; }
+  [[nodiscard]] std::span<CollectorState* const> collectors() const { return collectors_; }
+  [[nodiscard]] std::uint32_t capacity() const { return capacity_; }
+  /// Marks every change from now on. The marks last as long as the context.
+  ChangeMarks& mark_changes();
   /// Replaces every entity with bare ones. From here to end_load() no handler runs.
   void begin_load(const Slots& slots);
   /// The caller has constructed these values in the pool's columns.
@@ -309,6 +324,7 @@ class Core {
   [[nodiscard]] std::string action_on(std::string_view verb, std::size_t component, std::string_view link) const;
   [[noreturn]] void fail_destroyed(std::string_view action, Handle entity) const;
 
+  [[nodiscard]] std::uint64_t saved_creation_index(std::uint32_t slot) const;
   void search_all_of(const GroupState& group, std::size_t component, std::string_view action) const;
   void find_members(GroupState& group);
   void find_sole_collectors();
@@ -355,6 +371,8 @@ class Core {
   std::map<std::uint32_t, EntitySignals> entity_signals_;
   std::map<std::uint32_t, std::vector<std::string>> owners_;
   std::shared_ptr<void> lifetime_;
+  /// Null until mark_changes().
+  std::unique_ptr<ChangeMarks> marks_;
 };
 
 /// Puts off the reuse of slots while user code runs in the middle of an operation.

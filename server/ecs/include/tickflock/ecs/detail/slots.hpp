@@ -22,6 +22,25 @@ inline std::size_t count_slots(const SlotSet& set) {
   return count;
 }
 
+/// One word of a set of slots.
+struct SlotBits {
+  std::uint32_t index;
+  std::uint64_t bits;
+  friend bool operator==(const SlotBits&, const SlotBits&) = default;
+};
+
+/// A set of slots as those of its words that are not empty, in order. Its size does not depend on the highest slot.
+using SparseSlots = std::vector<SlotBits>;
+
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_slot(const SparseSlots& set, Visit&& visit) {
+  for (const SlotBits word : set) for_each_bit(word.bits, [&](std::uint32_t low) { visit((word.index * 64) + low); });
+}
+
+std::size_t count_slots(const SparseSlots& set);
+/// Reuses the memory of `to`.
+void make_sparse(const SlotSet& from, SparseSlots& to);
+
 /// All of a context's state but its components: what decides ids, order, and the next batch of each reactive system.
 struct Slots {
   struct Collected {
@@ -36,6 +55,16 @@ struct Slots {
   /// Destroyed, but still held.
   SlotSet zombies;
   std::vector<Collected> collected;
+};
+
+/// What Slots says of some of the slots.
+struct Lives {
+  SparseSlots slots;
+  /// One for each of those.
+  std::vector<std::uint32_t> generations;
+  std::vector<std::uint64_t> creation_indices;
+  std::uint64_t next_creation_index = 0;
+  SparseSlots zombies;
 };
 
 }  // namespace tickflock::ecs::detail
