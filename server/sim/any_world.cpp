@@ -16,9 +16,22 @@ std::vector<ContextInfo> describe_contexts(const ecs::detail::Core& game, const 
 
 std::string replicator_name(const Type& type) { return "Replicate" + type.name + "System"; }
 
-void WorldImage::set_type_count(std::size_t count) { components.resize(count); }
+void Imager::capture(WorldImage& image) const {
+  core.save(image.slots, mirrors);
+  image.components.resize(type_count);
+  ecs::detail::SparseSlots slots;
+  for (const Component& own : components) {
+    WorldImage::Component& component = image.components[own.type];
+    component.known = true;
+    core.save(own.pool, component.present.slots, component.removed.slots);
+    make_sparse(component.present.slots, slots);
+    own.copy_out(core.pool(own.pool).values, slots, component.present.fields);
+    make_sparse(component.removed.slots, slots);
+    own.copy_out(core.pool(own.pool).removed_values, slots, component.removed.fields);
+  }
+}
 
-void WorldImage::Column::make_room(std::span<const std::size_t> sizes, std::span<std::uint8_t*> starts) {
+void make_room(FieldValues& fields, std::span<const std::size_t> sizes, std::span<std::uint8_t*> starts) {
   fields.resize(sizes.size());
   for (std::size_t at = 0; at < sizes.size(); ++at) {
     fields[at].resize(sizes[at]);

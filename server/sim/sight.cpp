@@ -4,6 +4,20 @@
 #include <tickflock/detail/sight.hpp>
 
 namespace tickflock::detail {
+namespace {
+
+void add_shown(ecs::EntityId id, const EntitySight& own, SightImage& image) {
+  const auto add = [&](std::optional<std::size_t> component, const Viewers& viewers) {
+    image.shown.push_back({id, component, viewers.is_everyone(), static_cast<std::uint32_t>(viewers.groups().size()),
+                           static_cast<std::uint32_t>(viewers.players().size())});
+    image.viewers.insert(image.viewers.end(), viewers.groups().begin(), viewers.groups().end());
+    image.viewers.insert(image.viewers.end(), viewers.players().begin(), viewers.players().end());
+  };
+  if (!own.viewers.is_everyone()) add(std::nullopt, own.viewers);
+  for (const auto& [component, viewers] : own.components) add(component, viewers);
+}
+
+}  // namespace
 
 bool Viewer::is_among(const Viewers& viewers) const {
   if (viewers.is_everyone() || std::ranges::binary_search(viewers.players(), player)) return true;
@@ -16,6 +30,7 @@ bool Sight::show(ecs::EntityId id, const Viewers& viewers) {
   if (known == entities_.end() ? viewers.is_everyone() : known->second.viewers == viewers) return false;
   EntitySight& own = entities_[id];
   own.viewers = viewers;
+  mark(id);
   if (viewers.is_everyone() && own.components.empty()) forget(id);
   return true;
 }
@@ -23,9 +38,13 @@ bool Sight::show(ecs::EntityId id, const Viewers& viewers) {
 bool Sight::show(ecs::EntityId id, std::size_t component, const Viewers& viewers) {
   auto& components = entities_[id].components;
   auto own = std::ranges::find_if(components, [&](const auto& each) { return each.first == component; });
-  if (own == components.end()) own = components.emplace(own, component, Viewers::nobody());
+  if (own == components.end()) {
+    own = components.emplace(own, component, Viewers::nobody());
+    mark(id);
+  }
   if (own->second == viewers) return false;
   own->second = viewers;
+  mark(id);
   return true;
 }
 
@@ -38,6 +57,7 @@ bool Sight::set_membership(PlayerId player, GroupId group, bool is_member) {
   }
   const auto place = std::ranges::lower_bound(groups, group);
   is_member ? groups.insert(place, group) : groups.erase(place);
+  mark(player);
   return true;
 }
 
@@ -50,6 +70,7 @@ void Sight::set_view(PlayerId player, const std::optional<Rect>& view) {
   PlayerSight& own = players_[player];
   own = {std::move(own.groups), view};
   sets_views_ = sets_views_ || view;
+  mark(player);
 }
 
 void Sight::attach_view(PlayerId player, ecs::EntityId id, float width, float height) {
@@ -60,13 +81,30 @@ void Sight::attach_view(PlayerId player, ecs::EntityId id, float width, float he
   PlayerSight& own = players_[player];
   own = {std::move(own.groups), own.view.value_or(no_view), id, width, height};
   sets_views_ = true;
+  mark(player);
 }
 
-void Sight::forget(ecs::EntityId id) { entities_.erase(id); }
-void Sight::forget(PlayerId player) { players_.erase(player); }
+void Sight::mark(ecs::EntityId id) {
+  if (marks_) marks_->entities.insert(id);
+}
+
+void Sight::mark(PlayerId player) {
+  if (marks_) marks_->players.insert(player);
+}
+
+void Sight::forget(ecs::EntityId id) {
+  if (entities_.erase(id) != 0) mark(id);
+}
+
+void Sight::forget(PlayerId player) {
+  if (players_.erase(player) != 0) mark(player);
+}
 
 void Sight::forget_unless(const std::function<bool(ecs::EntityId)>& is_alive) {
-  std::erase_if(entities_, [&](const auto& each) { return !is_alive(each.first); });
+  for (auto next = entities_.begin(); next != entities_.end();) {
+    const ecs::EntityId id = (next++)->first;
+    if (!is_alive(id)) forget(id);
+  }
 }
 
 const EntitySight* Sight::find(ecs::EntityId id) const {
@@ -87,22 +125,30 @@ std::optional<Rect> Sight::view_of(PlayerId player) const {
 void Sight::capture(SightImage& image) const {
   image.shown.clear();
   image.viewers.clear();
-  const auto add = [&](ecs::EntityId id, std::optional<std::size_t> component, const Viewers& viewers) {
-    image.shown.push_back({id, component, viewers.is_everyone(), static_cast<std::uint32_t>(viewers.groups().size()),
-                           static_cast<std::uint32_t>(viewers.players().size())});
-    image.viewers.insert(image.viewers.end(), viewers.groups().begin(), viewers.groups().end());
-    image.viewers.insert(image.viewers.end(), viewers.players().begin(), viewers.players().end());
-  };
-  for (const auto& [id, own] : entities_) {
-    if (!own.viewers.is_everyone()) add(id, std::nullopt, own.viewers);
-    for (const auto& [component, viewers] : own.components) add(id, component, viewers);
-  }
+  for (const auto& [id, own] : entities_) add_shown(id, own, image);
   image.players.assign(players_.begin(), players_.end());
   image.sets_views = sets_views_;
 }
 
+void Sight::capture(const SightMarks& marks, SightImage& image) const {
+  image = {.sets_views = sets_views_};
+  for (const ecs::EntityId id : marks.entities) {
+    if (const EntitySight* own = find(id)) add_shown(id, *own, image);
+  }
+  for (const PlayerId player : marks.players) {
+    if (const auto own = players_.find(player); own != players_.end()) image.players.emplace_back(*own);
+  }
+}
+
 void Sight::load(const SightImage& image) {
   entities_.clear();
+  players_.clear();
+  load({}, image);
+}
+
+void Sight::load(const SightMarks& marks, const SightImage& image) {
+  for (const ecs::EntityId id : marks.entities) forget(id);
+  for (const PlayerId player : marks.players) forget(player);
   auto next = image.viewers.begin();
   for (const SightImage::Shown& shown : image.shown) {
     Viewers viewers = shown.is_everyone ? Viewers::everyone() : Viewers::nobody();
@@ -110,7 +156,7 @@ void Sight::load(const SightImage& image) {
     for (std::uint32_t count = 0; count < shown.players; ++count) viewers |= Viewers::player(*next++);
     shown.component ? show(shown.entity, *shown.component, viewers) : show(shown.entity, viewers);
   }
-  players_ = {image.players.begin(), image.players.end()};
+  players_.insert(image.players.begin(), image.players.end());
   sets_views_ = sets_views_ || image.sets_views;
 }
 

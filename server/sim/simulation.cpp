@@ -34,28 +34,42 @@ Simulation::Simulation(const detail::GameDefinition& game, const std::string& ro
   }
   world_ = game.make_world(stage_);
   world_->systems().initialize();
-  if (saved != nullptr) {
-    stage_.tick = saved->tick;
-    stage_.random = Random(saved->random);
-    world_->load(saved->world);
-    stage_.sight.load(saved->sight);
-    if (saved->match.revision != 0) stage_.match = saved->match;
-  }
+  if (saved != nullptr) load(*saved);
+  begin();
+}
+
+void Simulation::load(const State& saved) {
+  stage_.tick = saved.tick;
+  stage_.random = Random(saved.random);
+  world_->load(saved.world);
+  stage_.sight.load(saved.sight);
+  if (saved.match.revision != 0) stage_.match = saved.match;
+}
+
+void Simulation::begin() const {
   world_->replication().execute();
   stage_.began.emit();
 }
 
 void Simulation::announce_restore() const {
   for (const auto& handler : std::vector(stage_.restored_handlers)) handler();
-  world_->replication().execute();
-  stage_.began.emit();
+  begin();
+}
+
+void Simulation::prepare_to_rerun(const State& saved) {
+  if (stage_.restored_handlers.empty()) return;
+  detail::MatchState match = stage_.match;
+  announce_restore();
+  stage_.match = std::move(match);
+  load(saved);
+  begin();
 }
 
 void Simulation::capture(State& state) const {
   state.seed = stage_.settings.seed;
   state.tick = stage_.tick;
   state.random = stage_.random.state();
-  world_->capture(state.world);
+  world_->imager().capture(state.world);
   stage_.sight.capture(state.sight);
   state.match = stage_.match;
   state.options = stage_.options;

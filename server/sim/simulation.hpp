@@ -36,6 +36,9 @@ class Simulation {
 
   /// Lets the game know that it was loaded from a save.
   void announce_restore() const;
+  /// In place of that, if it is to go on as though it had never stopped. The game rebuilds what it keeps outside its
+  /// components, and whatever else it does about the restore is undone. `saved` is what it was made with.
+  void prepare_to_rerun(const State& saved);
   void capture(State& state) const;
 
   /// Runs one tick on the inputs queued so far.
@@ -48,6 +51,9 @@ class Simulation {
   [[nodiscard]] detail::AnyWorld& world() const { return *world_; }
 
  private:
+  void load(const State& saved);
+  void begin() const;
+
   const Schema& schema_;
   detail::Stage stage_;
   std::unique_ptr<detail::AnyWorld> world_;

@@ -43,6 +43,7 @@ class History {
   [[nodiscard]] std::optional<C> seen_by(typename Types::Input::Entity input, typename Game::Entity entity) const {
     if (!entity.alive()) return std::nullopt;
     const detail::Seen* seen = input.template try_get<detail::Seen>();
+    if (seen != nullptr) stage_.has_read_past = true;
     const Track* track = find(entity.id());
     if (seen == nullptr || (track != nullptr && track->has_just_jumped)) return present(entity);
     if (track == nullptr) return std::nullopt;

@@ -79,6 +79,8 @@ struct Stage {
   std::unique_ptr<Lines> lines;
   /// Empty unless the room has several threads.
   ShareOut share_out;
+  /// A History was read. A save has no past, so that tick could not be run again from one. The host clears this.
+  bool has_read_past = false;
 
   void note_cut(const Type& type, const Field& field);
 };
@@ -117,7 +119,7 @@ class AnyWorld {
   virtual void checksums(std::span<ChecksumRequest> requests, bool on_lines) = 0;
 
   // For saves and recordings.
-  virtual void capture(WorldImage& image) = 0;
+  [[nodiscard]] virtual Imager imager() = 0;
   virtual void load(const WorldImage& image) = 0;
 
   // For the inspector.

@@ -15,9 +15,9 @@
 namespace tickflock::detail {
 
 template <class C>
-void copy_out(const ecs::detail::Column& values, WorldImage::Column& column) {
+void copy_out(const ecs::detail::Column& values, const ecs::detail::SparseSlots& slots, FieldValues& fields) {
   if constexpr (!ecs::Flag<C>) {
-    const std::size_t count = ecs::detail::count_slots(column.slots);
+    const std::size_t count = ecs::detail::count_slots(slots);
     std::array<std::size_t, Reflect<C>::field_count> sizes{};
     bool has_text = false;
     const C example{};
@@ -26,8 +26,7 @@ void copy_out(const ecs::detail::Column& values, WorldImage::Column& column) {
       if (!Compound<T>) sizes[at] = count * (std::is_same_v<T, std::string> ? sizeof(std::uint32_t) : sizeof(T));
     });
     const auto for_each_field = [&](auto visit) {
-      ecs::detail::for_each_slot(column.slots,
-                                 [&](std::uint32_t slot) { Reflect<C>::fields(values.at<C>(slot), visit); });
+      ecs::detail::for_each_slot(slots, [&](std::uint32_t slot) { Reflect<C>::fields(values.at<C>(slot), visit); });
     };
     if (has_text) {
       for_each_field([&]<class T>(std::size_t at, const T& field) {
@@ -35,14 +34,14 @@ void copy_out(const ecs::detail::Column& values, WorldImage::Column& column) {
       });
     }
     std::array<std::uint8_t*, Reflect<C>::field_count> next{};
-    column.make_room(sizes, next);
+    make_room(fields, sizes, next);
     for_each_field([&]<class T>(std::size_t at, const T& field) {
       const auto put = [&](const void* bytes, std::size_t size) {
         std::memcpy(next[at], bytes, size);
         next[at] += size;
       };
       if constexpr (Compound<T>) {
-        append_with_length(column.fields[at], pack(type_of<C>().fields[at], field));
+        append_with_length(fields[at], pack(type_of<C>().fields[at], field));
       } else if constexpr (std::is_same_v<T, std::string>) {
         const auto length = static_cast<std::uint32_t>(field.size());
         put(&length, sizeof length);
@@ -77,20 +76,14 @@ void copy_in(const WorldImage::Column& column, ecs::detail::Column& values) {
   }
 }
 
-/// Reuses the image's memory. `mirrors` is how many of the context's first collectors are replication's.
-template <class Types>
-void capture_image(typename Types::Game& game, std::size_t mirrors, WorldImage& image) {
-  using Game = typename Types::Game;
-  using ecs::detail::Access;
-  Access::core(game).save(image.slots, mirrors);
-  image.set_type_count(Types::schema().types().size());
+template <class Game>
+std::array<Imager::Component, Game::component_count> imaged_components() {
+  std::array<Imager::Component, Game::component_count> components{};
   Game::for_each_type([&]<class C>() {
-    WorldImage::Component& component = image.components[Reflect<C>::index];
-    component.known = true;
-    Access::core(game).save(Game::template index_of<C>(), component.present.slots, component.removed.slots);
-    copy_out<C>(Access::pool<C>(game).values, component.present);
-    copy_out<C>(Access::pool<C>(game).removed_values, component.removed);
+    constexpr std::size_t pool = Game::template index_of<C>();
+    components[pool] = {Reflect<C>::index, pool, &copy_out<C>};
   });
+  return components;
 }
 
 /// Replaces the context's entities with those of an image that has been checked. A unique component that the image

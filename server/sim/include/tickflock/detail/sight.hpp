@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <tickflock/ecs/entity_id.hpp>
 #include <tickflock/viewers.hpp>
 #include <utility>
@@ -54,6 +55,12 @@ struct SightImage {
   bool sets_views = false;
 };
 
+/// The entities and players of which a Sight says something new, or nothing any more.
+struct SightMarks {
+  std::set<ecs::EntityId> entities;
+  std::set<PlayerId> players;
+};
+
 /// All that a game has said about who sees what. It is part of the world, so it is saved and replayed.
 /// Each function that returns a bool says whether anything changed.
 class Sight {
@@ -75,7 +82,9 @@ class Sight {
       if (!point) continue;
       const Rect view =
           Rect::around(static_cast<float>((*point)[0]), static_cast<float>((*point)[1]), own.width, own.height);
-      if (std::exchange(own.view, view) != view) moved(player);
+      if (std::exchange(own.view, view) == view) continue;
+      mark(player);
+      moved(player);
     }
   }
 
@@ -95,10 +104,20 @@ class Sight {
 
   /// Reuses the image's memory.
   void capture(SightImage& image) const;
+  /// Of these entities and players alone.
+  void capture(const SightMarks& marks, SightImage& image) const;
   /// The image must have been checked.
   void load(const SightImage& image);
+  /// Likewise, in place of what it says of these entities and players alone.
+  void load(const SightMarks& marks, const SightImage& image);
+  /// Marks every change from now on, for whoever saves it piece by piece and clears the marks meanwhile.
+  SightMarks& mark_changes() { return marks_.emplace(); }
 
  private:
+  void mark(ecs::EntityId id);
+  void mark(PlayerId player);
+
+  std::optional<SightMarks> marks_;
   std::map<ecs::EntityId, EntitySight> entities_;
   std::map<PlayerId, PlayerSight> players_;
   bool sets_views_ = false;

@@ -28,7 +28,9 @@ class TypedWorld final : public AnyWorld {
     compute_checksums(world_.game, Types::schema(), stage.sight, on_lines ? stage.lines.get() : nullptr, requests);
   }
 
-  void capture(WorldImage& image) override { capture_image<Types>(world_.game, mirrors_, image); }
+  [[nodiscard]] Imager imager() override {
+    return {ecs::detail::Access::core(world_.game), components_, Types::schema().types().size(), mirrors_};
+  }
   void load(const WorldImage& image) override { load_image<Types>(world_.game, mirrors_, image); }
 
   [[nodiscard]] std::vector<ContextInfo> contexts() const override {
@@ -53,6 +55,7 @@ class TypedWorld final : public AnyWorld {
   World<Types> world_;
   ReplicationFeature<Game> replication_;
   std::size_t mirrors_ = world_.game.collectors().size();
+  std::array<Imager::Component, Game::component_count> components_ = imaged_components<Game>();
 };
 
 template <class Types>
