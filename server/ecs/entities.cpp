@@ -301,6 +301,9 @@ Snapshot::Snapshot(CollectorState& collector) : Snapshot(*collector.core) {
   SlotBits* next = words_.data();
   collector.collected.drain_words([&](std::uint32_t index, std::uint64_t bits) { *next++ = {index, bits}; });
   size_ = static_cast<std::size_t>(next - words_.data());
+  if (collector.passes_on_to != nullptr) {
+    for (const auto [index, bits] : words()) collector.passes_on_to->set_in_word(index, bits);
+  }
   core_.sweep_due_ = core_.sweep_due_ || size_ != 0;
 }
 

@@ -139,7 +139,6 @@ void Core::replan() {
   for (std::size_t component = 0; component < pools_.size(); ++component) {
     Pool& pool = pools_[component];
     pool.collectors.clear();
-    if (marks_) pool.collectors.push_back(&marks_->components[component]);
     pool.guarded.clear();
     pool.watchers.clear();
     pool.keeps_removed = false;
@@ -158,6 +157,7 @@ void Core::replan() {
       for (std::size_t at = 0; at < pools_.size(); ++at) plan_trigger(pools_[at], at, trigger, collector->collected);
     }
   }
+  if (marks_) plan_marks();
   find_sole_collectors();
 }
 

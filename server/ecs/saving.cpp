@@ -33,13 +33,39 @@ void ChangeMarks::grow(std::size_t slots) {
   for (Bitset& marks : components) marks.grow(slots);
 }
 
-ChangeMarks& Core::mark_changes() {
+ChangeMarks& Core::mark_changes(std::size_t mirrors) {
   if (!marks_) {
+    mirrors_ = mirrors;
     marks_ = std::make_unique<ChangeMarks>(ChangeMarks{{}, std::vector<Bitset>(types_.size())});
     marks_->grow(capacity_);
     replan();
   }
   return *marks_;
+}
+
+// A replacement is fastest when it concerns one collector alone. Where that is a mirror, the marks take its bits as it
+// is drained, and so leave it alone. What it holds now is marked first, in case that ends here. A handler could
+// replace something after its mirror is drained, so a context with handlers takes the slower way.
+void Core::plan_marks() {
+  const auto mirrors = std::span(collectors_).first(std::min(mirrors_, collectors_.size()));
+  for (CollectorState* mirror : mirrors) {
+    if (Bitset* marks = std::exchange(mirror->passes_on_to, nullptr))
+      mirror->collected.for_each_word(
+          [&](std::uint32_t index, std::uint64_t bits) { marks->set_in_word(index, bits); });
+  }
+  const bool has_handlers = !entity_signals_.empty() ||
+                            std::ranges::any_of(groups_, [](const auto& group) { return !group->signals.empty(); });
+  for (std::size_t component = 0; component < pools_.size(); ++component) {
+    Pool& pool = pools_[component];
+    const auto sole = std::ranges::find_if(mirrors, [&](const CollectorState* mirror) {
+      return !has_handlers && !pool.observed && pool.collectors.size() == 1 && pool.collectors[0] == &mirror->collected;
+    });
+    if (sole != mirrors.end()) {
+      (*sole)->passes_on_to = &marks_->components[component];
+    } else {
+      pool.collectors.push_back(&marks_->components[component]);
+    }
+  }
 }
 
 std::uint64_t Core::saved_creation_index(std::uint32_t slot) const {

@@ -96,6 +96,8 @@ struct CollectorState {
   Bitset collected;
   bool active = true;
   bool reports_leaks = true;
+  /// If set, it gets all that is drained from here.
+  Bitset* passes_on_to = nullptr;
 };
 
 /// An entity index's view of the changes to its group.
@@ -279,6 +281,7 @@ class Core {
   void release(Handle entity, std::string_view owner);
   [[nodiscard]] std::vector<std::string> holders(Handle entity, bool leaks_only = false) const;
   [[nodiscard]] std::vector<Handle> retained() const;
+  [[nodiscard]] bool has_owners() const { return !owners_.empty(); }
   [[nodiscard]] std::string leak_report() const;
   /// Expires with the context.
   [[nodiscard]] std::weak_ptr<void> lifetime() const { return lifetime_; }
@@ -295,8 +298,9 @@ class Core {
   [[nodiscard]] const Pool& pool(std::size_t component) const { return pools_[component]; }
   [[nodiscard]] std::span<CollectorState* const> collectors() const { return collectors_; }
   [[nodiscard]] std::uint32_t capacity() const { return capacity_; }
-  /// Marks every change from now on. The marks last as long as the context.
-  ChangeMarks& mark_changes();
+  /// Marks every change from now on. The marks last as long as the context, and are complete whenever the mirrors have
+  /// been drained.
+  ChangeMarks& mark_changes(std::size_t mirrors);
   /// Replaces every entity with bare ones. From here to end_load() no handler runs.
   void begin_load(const Slots& slots);
   /// The caller has constructed these values in the pool's columns.
@@ -327,6 +331,7 @@ class Core {
   [[nodiscard]] std::uint64_t saved_creation_index(std::uint32_t slot) const;
   void search_all_of(const GroupState& group, std::size_t component, std::string_view action) const;
   void find_members(GroupState& group);
+  void plan_marks();
   void find_sole_collectors();
   void grow();
   void destruct_values();
@@ -373,6 +378,7 @@ class Core {
   std::shared_ptr<void> lifetime_;
   /// Null until mark_changes().
   std::unique_ptr<ChangeMarks> marks_;
+  std::size_t mirrors_ = 0;
 };
 
 /// Puts off the reuse of slots while user code runs in the middle of an operation.
