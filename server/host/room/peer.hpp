@@ -56,7 +56,8 @@ class Peer {
     interest_.prefetch();
     budget_.prefetch();
     replication::fetch(transport_.get());
-    replication::fetch(reinterpret_cast<const char*>(transport_.get()) + 64);
+    replication::fetch(carrier_);
+    replication::fetch(reinterpret_cast<const char*>(carrier_) + 64);
   }
 
   // Most peers of a large room have nothing to receive and nothing to send in most ticks. These tell that from the
@@ -78,10 +79,10 @@ class Peer {
   }
   void prefetch_doorbell() const { replication::fetch(doorbell_); }
 
-  /// Closes the connection. After that it can only be destroyed, which takes longer the more that it sees.
-  void hang_up() {
-    transport_.reset();
+  /// Lets go of the connection. After that it can only be destroyed, which takes longer the more that it sees.
+  std::unique_ptr<Transport> hang_up() {
     interest_.stop_following();
+    return std::move(transport_);
   }
 
   /// Takes in what has arrived, before the tick `next`. It stops at a packet that has a problem.
@@ -172,6 +173,7 @@ class Peer {
   /// That of the call under way.
   Desk* desk_ = nullptr;
   std::unique_ptr<Transport> transport_;
+  const Transport* carrier_ = &transport_->carrier();
   protocol::StreamSender outgoing_;
   replication::Budget budget_;
   protocol::StreamReceiver incoming_;

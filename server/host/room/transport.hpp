@@ -31,6 +31,8 @@ class Transport {
   [[nodiscard]] virtual const std::atomic<bool>* doorbell() const { return nullptr; }
   /// Packets of one size are cheaper to send together, so some padding pays.
   [[nodiscard]] virtual bool likes_equal_packets() const { return false; }
+  /// The one that does the work, if this only passes calls on. Its memory is worth fetching ahead.
+  [[nodiscard]] virtual const Transport& carrier() const { return *this; }
   /// Such as "udp 192.0.2.1:5000".
   [[nodiscard]] virtual std::string describe() const = 0;
   /// What the limits for each address count it against.
