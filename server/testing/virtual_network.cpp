@@ -8,7 +8,7 @@
 #include "protocol/wire/simulated_link.hpp"
 #include "server/host/lobby/tokens.hpp"
 #include "server/host/room/join_assembler.hpp"
-#include "server/host/storage/save_format.hpp"
+#include "server/host/storage/recovery.hpp"
 #include "server/testing/internals.hpp"
 
 namespace tickflock::testing {
@@ -54,10 +54,7 @@ std::chrono::system_clock::time_point as_date(Time time) {
 std::string save_of(const host::Room& room) {
   host::RoomState state;
   room.capture(state);
-  const storage::Contents contents = storage::write_save(state, room.simulation().schema());
-  std::string bytes;
-  for (const Bytes piece : contents.pieces()) bytes.append(piece.begin(), piece.end());
-  return bytes;
+  return storage::write_save(state, room.simulation().schema());
 }
 
 class ServerEnd final : public host::Transport {
@@ -238,7 +235,10 @@ void VirtualNetwork::restart_all(const std::map<std::string, std::string>& saves
   VirtualServer::Saves states;
   for (const auto& [name, save] : saves) {
     std::istringstream in(save);
-    states[name] = storage::read_save(in, *internals_->game.schema);
+    auto [state, loss] = storage::recover(storage::read_save(in, *internals_->game.schema), internals_->game, name,
+                                          internals_->options.settings);
+    if (loss) spdlog::error("room {}: {}", name, *loss);
+    states[name] = std::move(state);
   }
   const auto main = states.extract(std::string(host::main_room));
   internals_->open_room(main ? &main.mapped() : nullptr, std::move(states));

@@ -21,7 +21,7 @@ class Disk(TroubledCase):
     def test_a_hang_is_in_the_log_the_metrics_and_health_while_it_lasts_and_play_goes_on(self):
         server = self.saving_server()
         self.begin("disk")
-        server.wait_for_log(r"error +the disk has not answered for \d s, on \S+/main.save")
+        server.wait_for_log(r"error +the disk has not answered for \d s, on \S+/data")
         self.assertGreaterEqual(server.metrics()["tickflock_disk_stall_seconds"], 2)
         self.assertEqual(server.admin("/healthz"), (503, "the disk does not answer\n"))
         self.assertEqual(server.admin("/livez")[0], 200)
@@ -32,6 +32,20 @@ class Disk(TroubledCase):
         server.wait_for_log("the disk answers again")
         self.assertEqual(server.metrics()["tickflock_disk_stall_seconds"], 0)
         wait_for(lambda: self.files() == {"main.save", "server.identity"}, "the emptied rooms' saves to go")
+
+    def test_nothing_is_confirmed_while_a_flush_that_it_needs_hangs_and_ticks_go_on(self):
+        server = self.saving_server("--confirm-after", "flush")
+        self.begin("disk")
+        bots = self.enterContext(server.bots("--bots", 1, "--seconds", 0.2))
+        server.wait_for_log("error +room main: its save is behind, so its clients are sent nothing")
+        self.assertEqual(server.admin("/healthz")[0], 503)
+        server.wait_for_log("player 1 joined")
+        ticks = server.metrics()["tickflock_ticks_total"]
+        wait_for(lambda: server.metrics()["tickflock_ticks_total"] > ticks + 30, "more ticks")
+        self.assertNotIn("playing", bots.log())
+        self.end("disk")
+        self.assertTrue(bots.report()["converged"], bots.log())
+        self.wait_for_health(server, "ok")
 
     def test_a_folder_that_is_made_again_is_locked_and_filled_again(self):
         server = self.saving_server("--save-seconds", 3600)

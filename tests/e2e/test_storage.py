@@ -66,48 +66,85 @@ class Saving(WithFolder):
             self.assertEqual((traveller["sprite"], round(traveller["x"])), ("Sprite2", -20))
         wait_for(lambda: set(self.files()) == {"main.save", "server.identity"}, "the emptied rooms' saves to go")
 
-    def test_kill_9_loses_only_the_last_commands_and_repeats_none(self):
+    def test_kill_9_loses_no_command_and_repeats_none(self):
         seed = int(os.environ.get("SEED", 1))
         chance = random.Random(seed)
-        server = self.server("--save-seconds", 0.1)
+        server = self.server()
         clicks = self.script(f"{at / 40} 0 right {at / 16} 0" for at in range(400))
-        bots = self.enterContext(server.bots(*clicks, "--seconds", 20, "--dump", url=server.url("ws")))
+        bots = self.enterContext(server.bots(*clicks, "--seconds", 14, "--dump", url=server.url("ws")))
         bots.wait_for_log("playing")
         for _ in range(4):
-            # A save that was begun after this point is on disk, so this much must survive.
-            reached, saves = tick(server), server.metrics()["tickflock_saves_total"]
-            wait_for(lambda: server.metrics()["tickflock_saves_total"] >= saves + 2, "two saves")
-            time.sleep(chance.uniform(0, 0.5))
+            time.sleep(chance.uniform(0, 1))
+            wait_for(lambda: server.metrics()["tickflock_saves_behind"] == 0, "the disk")
             server.stop(signal.SIGKILL)
-            server = self.again(server, "--save-seconds", 0.1)
-            self.assertGreaterEqual(int(server.wait_for_log(r"restored at tick (\d+)")[1]), reached, f"seed {seed}")
+            server = self.again(server)
             server.wait_for_log("player 1 resumed")
         report = bots.report()
-        self.assertTrue(report["converged"], bots.log())
-        places = [mover["x"] for mover in report["entities"]]
-        self.assertEqual(len(set(places)), len(places), f"seed {seed}")
-        self.assertEqual(len(places) + report["commands_lost"], 400, f"seed {seed}")
+        self.assertEqual((report["converged"], report["commands_lost"]), (True, 0), bots.log())
+        self.assertEqual(sorted(mover["x"] for mover in report["entities"]), [at / 16 for at in range(400)])
+
+    def test_a_copy_taken_during_play_is_a_backup_and_a_torn_end_is_left_out(self):
+        server = self.server("--scatter", 2000, "--save-seconds", 0.1)
+        bots = self.enterContext(server.bots("--bots", 10, "--movers", 50, "--seconds", 600))
+        bots.wait_for_log("playing")
+        copies = []
+        for _ in range(4):
+            time.sleep(0.3)
+            copies.append((self.data / "main.save").read_bytes())
+        bots.stop(signal.SIGKILL)
+        self.assertEqual(server.stop(), 0)
+        for copy in copies:
+            (self.data / "main.save").write_bytes(copy + b"torn")
+            with Server("--data-dir", self.data) as restored:
+                restored.wait_for_log(r"main.save: its last \d+ bytes were never finished")
+                restored.wait_for_log("with 2500 entities, 10 sessions")
+                self.assertEqual(restored.metrics()["tickflock_failed_reruns_total"], 0)
+
+    def test_other_rules_after_a_kill_go_back_to_the_last_tick_that_matches_and_say_so(self):
+        server = self.server("--save-seconds", 3600, "--max-movers", 3)
+        bots = self.enterContext(
+            server.bots(*self.script(f"{at / 5} 0 right 0 0" for at in range(3)), "--seconds", 600)
+        )
+        wait_for(lambda: len(entities(server)) == 3, "the movers")
+        wait_for(lambda before=server.metrics()["tickflock_ticks_total"]: tick(server) > before + 20, "their ticks")
+        server.stop(signal.SIGKILL)
+        bots.stop(signal.SIGKILL)
+        server = self.server("--max-movers", 2)
+        server.wait_for_log(r"error +room main: tick \d+ differs when it is run again.* without 1 commands and 0 joins")
+        self.assertEqual((len(entities(server)), server.metrics()["tickflock_failed_reruns_total"]), (2, 1))
 
     def test_a_disk_that_takes_no_more_is_reported_while_play_goes_on(self):
         def limit_files_to(size):
             resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
 
-        server = self.server("--scatter", 5000, "--save-seconds", 0.1)
+        server = self.server("--scatter", 5000)
         wait_for(lambda: server.metrics()["tickflock_saves_total"], "a save")
         limit_files_to(100_000)
         server.wait_for_log(r"room main: not saved, and play goes on: cannot write \S+/main.save")
+        server.wait_for_log("room main: its save is behind")
+        self.assertEqual(server.admin("/healthz"), (503, "saving fails\n"))
         last_good = (self.data / "main.save").read_bytes()
-        self.assertTrue(server.play("--bots", 2, "--seconds", 1)["converged"])
-        self.assertGreater(server.metrics()["tickflock_save_failures_total"], 1)
+        self.assertTrue(server.play("--bots", 2, "--seconds", 2)["converged"])
+        self.assertGreater(server.metrics()["tickflock_save_failures_total"], 2)
         self.assertEqual((self.data / "main.save").read_bytes(), last_good)
-        self.assertEqual(server.log().count("not saved"), 1)
+        self.assertEqual(server.log().count("not saved"), 2, "once for the save, and once for its draft")
 
         limit_files_to(resource.RLIM_INFINITY)
         server.wait_for_log("saving works again")
+        server.wait_for_log("its save has caught up")
         limit_files_to(100_000)
         self.assertEqual(server.stop(), 1)
         self.assertIn("the room main is not saved as it ended", server.log())
         self.again(server).wait_for_log("with 5000 entities")
+
+    def test_a_save_that_is_deleted_or_changed_under_the_server_is_written_again(self):
+        server, save = self.server("--scatter", 5), self.data / "main.save"
+        wait_for(save.exists, "a save")
+        save.unlink()
+        wait_for(save.exists, "another")
+        save.write_text("notes")
+        server.wait_for_log("main.save: another program has changed it")
+        wait_for(lambda: save.read_bytes().startswith(b"TFLKSAVE"), "a third")
 
     def test_a_folder_in_use_is_refused(self):
         self.server()
@@ -122,7 +159,7 @@ class Saving(WithFolder):
             ("main.save", save[:-1] + bytes([save[-1] ^ 1]), "it is damaged"),
             ("other.save", save[:-9], "it is damaged: it is cut off"),
             ("main.save", b"", "it is damaged: it is empty"),
-            ("main.save", save[:8] + struct.pack("<Ii", 2, ~2) + save[16:], "it is newer than this server"),
+            ("main.save", save[:8] + struct.pack("<Ii", 3, ~3) + save[16:], "it is newer than this server"),
             ("main.save", (GOLDEN / "lab.save").read_bytes(), "it is of the game lab"),
             ("server.identity", identity[:100], "it is damaged"),
             ("main copy.save", save, "a save's name is its room's"),
@@ -153,6 +190,14 @@ class Saving(WithFolder):
         server.wait_for_log("with 3 entities, 1 sessions and its own seed 7")
         wait_for(lambda: entities(server)[2]["components"]["Sprite"]["name"] == "Sprite2", "the mover to arrive")
         self.assertAlmostEqual(entities(server)[2]["components"]["Position"]["x"], 10, delta=0.5)
+        self.assertEqual((self.data / "main.save").read_bytes()[8], 2, "its format")
+
+    def test_the_golden_save_of_a_killed_server_opens_with_the_mover_that_only_its_last_tick_has(self):
+        for flags, count in (([], 4), (["--max-movers", 1], 3)):
+            self.data.mkdir(exist_ok=True)
+            shutil.copy(GOLDEN.with_name("format-2") / "movers.save", self.data / "main.save")
+            with Server("--data-dir", self.data, *flags) as server:
+                server.wait_for_log(f"with {count} entities, 1 sessions and its own seed 7")
 
 
 class Replaying(WithFolder):

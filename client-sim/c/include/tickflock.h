@@ -104,7 +104,7 @@ typedef struct tickflock_stats {
   uint64_t bytes_sent, bytes_received, packets_received;
   /* Changed entities, each counted once in a tick. */
   uint64_t updates;
-  /* Lost commands were applied, and then undone because the server was killed before it had saved them. */
+  /* Lost commands were applied, and then undone because the server restarted from a save without them. */
   uint64_t commands_sent, commands_pending, commands_lost;
   uint64_t resumes;
   double round_trip_seconds;

@@ -64,7 +64,7 @@ export class Client<Game extends GameTypes = AnyGame> extends Emitter<ClientEven
     return overruled && !joined ? 0 : readStats(core).commandsPending;
   }
 
-  /** Applied, and then undone because the server was killed before it had saved them. */
+  /** Applied, and then undone because the server restarted from a save without them. */
   get lostCommands(): number {
     return readStats(this[driver].core).commandsLost;
   }

@@ -1,5 +1,6 @@
 // The same library plays a second game, of which it knows nothing.
 import assert from "node:assert/strict";
+import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
 import { join, record } from "./support/clients.mjs";
 import { startGame, temporaryFolder } from "./support/programs.mjs";
@@ -36,9 +37,10 @@ test("the client resumes by itself when its server has restarted", async (t) => 
   server = await startGame(t, "pickups-server", ...flags);
   const client = await join(t, server);
   const name = () => avatar(client, client)?.get("Name").text;
-  const restart = async (signal) => {
+  const restart = async (signal, meanwhile) => {
     const { resumes } = client.stats;
     await server.stop(signal);
+    meanwhile?.();
     server = await startGame(t, "pickups-server", ...flags, "--port", server.port);
     await until(() => client.stats.resumes > resumes);
   };
@@ -49,9 +51,15 @@ test("the client resumes by itself when its server has restarted", async (t) => 
   await until(() => name() === "saved" && having(client, "Pickup").length === 30);
   assert.equal(client.lostCommands, 0);
 
-  client.send({ Rename: { text: "not saved" } });
-  await until(() => name() === "not saved");
+  const save = `${flags[1]}/main.save`;
+  const backup = readFileSync(save);
+  client.send({ Rename: { text: "confirmed" } });
+  await until(() => name() === "confirmed");
   await restart("SIGKILL");
+  await until(() => name() === "confirmed");
+  assert.equal(client.lostCommands, 0);
+
+  await restart("SIGKILL", () => writeFileSync(save, backup));
   await until(() => name() === "saved");
   assert.deepEqual([client.welcome.player, client.lostCommands], [1, 1]);
 });

@@ -41,6 +41,7 @@ std::string Health::why_not_ready(Time now, std::size_t expected) const {
   if (std::ranges::any_of(rooms, has_stopped)) return ticks_stopped;
   if (counters_.disk_stall_seconds > 0) return "the disk does not answer";
   if (counters_.storage_errors > 0) return "saving fails";
+  if (counters_.saves_behind > 0) return "the disk is too slow";
   if (std::ranges::any_of(rooms, &RoomStatus::overloaded)) return "overloaded";
   return counters_.sessions + expected >= max_clients_ ? "full" : "";
 }

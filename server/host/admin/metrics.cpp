@@ -111,8 +111,12 @@ std::string metrics_text(const host::Rooms& rooms, const host::Counters& counter
   out.histogram("tickflock_client_loss_ratio",
                 "The share of each client's packets that is lost, sampled once a second.", totals.loss);
 
-  out.counter("tickflock_saves_total", "Saves of a room that reached the disk.", counters.saves.load());
-  out.counter("tickflock_saves_late_total", "Those that took over 0.45 s.", counters.late_saves.load());
+  out.counter("tickflock_saves_total", "States of a room that were written.", counters.saves.load());
+  out.counter("tickflock_saved_bytes_total", "Bytes written to saves, with compaction.", counters.saved_bytes.load());
+  out.gauge("tickflock_saves_behind", "Rooms whose save the disk does not keep up with.", counters.saves_behind.load());
+  out.counter("tickflock_saves_late_total", "Times that a room's save fell behind.", counters.late_saves.load());
+  out.counter("tickflock_failed_reruns_total", "Rooms that lost their last ticks, which differed when run again.",
+              counters.failed_reruns.load());
   out.counter("tickflock_save_failures_total", "Saves that could not be written.", counters.save_failures.load());
   out.gauge("tickflock_storage_errors", "Rooms whose last save failed, and one more while the data folder is wrong.",
             counters.storage_errors.load());

@@ -79,7 +79,8 @@ void add_storage_flags(Flags& flags, Config& config) {
   flags.section("Saving and recording");
   flags.text("--data-dir", config.saving.folder, "DIR",
              "Keep rooms, sessions and the certificate here, and carry on from it");
-  flags.seconds("--save-seconds", config.saving.interval, 0.1, 86400, "Between a room's saves");
+  flags.seconds("--save-seconds", config.saving.interval, 0, 86400,
+                "Between two writes of what has changed in a room; a crash loses nothing either way");
   flags.toggle("--discard-unknown", config.saving.discard_unknown,
                "Open saves without the components and fields that the game no longer has");
   flags.text("--record", config.recording.file, "FILE", "Record every room, for the replay command");
@@ -130,6 +131,9 @@ Flags yielding_flags(Config& config) {
                "Those that have not joined; 0 is no limit");
   flags.seconds("--reservation-seconds", config.room.reservation_time, 0.1, 3600,
                 "How long seats are held for a party");
+  flags.section("Saving and recording");
+  flags.choice("--confirm-after", config.saving.confirm_after, {"write", "flush"},
+               "What clients are told outlasts a crash after a write, and a loss of power after a flush");
   flags.section("Security");
   flags.choice("--second-login", config.second_login, {"allow", "take-over", "refuse", "game"},
                "When an account joins a room that it is in");
@@ -159,6 +163,8 @@ void check_together(const Config& config) {
         "--join-public-key-file needs --token-audience, since that key may sign for other services too");
   if (!config.token_audience.empty() && config.join_public_key_file.empty() && config.join_secret_file.empty())
     throw os::UsageError("--token-audience needs --join-secret-file or --join-public-key-file");
+  if (config.saving.confirm_after == storage::ConfirmAfter::flush && config.saving.folder.empty())
+    throw os::UsageError("--confirm-after flush needs --data-dir");
   if (config.admin_token_always && config.admin_token_file.empty())
     throw os::UsageError("--admin-token-always needs --admin-token-file");
 }

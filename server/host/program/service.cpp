@@ -38,8 +38,9 @@ Service::Service(detail::Program program, Config config)
 
 void Service::open_storage() {
   if (!config_.saving.folder.empty() || !config_.recording.file.empty()) disk_.emplace(counters_);
+  config_.saving.after_sending = &UdpSocket::flush;
   if (!config_.saving.folder.empty())
-    saver_ = std::make_unique<storage::Saver>(config_.saving, *program_.game.schema, *disk_, counters_);
+    saver_ = std::make_unique<storage::Saver>(config_.saving, program_.game, *disk_, counters_);
   if (config_.cert.empty())
     credentials_.use_identity(saver_ ? saver_->identity(Identity::generate_pem) : Identity::generate_pem());
 }
@@ -164,7 +165,7 @@ void Service::admit(std::unique_ptr<Transport> transport, Bytes first_packet) {
 }
 
 std::unique_ptr<Room> Service::open_room(const std::string& name, const RoomPlan& plan) {
-  const std::unique_ptr<RoomState> saved = saver_ ? saver_->load(name) : nullptr;
+  const std::unique_ptr<RoomState> saved = saver_ ? saver_->load(name, config_.room) : nullptr;
   std::unique_ptr<Room> room;
   try {
     room = std::make_unique<Room>(
@@ -176,14 +177,14 @@ std::unique_ptr<Room> Service::open_room(const std::string& name, const RoomPlan
   }
   if (saved) {
     spdlog::info("room {}: restored at tick {}, with {} entities, {} sessions and its own seed {}", name,
-                 room->current_tick(), room->simulation().world().entity_count(), room->sessions().size(),
+                 room->shown_until(), room->simulation().world().entity_count(), room->sessions().size(),
                  saved->simulation.seed);
     if (saved->tick_rate != config_.room.tick_rate || saved->world_size != config_.room.world_size) {
       spdlog::warn("room {}: it was saved with --tick-rate {} --world-size {}, and now has {} and {}", name,
                    saved->tick_rate, saved->world_size, config_.room.tick_rate, config_.room.world_size);
     }
   }
-  if (saver_) room->observe(saver_->observer(name, saved != nullptr));
+  if (saver_) saver_->follow(*room, saved != nullptr);
   if (recorder_) room->observe(recorder_->observer(*room, saved.get()));
   return room;
 }

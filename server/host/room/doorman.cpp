@@ -86,7 +86,7 @@ void Doorman::note_login(Session& session, const detail::Stage& stage) const {
 }
 
 bool Doorman::dismiss(Session& session, Goodbye goodbye) {
-  if (!Roster::dismiss(session, goodbye)) return false;
+  if (!roster_.dismiss(session, goodbye)) return false;
   session.login.reset();
   if (!goodbye.resumable) news.farewells.emplace_back(session.key, std::move(goodbye));
   return true;

@@ -116,6 +116,7 @@ void InputReader::read_message(Session& session, Bytes bytes) {
   if (!message->leave()) return;
   session.leaving = {session.notices.last(), std::nullopt};
   session.login.reset();
+  ++roster_.revision;
 }
 
 void InputReader::read_command(Session& session, const wire::Command& command) {

@@ -32,16 +32,28 @@ void JobTask::run(const detail::JobHandler& handler, const std::function<Time()>
   has_ended = true;
 }
 
-void JobDesk::start_new(detail::Stage& stage, Time now) {
+void JobDesk::take_new(detail::Stage& stage, Time now) {
   auto& jobs = stage.match.jobs;
   for (auto job = jobs.upper_bound(last_started_); job != jobs.end(); ++job) {
     last_started_ = job->first;
-    tasks_[job->first] = start(stage.room, job->first, job->second, now);
+    const auto& task = tasks_[job->first] = prepare(stage.room, job->first, job->second, now);
+    if (!task->has_ended) unstarted_.push_back({job->first, std::nullopt});
     ++counters_.jobs_under_way;
   }
 }
 
-std::shared_ptr<JobTask> JobDesk::start(const std::string& room, JobId id, detail::PendingJob& job, Time now) const {
+void JobDesk::hand_over(const Embargo* embargo) {
+  for (auto job = unstarted_.rbegin(); job != unstarted_.rend() && !job->mark; ++job)
+    job->mark = embargo != nullptr ? embargo->required() : 0;
+  for (; !unstarted_.empty(); unstarted_.pop_front()) {
+    const auto task = tasks_.find(unstarted_.front().id);
+    if (task == tasks_.end()) continue;  // it has timed out
+    if (embargo != nullptr && !embargo->is_lifted(*unstarted_.front().mark)) return;
+    start(task->second);
+  }
+}
+
+std::shared_ptr<JobTask> JobDesk::prepare(const std::string& room, JobId id, detail::PendingJob& job, Time now) const {
   auto task = std::make_shared<JobTask>();
   const JobSettings* settings = runner_ != nullptr ? runner_->settings_of(job.type) : nullptr;
   const bool was_interrupted = job.epoch != 0;
@@ -53,8 +65,13 @@ std::shared_ptr<JobTask> JobDesk::start(const std::string& room, JobId id, detai
   if (settings == nullptr) return ended(task, Outcome::failed, "the server has no function for this job");
   task->type = job.type;
   task->request = job.request;
-  if (runner_->start(task)) return task;
-  return ended(task, Outcome::failed, fmt::format("{} such jobs are waiting already", settings->max_waiting));
+  return task;
+}
+
+void JobDesk::start(const std::shared_ptr<JobTask>& task) const {
+  if (runner_->start(task)) return;
+  ended(task, Outcome::failed,
+        fmt::format("{} such jobs are waiting already", runner_->settings_of(task->type)->max_waiting));
 }
 
 void JobDesk::collect(const detail::Stage& stage, InputReader& reader, Time now) {

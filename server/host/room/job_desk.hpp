@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 #include <string>
 #include <tickflock/jobs.hpp>
 
+#include "server/host/room/embargo.hpp"
 #include "server/host/room/input_reader.hpp"
 
 namespace tickflock::host {
@@ -51,13 +53,23 @@ class JobDesk {
   ~JobDesk() { counters_.jobs_under_way -= tasks_.size(); }
 
   /// After a tick: those that the game has started, or that came with a save.
-  void start_new(detail::Stage& stage, Time now);
+  void take_new(detail::Stage& stage, Time now);
+  /// After that. With an embargo, a job goes to the runner only when the disk has it, so that no crash can forget one
+  /// that has done something.
+  void hand_over(const Embargo* embargo);
   /// Before a tick.
   void collect(const detail::Stage& stage, InputReader& reader, Time now);
 
  private:
-  [[nodiscard]] std::shared_ptr<JobTask> start(const std::string& room, JobId id, detail::PendingJob& job,
-                                               Time now) const;
+  struct Unstarted {
+    JobId id;
+    /// What it waits for, once that is known.
+    std::optional<Mark> mark;
+  };
+
+  [[nodiscard]] std::shared_ptr<JobTask> prepare(const std::string& room, JobId id, detail::PendingJob& job,
+                                                 Time now) const;
+  void start(const std::shared_ptr<JobTask>& task) const;
   void warn(const std::string& room, std::size_t type, const JobEnded& end, Time now);
 
   const Schema& schema_;
@@ -65,6 +77,7 @@ class JobDesk {
   JobRunner* runner_;
   Counters& counters_;
   std::map<JobId, std::shared_ptr<JobTask>> tasks_;
+  std::deque<Unstarted> unstarted_;
   JobId last_started_ = 0;
   Time next_warning_;
 };

@@ -24,6 +24,7 @@ void Notifier::notify(Session& session, Bytes message) {
                  fmt::format("more than {} bytes of events were waiting for the client", settings_.max_queued_bytes)});
   }
   if (!session.ending) session.notices.add(message);
+  ++roster_.revision;
 }
 
 void Notifier::send_refusal(const Sender& sender, Refusal refusal, std::string_view reason) {

@@ -50,6 +50,7 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
 }
 
 bool Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transport, Time now) {
+  catch_up(now);
   if (const std::optional<Goodbye> too_old = why_too_old(simulation_.schema(), request.version)) {
     counters_.count(Refusal::version);
     say_goodbye(*transport, *too_old);
@@ -97,6 +98,7 @@ void Room::connect(Session& session, const JoinRequest& request, std::unique_ptr
   spdlog::info("room {}: player {}{} {} from {}", name(), session.player,
                session.account.empty() ? "" : " (" + protocol::printable(session.account) + ")",
                request.resume ? "resumed" : "joined", transport->describe());
+  if (embargo_) transport = embargo_->cover(std::move(transport));
   const Rect view = session.view = request.view.value_or(Rect::everything()).capped(settings_.max_view);
   roster_.connect(
       session,
@@ -128,12 +130,28 @@ void Room::send_welcome(Session& session) {
   session.peer->push_prerequisite(protocol::finish(builder, wire::CreateServerMessage(builder, 0, 0, 0, welcome)));
 }
 
+// Ticks in which nothing came from outside are not saved one by one. The save only says how far they may have gone, so
+// a restored room first runs on that far. No client then sees it go back.
+void Room::catch_up(Time now) {
+  while (current_tick() < catch_up_until_) {
+    simulate(now);
+    for (const auto& observer : observers_) observer->sending(*this, now);
+    for (const auto& observer : observers_) observer->ticked(*this, now);
+  }
+}
+
 void Room::tick(Time now, bool paused) {
+  catch_up(now);
   shared_.paused = paused;
   switchboard_.receive(current_tick() + 1, now, [this, now](Session& session) { attend(session, now); });
   roster_.remove_ended(now, [this](PlayerId player) { reader_.add_left(player); });
   roster_.free_departed();
-  if (!paused) simulate(now);
+  if (!paused) {
+    gather_inputs(now);
+    simulate(now);
+  }
+  for (const auto& observer : observers_) observer->sending(*this, now);
+  roster_.say_goodbyes();
   take_stock(now);
   const bool is_sent = paused || sends_.sends(current_tick());
   if (is_sent) {
@@ -142,6 +160,8 @@ void Room::tick(Time now, bool paused) {
   }
   // A client of version 1 would take a tick that it is not sent for one in which nothing moved.
   switchboard_.send(current_tick(), is_sent ? protocol::version : 1, now);
+  if (embargo_) embargo_->send_what_is_due();
+  jobs_.hand_over(embargo_.get());
   for (const auto& observer : observers_) observer->ticked(*this, now);
 }
 
@@ -165,15 +185,18 @@ void Room::attend(Session& session, Time now) {
   if (reports_link) reader_.add_link_changes(session);
 }
 
-void Room::simulate(Time now) {
-  detail::Stage& stage = simulation_.stage();
+void Room::gather_inputs(Time now) {
+  const detail::Stage& stage = simulation_.stage();
   if (stage.policy.round_trips) reader_.add_round_trips(current_tick() + 1);
   jobs_.collect(stage, reader_, now);
   reader_.add_sampled(current_tick() + 1, now);
+}
+
+void Room::simulate(Time now) {
   for (const auto& observer : observers_) observer->stepping(simulation_);
   simulation_.step();
   notifier_.set_tick(current_tick() + 1);
-  jobs_.start_new(stage, now);
+  jobs_.take_new(simulation_.stage(), now);
   warn_of_limits();
 }
 
@@ -222,6 +245,7 @@ void Room::close(const Goodbye& goodbye) {
   }
   for (const auto& observer : std::exchange(observers_, {})) observer->closing(*this, goodbye.reason);
   roster_.close(goodbye);
+  if (embargo_) embargo_->send_what_is_due();
 }
 
 void Room::capture(RoomState& state) const {
@@ -234,40 +258,45 @@ void Room::capture(RoomState& state) const {
   state.access = doorman_.plan().access;
   state.kept = doorman_.plan().kept;
   state.closing = doorman_.closing();
+  state.max_entities = settings_.max_entities;
+  state.shown_until = shown_until();
   state.sessions.clear();
-  for (const auto& [player, session] : sessions()) {
-    if (session.ending || session.leaving) {
-      state.inputs.add(detail::InputQueue::Kind::left, {player, ++state.last_arrival, 0});
-      continue;
-    }
-    const auto& waiting = session.notices.waiting();
-    state.sessions.push_back(
-        {player,
-         session.key,
-         session.account,
-         session.last_command,
-         session.notices.delivered(),
-         {waiting.begin(), waiting.end()},
-         epoch_,
-         session.restored && !session.restored->resumed ? session.restored->common_notice : session.notices.last(),
-         session.is_spectator(),
-         session.told_dropped,
-         session.introduction});
-    // Only a game that has asked for the claims has them stored.
-    auto& introduction = state.sessions.back().introduction;
-    if (introduction && !introduction->claims.empty() && !simulation_.stage().policy.claims) {
-      introduction = introduction->options.empty()
-                         ? nullptr
-                         : std::make_shared<const Introduction>(Introduction{{}, introduction->options});
-    }
+  for (const Session* session : listed_sessions()) state.sessions.push_back(capture(*session));
+}
+
+SessionState Room::capture(const Session& session) const {
+  std::shared_ptr<const Introduction> introduction = session.introduction;
+  // Only a game that has asked for the claims has them stored.
+  if (introduction && !introduction->claims.empty() && !simulation_.stage().policy.claims) {
+    introduction = introduction->options.empty()
+                       ? nullptr
+                       : std::make_shared<const Introduction>(Introduction{{}, introduction->options});
   }
+  const auto& waiting = session.notices.waiting();
+  return {session.player,
+          session.key,
+          session.account,
+          session.last_command,
+          session.notices.delivered(),
+          {waiting.begin(), waiting.end()},
+          epoch_,
+          session.common_notice(),
+          session.is_spectator(),
+          session.told_dropped,
+          std::move(introduction),
+          session.is_on_its_way_out()};
 }
 
 void Room::restore(const RoomState& state) {
   roster_.last_player = state.last_player;
   reader_.last_arrival = state.last_arrival;
   simulation_.stage().inputs = state.inputs;
+  catch_up_until_ = state.shown_until;
   for (const SessionState& saved : state.sessions) {
+    if (saved.is_on_its_way_out) {
+      reader_.add_left(saved.player);
+      continue;
+    }
     Session& session = doorman_.restore(saved.player, saved.key, saved.account, saved.spectator, simulation_.stage());
     session.told_dropped = saved.told_dropped;
     session.introduction = saved.introduction;

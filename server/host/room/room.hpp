@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "server/host/room/checksum_scanner.hpp"
+#include "server/host/room/embargo.hpp"
 #include "server/host/room/input_reader.hpp"
 #include "server/host/room/job_desk.hpp"
 #include "server/host/room/state.hpp"
@@ -40,6 +41,8 @@ class Room {
 
     /// The simulation is about to run on the inputs that it holds.
     virtual void stepping(const sim::Simulation& /*simulation*/) {}
+    /// In every tick, also while paused, before anything is sent of it.
+    virtual void sending(const Room& /*room*/, Time /*now*/) {}
     /// At the end of every tick, also while paused.
     virtual void ticked(const Room& room, Time now) = 0;
     /// The sessions are still there. After Reason::room_failed the world may be halfway through a tick.
@@ -78,8 +81,16 @@ class Room {
   }
 
   void observe(std::unique_ptr<Observer> observer) { observers_.push_back(std::move(observer)); }
+  /// Before its first join. Its packets and its jobs then wait for the mark that the embargo requires.
+  void submit_to(std::shared_ptr<Embargo> embargo) { embargo_ = std::move(embargo); }
   /// Reuses the state's memory.
   void capture(RoomState& state) const;
+  [[nodiscard]] SessionState capture(const Session& session) const;
+  /// The last tick that clients may have been sent, also by the room that it was restored from.
+  [[nodiscard]] Tick shown_until() const { return std::max(current_tick(), catch_up_until_); }
+  [[nodiscard]] PlayerId last_player() const { return roster_.last_player; }
+  [[nodiscard]] std::uint64_t last_arrival() const { return reader_.last_arrival; }
+  [[nodiscard]] const std::optional<std::string>& why_closing() const { return doorman_.closing(); }
 
   [[nodiscard]] const std::string& name() const { return simulation_.stage().room; }
   [[nodiscard]] Tick current_tick() const { return simulation_.stage().tick; }
@@ -88,6 +99,9 @@ class Room {
   [[nodiscard]] replication::Replicator& replicator() { return replicators_.main(); }
   [[nodiscard]] const replication::Replicators& replicators() const { return replicators_; }
   [[nodiscard]] const std::map<PlayerId, Session>& sessions() const { return roster_.sessions(); }
+  /// The same, in the order of their players.
+  [[nodiscard]] std::span<Session* const> listed_sessions() const { return roster_.listed(); }
+  [[nodiscard]] std::uint64_t sessions_revision() const { return roster_.revision; }
   [[nodiscard]] std::size_t connected() const { return roster_.connected(); }
   /// Closed connections that are not freed yet.
   [[nodiscard]] std::size_t departed() const { return roster_.departed(); }
@@ -102,6 +116,8 @@ class Room {
   void connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
   void send_welcome(Session& session);
   void attend(Session& session, Time now);
+  void catch_up(Time now);
+  void gather_inputs(Time now);
   void simulate(Time now);
   void take_stock(Time now);
   void warn_of_limits();
@@ -110,6 +126,8 @@ class Room {
   Counters& counters_;
   std::uint64_t epoch_;
   detail::SendSchedule sends_;
+  /// Null unless the room is saved.
+  std::shared_ptr<Embargo> embargo_;
   // Each of these uses those above it.
   replication::Replicators replicators_;
   Peer::Shared shared_;
@@ -125,6 +143,7 @@ class Room {
   std::vector<std::unique_ptr<Observer>> observers_;
   std::size_t cuts_warned_of_ = 0, drops_warned_of_ = 0;
   bool warned_of_overflow_ = false;
+  Tick catch_up_until_ = 0;
   std::optional<Time> last_send_;
   /// Since when only its jobs have kept it open.
   std::optional<Time> unused_since_;

@@ -33,7 +33,7 @@ Session* Roster::find(PlayerId player) {
 Session* Roster::find_account(const std::string& account, bool spectator) {
   for (auto at = accounts_.lower_bound({account, 0}); at != accounts_.end() && at->first == account; ++at) {
     Session& session = sessions_.at(at->second);
-    if (!session.ending && !session.leaving && session.is_spectator() == spectator) return &session;
+    if (!session.is_on_its_way_out() && session.is_spectator() == spectator) return &session;
   }
   return nullptr;
 }
@@ -81,6 +81,7 @@ void Roster::hand_over(Session& session, const SessionKey& key, Time now) {
   players_.erase(std::exchange(session.key, key));
   players_[key] = session.player;
   session.last_command = 0;
+  ++session.hand_overs;
   session.notices.keep_only_events();
   session.restored.reset();
 }
@@ -93,6 +94,7 @@ void Roster::connect(Session& session, const std::function<std::unique_ptr<Peer>
   if (!departed_.empty()) departed_.pop_front();  // so that there are never more peers than were once connected
   session.peer = make_peer();
   ++connected_;
+  ++revision;
 }
 
 void Roster::check_connection(Session& session, Time now) {
@@ -126,15 +128,17 @@ bool Roster::dismiss(Session& session, Goodbye goodbye) {
   if (session.ending || session.is_dismissed()) return false;
   session.leaving = {0, std::nullopt, std::make_shared<const Goodbye>(std::move(goodbye))};
   session.is_settled = false;
+  ++revision;
   return true;
 }
 
-void Roster::disconnect(Session& session, Time now) {
+std::unique_ptr<Transport> Roster::disconnect(Session& session, Time now) {
   TICKFLOCK_ASSERT(session.peer && connected_ != 0);
-  session.peer->hang_up();
+  std::unique_ptr<Transport> transport = session.peer->hang_up();
   departed_.push_back(std::move(session.peer));
   session.dropped_at = now;
   --connected_;
+  return transport;
 }
 
 // A slice of each in turn, since a crowd's views mostly hold the same chunks, which are then still in the cache.
@@ -151,6 +155,7 @@ void Roster::end(Session& session, Goodbye goodbye) {
   if (session.ending) return;
   session.ending = std::move(goodbye);
   some_ending_ = true;
+  ++revision;
 }
 
 void Roster::end(Session& session, Refusal refusal, Goodbye goodbye) {
@@ -160,6 +165,7 @@ void Roster::end(Session& session, Refusal refusal, Goodbye goodbye) {
 
 void Roster::remove_ended(Time now, const std::function<void(PlayerId)>& on_left) {
   if (!std::exchange(some_ending_, false)) return;
+  ++revision;
   std::erase_if(listed_, [](const Session* session) { return session->ending.has_value(); });
   for (auto& [player, session] : sessions_) {
     if (!session.ending) continue;
@@ -175,17 +181,20 @@ void Roster::see_off(Session& session, Time now) {
   } else {
     spdlog::info("room {}: player {} is gone: {}", room_, session.player, protocol::printable(session.ending->text));
   }
-  if (session.peer) {
-    say_goodbye(session.peer->transport(), for_version(*session.ending, session.version));
-    disconnect(session, now);
-  }
+  if (session.peer) goodbyes_.emplace_back(disconnect(session, now), for_version(*session.ending, session.version));
   players_.erase(session.key);
   accounts_.erase({session.account, session.player});
   spectators_ -= session.is_spectator() ? 1 : 0;
   --counters_.sessions;
 }
 
+void Roster::say_goodbyes() {
+  for (const auto& [transport, goodbye] : goodbyes_) say_goodbye(*transport, goodbye);
+  goodbyes_.clear();
+}
+
 void Roster::close(const Goodbye& goodbye) {
+  say_goodbyes();
   for (auto& [player, session] : sessions_) {
     if (!session.peer) continue;
     say_goodbye(session.peer->transport(), goodbye);

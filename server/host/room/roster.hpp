@@ -44,13 +44,15 @@ class Roster {
   void check_connection(Session& session, Time now);
 
   /// The session begins to leave, and will end with this goodbye. False if it is being ended or sent away already.
-  static bool dismiss(Session& session, Goodbye goodbye);
+  bool dismiss(Session& session, Goodbye goodbye);
   /// Marks the session, unless it is marked already. It lasts until remove_ended(), so this is safe in mid-tick.
   void end(Session& session, Goodbye goodbye);
   /// The same, counted as a refusal.
   void end(Session& session, Refusal refusal, Goodbye goodbye);
-  /// Says goodbye to the marked sessions and forgets them, calling `on_left` with each one's player.
+  /// Forgets the marked sessions, calling `on_left` with each one's player.
   void remove_ended(Time now, const std::function<void(PlayerId)>& on_left);
+  /// To those sessions, later in the tick, when a save can have their ends.
+  void say_goodbyes();
   /// Frees a little of what closed connections held. Call it in every tick.
   void free_departed();
   /// Ends every connection. Unless the goodbye is resumable, the sessions end too.
@@ -68,11 +70,14 @@ class Roster {
 
   /// The highest number that a player has had. None is given twice.
   PlayerId last_player = 0;
+  /// Goes up with whatever changes a session in a way that a save holds, unless the game gets an input for that.
+  std::uint64_t revision = 0;
 
  private:
   Session& add(PlayerId player, const SessionKey& key, const std::string& account, Seat seat);
   void check_leaving(Session& session, Time now);
-  void disconnect(Session& session, Time now);
+  /// The connection closes unless the caller keeps it.
+  std::unique_ptr<Transport> disconnect(Session& session, Time now);
   void see_off(Session& session, Time now);
 
   std::string room_;
@@ -85,6 +90,7 @@ class Roster {
   std::vector<Session*> listed_;
   /// Closed connections, which are freed a few in each tick so that a crowd that drops at once makes no tick late.
   std::deque<std::unique_ptr<Peer>> departed_;
+  std::vector<std::pair<std::unique_ptr<Transport>, Goodbye>> goodbyes_;
   std::size_t connected_ = 0, spectators_ = 0;
   bool some_ending_ = false;
 };

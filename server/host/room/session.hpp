@@ -89,6 +89,8 @@ struct Session {
   /// Of the protocol, on its latest connection. A session from a save is taken for the newest until it is resumed.
   std::uint16_t version = protocol::version;
   SessionKey key{};
+  /// How often another client has taken it over.
+  std::uint64_t hand_overs = 0;
   std::string account;
   /// Against the address that began it.
   AddressLimit::Claim claim;
@@ -103,6 +105,11 @@ struct Session {
 
   [[nodiscard]] bool is_spectator() const { return seat == nullptr; }
   [[nodiscard]] bool is_dismissed() const { return leaving && leaving->dismissal; }
+  [[nodiscard]] bool is_on_its_way_out() const { return ending || leaving; }
+  /// The last notice that its client can have, if it was last welcomed in another epoch.
+  [[nodiscard]] std::uint64_t common_notice() const {
+    return restored && !restored->resumed ? restored->common_notice : notices.last();
+  }
 };
 
 /// With many clients each one's state has left the cache since the last tick, so it is fetched a few clients ahead.

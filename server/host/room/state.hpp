@@ -23,6 +23,8 @@ struct SessionState {
   bool spectator = false, told_dropped = false;
   /// May be null.
   std::shared_ptr<const Introduction> introduction = nullptr;
+  /// It is leaving or being sent away, so a restored room ends it.
+  bool is_on_its_way_out = false;
 };
 
 struct RoomState {
@@ -42,6 +44,9 @@ struct RoomState {
   bool kept = false;
   /// The reason, if the room is closing.
   std::optional<std::string> closing = std::nullopt;
+  std::size_t max_entities = 0;
+  /// Clients may have been sent ticks up to this one, in which nothing came from outside.
+  Tick shown_until = 0;
 };
 
 }  // namespace tickflock::host

@@ -7,6 +7,7 @@
 
 #include "protocol/base/text.hpp"
 #include "server/host/room/failure.hpp"
+#include "server/host/storage/folder.hpp"
 
 namespace tickflock::storage {
 namespace {
@@ -14,7 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view save_extension = ".save";
-constexpr std::string_view unfinished_extension = ".unfinished";
 constexpr char to_small = 'a' - 'A';
 
 fs::path made(const fs::path& path) {

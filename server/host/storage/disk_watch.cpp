@@ -14,7 +14,7 @@ constexpr auto check_interval = 250ms;
 
 }  // namespace
 
-DiskWatch::Wait::Wait(DiskWatch& watch, std::filesystem::path path) : watch_(watch) {
+DiskWatch::Wait::Wait(DiskWatch& watch, std::string path) : watch_(watch) {
   const std::lock_guard lock(watch_.mutex_);
   entry_ = watch_.oldest_first_.insert(watch_.oldest_first_.end(), {std::move(path), Clock::now()});
 }
@@ -36,7 +36,7 @@ void DiskWatch::run(const std::stop_token& stop) {
     const bool was_stalled = counters_.disk_stall_seconds.exchange(stalled ? to_seconds(waited) : 0) != 0;
     if (stalled && !was_stalled) {
       spdlog::error("the disk has not answered for {:.0f} s, on {}; play goes on, but is not being stored",
-                    to_seconds(waited), oldest_first_.front().path.string());
+                    to_seconds(waited), oldest_first_.front().path);
     }
     if (was_stalled && !stalled) spdlog::info("the disk answers again");
   }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <filesystem>
 #include <list>
 #include <mutex>
+#include <string>
 #include <thread>
 #include <tickflock/basics.hpp>
 
@@ -14,7 +14,7 @@ namespace tickflock::storage {
 /// what it is about to wait for, and a thread that never touches the disk keeps an eye on the oldest.
 class DiskWatch {
   struct Entry {
-    std::filesystem::path path;
+    std::string path;
     Time since;
   };
 
@@ -22,7 +22,7 @@ class DiskWatch {
   /// Keep one for as long as a thread uses the disk.
   class Wait {
    public:
-    Wait(DiskWatch& watch, std::filesystem::path path);
+    Wait(DiskWatch& watch, std::string path);
     Wait(const Wait&) = delete;
     Wait& operator=(const Wait&) = delete;
     ~Wait();

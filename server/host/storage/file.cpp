@@ -1,6 +1,7 @@
 #include "server/host/storage/file.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,7 +12,7 @@
 namespace tickflock::storage {
 namespace {
 
-int open_in(int folder, const std::filesystem::path& name, int flags, const std::filesystem::path& shown) {
+int open_in(int folder, const std::string& name, int flags, const std::string& shown) {
   const int descriptor = openat(folder, name.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (descriptor < 0) fail_on((flags & O_CREAT) != 0 ? "cannot create" : "cannot open", shown);
   return descriptor;
@@ -19,16 +20,15 @@ int open_in(int folder, const std::filesystem::path& name, int flags, const std:
 
 }  // namespace
 
-void fail_on(std::string_view what, const std::filesystem::path& path) {
+void fail_on(std::string_view what, const std::string& path) {
   const int code = errno;
-  throw std::system_error(code, std::generic_category(), std::string(what) + " " + path.string());
+  throw std::system_error(code, std::generic_category(), std::string(what) + " " + path);
 }
 
-File::File(std::filesystem::path path, int flags)
-    : path_(std::move(path)), descriptor_(open_in(AT_FDCWD, path_, flags, path_)) {}
+File::File(std::string path, int flags) : path_(std::move(path)), descriptor_(open_in(AT_FDCWD, path_, flags, path_)) {}
 
-File::File(const File& folder, const std::filesystem::path& name, int flags)
-    : path_(folder.path_ / name), descriptor_(open_in(folder.descriptor_, name, flags, path_)) {}
+File::File(const File& folder, const std::string& name, int flags)
+    : path_(folder.path_of(name)), descriptor_(open_in(folder.descriptor_, name, flags, path_)) {}
 
 File::~File() { close(descriptor_); }
 
@@ -38,6 +38,12 @@ void File::write(Bytes bytes) const {
     if (written < 0 && errno != EINTR) fail_on("cannot write", path_);
     if (written > 0) bytes = bytes.subspan(static_cast<std::size_t>(written));
   }
+}
+
+std::uint64_t File::go_to_end() const {
+  const off_t size = lseek(descriptor_, 0, SEEK_END);
+  if (size < 0) fail_on("cannot write", path_);
+  return static_cast<std::uint64_t>(size);
 }
 
 void File::sync() const {
@@ -57,14 +63,18 @@ bool File::in_place() const {
          held.st_ino == named.st_ino;
 }
 
-void File::rename(const std::filesystem::path& name, const std::filesystem::path& new_name) const {
-  if (renameat(descriptor_, name.c_str(), descriptor_, new_name.c_str()) != 0)
-    fail_on("cannot replace", path_ / new_name);
+std::string File::path_of(const std::string& name) const {
+  return fmt::format("{}{}{}", path_, path_.ends_with('/') ? "" : "/", name);
 }
 
-bool File::remove(const std::filesystem::path& name) const {
+void File::rename(const std::string& name, const std::string& new_name) const {
+  if (renameat(descriptor_, name.c_str(), descriptor_, new_name.c_str()) != 0)
+    fail_on("cannot replace", path_of(new_name));
+}
+
+bool File::remove(const std::string& name) const {
   if (unlinkat(descriptor_, name.c_str(), 0) == 0) return true;
-  if (errno != ENOENT) fail_on("cannot delete", path_ / name);
+  if (errno != ENOENT) fail_on("cannot delete", path_of(name));
   return false;
 }
 

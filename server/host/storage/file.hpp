@@ -10,20 +10,23 @@
 namespace tickflock::storage {
 
 /// Throws std::system_error from errno, which reads "<what> <path>: <reason>".
-[[noreturn]] void fail_on(std::string_view what, const std::filesystem::path& path);
+[[noreturn]] void fail_on(std::string_view what, const std::string& path);
 
 /// An open file or folder. Everything here throws through fail_on().
 class File {
  public:
   /// `flags` are those of open(2). A new file is for its owner alone.
-  File(std::filesystem::path path, int flags);
+  File(std::string path, int flags);
   /// One in that folder, even if the folder has been moved since it was opened.
-  File(const File& folder, const std::filesystem::path& name, int flags);
+  File(const File& folder, const std::string& name, int flags);
   File(const File&) = delete;
   File& operator=(const File&) = delete;
   ~File();
 
+  [[nodiscard]] const std::string& path() const { return path_; }
   void write(Bytes bytes) const;
+  /// Returns its size.
+  [[nodiscard]] std::uint64_t go_to_end() const;
   /// Waits until the disk has it. Does nothing for a pipe.
   void sync() const;
   /// False if another process has it. It lasts until the file is closed, however the process ends.
@@ -32,12 +35,13 @@ class File {
   [[nodiscard]] bool in_place() const;
 
   // For a folder, of the files in it.
-  void rename(const std::filesystem::path& name, const std::filesystem::path& new_name) const;
+  [[nodiscard]] std::string path_of(const std::string& name) const;
+  void rename(const std::string& name, const std::string& new_name) const;
   /// Whether there was such a file.
-  [[nodiscard]] bool remove(const std::filesystem::path& name) const;
+  [[nodiscard]] bool remove(const std::string& name) const;
 
  private:
-  std::filesystem::path path_;
+  std::string path_;
   int descriptor_;
 };
 

@@ -39,8 +39,10 @@ std::shared_ptr<const File> FolderKeeper::require_folder() {
 
 void FolderKeeper::sync() {
   const DiskWatch::Wait wait(disk_, folder_.path());
-  const std::lock_guard lock(mutex_);
-  folder_.locked()->sync();
+  std::unique_lock lock(mutex_);
+  const std::shared_ptr<const File> folder = folder_.locked();
+  lock.unlock();
+  folder->sync();
 }
 
 void FolderKeeper::run(const std::stop_token& stop) {
@@ -51,6 +53,7 @@ void FolderKeeper::run(const std::stop_token& stop) {
 void FolderKeeper::look() {
   try {
     require_folder();
+    if (is_sync_due_.exchange(false)) sync();
   } catch (const std::exception& error) {
     const std::lock_guard lock(mutex_);
     report(std::string("nothing can be saved: ") + error.what());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -24,6 +25,8 @@ class FolderKeeper {
   std::shared_ptr<const File> require_folder();
   /// Waits until the disk has the folder's names as they are now.
   void sync();
+  /// Has that done when it next looks, once for all the rooms that ask meanwhile.
+  void sync_soon() { is_sync_due_ = true; }
 
  private:
   void run(const std::stop_token& stop);
@@ -43,6 +46,7 @@ class FolderKeeper {
   /// Empty if the server has a certificate of its own.
   std::string identity_;
   std::string error_;
+  std::atomic<bool> is_sync_due_ = false;
   std::jthread thread_;
 };
 

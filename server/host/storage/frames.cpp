@@ -59,6 +59,7 @@ FrameReader::FrameReader(std::istream& in, const Format& format) : in_(in) {
                               format.version));
   }
   require(fields.version != 0 && fields.inverted == ~fields.version, "its header has no valid version");
+  version_ = fields.version;
 }
 
 bool FrameReader::read(std::span<std::uint8_t> bytes) {
@@ -90,6 +91,18 @@ Buffer FrameReader::only() {
   require(frame.has_value(), "it is cut off");
   require_end();
   return std::move(*frame);
+}
+
+Buffer FrameReader::rest() {
+  constexpr std::size_t first_step_bytes = 4096;
+  const std::uint64_t start = offset_;
+  Buffer bytes;
+  for (bool has_more = true; has_more; bytes.resize(offset_ - start)) {
+    const std::size_t done = bytes.size();
+    bytes.resize(done + std::clamp(done, first_step_bytes, reading_step_bytes));
+    has_more = read(std::span(bytes).subspan(done));
+  }
+  return bytes;
 }
 
 void FrameReader::require_end() {

@@ -20,7 +20,7 @@ struct Format {
   std::uint32_t version;
 };
 
-inline constexpr Format save_format{"TFLKSAVE", "save", 1};
+inline constexpr Format save_format{"TFLKSAVE", "save", 2};
 inline constexpr Format identity_format{"TFLKIDEN", "server identity", 1};
 inline constexpr Format recording_format{"TFLKRECD", "recording", 1};
 
@@ -39,8 +39,9 @@ class BadFile : public std::runtime_error {
 /// Throws "it is damaged: <what>" unless `sound`.
 void require(bool sound, std::string_view what);
 
+/// The bytes must be aligned to 8.
 template <class T>
-const T& root_of(const Buffer& frame) {
+const T& root_of(Bytes frame) {
   const T* root = protocol::verified<T>(frame);
   require(root != nullptr, "a frame is not what it should be");
   return *root;
@@ -63,12 +64,20 @@ class FrameReader {
   /// The frame of a file that has exactly one.
   Buffer only();
   void require_end();
+  /// All that has not been read.
+  Buffer rest();
+
+  [[nodiscard]] std::uint32_t version() const { return version_; }
+  /// That of the last frame.
+  [[nodiscard]] std::uint64_t checksum() const { return chain_; }
+  [[nodiscard]] std::uint64_t offset() const { return offset_; }
 
  private:
   bool read(std::span<std::uint8_t> bytes);
 
   std::istream& in_;
   std::uint64_t chain_ = 0, offset_ = 0;
+  std::uint32_t version_ = 0;
 };
 
 }  // namespace tickflock::storage

@@ -1,5 +1,6 @@
 #include "server/host/storage/world_format.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <tickflock/detail/table.hpp>
@@ -16,24 +17,15 @@ using ecs::detail::Core;
 using ecs::detail::SlotSet;
 using Column = detail::WorldImage::Column;
 
-constexpr std::size_t table_overhead_bytes = 64;
-
 static_assert(static_cast<int>(InputQueue::Kind::joined) == static_cast<int>(stored::InputKind::Joined) &&
               static_cast<int>(InputQueue::Kind::left) == static_cast<int>(stored::InputKind::Left) &&
               static_cast<int>(InputQueue::Kind::sampled) == static_cast<int>(stored::InputKind::Sampled) &&
               static_cast<int>(InputQueue::Kind::job_ended) == static_cast<int>(stored::InputKind::JobEnded));
 
-template <class T>
-std::vector<T> copy(const flatbuffers::Vector<T>* from) {
-  std::vector<T> values(from->size());
-  if (!values.empty()) std::memcpy(values.data(), from->Data(), values.size() * sizeof(T));
-  return values;
-}
-
 template <class Allowed>
 SlotSet read_slots(const flatbuffers::Vector<std::uint64_t>* from, std::size_t slot_count, Allowed allowed) {
   require(from->size() <= (slot_count + 63) / 64, "a set of entities is too long");
-  SlotSet slots = copy(from);
+  SlotSet slots = copy_of(from);
   bool sound = true;
   ecs::detail::for_each_slot(slots, [&](std::uint32_t slot) { sound = sound && slot < slot_count && allowed(slot); });
   require(sound, "it refers to an entity that it does not have");
@@ -79,23 +71,13 @@ Buffer defaults(const Field& field, std::size_t count) {
 }
 
 Column read_column(const stored::Column& from, SlotSet slots, const Type& stored, const Type& own) {
-  require(from.fields()->size() == stored.fields.size(), "a component does not have its type's fields");
   const std::size_t count = ecs::detail::count_slots(slots);
-  Column column{std::move(slots), {}};
-  for (const Field& field : own.fields) {
-    const std::optional<std::size_t> source = Translation::source(stored, field);
-    const auto* bytes = source ? from.fields()->Get(static_cast<flatbuffers::uoffset_t>(*source))->bytes() : nullptr;
-    column.fields.push_back(source ? read_values(stored.fields[*source], field, protocol::bytes_of(bytes), count)
-                                   : defaults(field, count));
-  }
-  return column;
+  return {std::move(slots), read_fields(*from.fields(), count, stored, own)};
 }
 
 flatbuffers::Offset<stored::Column> write_column(Builder& builder, const Column& column) {
-  std::vector<flatbuffers::Offset<stored::Values>> fields;
-  fields.reserve(column.fields.size());
-  for (const Buffer& bytes : column.fields) fields.push_back(stored::CreateValuesDirect(builder, &bytes));
-  return stored::CreateColumnDirect(builder, &column.slots, &fields);
+  const auto fields = write_fields(builder, column.fields);
+  return stored::CreateColumn(builder, builder.CreateVector(column.slots), fields);
 }
 
 /// That of the tables in an input of this kind. A job's end has its request first, and then its result.
@@ -117,6 +99,33 @@ void read_table_part(const stored::Part& part, Role role, const Translation& tra
 }
 
 }  // namespace
+
+flatbuffers::Offset<StoredFields> write_fields(Builder& builder, const detail::FieldValues& fields) {
+  std::vector<flatbuffers::Offset<stored::Values>> all;
+  all.reserve(fields.size());
+  for (const Buffer& bytes : fields) all.push_back(stored::CreateValuesDirect(builder, &bytes));
+  return builder.CreateVector(all);
+}
+
+detail::FieldValues read_fields(const StoredFields& from, std::size_t count, const Type& stored, const Type& own) {
+  require(from.size() == stored.fields.size(), "a component does not have its type's fields");
+  detail::FieldValues fields;
+  for (const Field& field : own.fields) {
+    const std::optional<std::size_t> source = Translation::source(stored, field);
+    const auto* bytes = source ? from.Get(static_cast<flatbuffers::uoffset_t>(*source))->bytes() : nullptr;
+    fields.push_back(source ? read_values(stored.fields[*source], field, protocol::bytes_of(bytes), count)
+                            : defaults(field, count));
+  }
+  return fields;
+}
+
+void check_generations(std::span<const std::uint32_t> generations) {
+  const auto is_possible = [](std::uint32_t generation) {
+    return generation <= ecs::EntityId::max_generation ||
+           (generation ^ Core::dead_bit) <= ecs::EntityId::max_generation + 1;
+  };
+  require(std::ranges::all_of(generations, is_possible), "an entity has an impossible id");
+}
 
 std::size_t stored_size(const sim::State& state) {
   const ecs::detail::Slots& slots = state.world.slots;
@@ -165,16 +174,12 @@ flatbuffers::Offset<stored::World> write_world(Builder& builder, const sim::Stat
 sim::State read_world(const stored::World& world, const Translation& translation) {
   sim::State state{world.seed(), world.tick(), world.random(), {}};
   ecs::detail::Slots& slots = state.world.slots;
-  slots.generations = copy(world.generations());
-  slots.creation_indices = copy(world.creation_indices());
+  slots.generations = copy_of(world.generations());
+  slots.creation_indices = copy_of(world.creation_indices());
   slots.next_creation_index = world.next_creation_index();
   const std::size_t count = slots.generations.size();
   require(count <= ecs::max_entities && slots.creation_indices.size() == count, "its lists of entities disagree");
-  for (const std::uint32_t generation : slots.generations) {
-    require(generation <= ecs::EntityId::max_generation ||
-                (generation ^ Core::dead_bit) <= ecs::EntityId::max_generation + 1,
-            "an entity has an impossible id");
-  }
+  check_generations(slots.generations);
 
   const auto alive = [&](std::uint32_t slot) { return (slots.generations[slot] & Core::dead_bit) == 0; };
   slots.zombies = read_slots(world.zombies(), count, [&](std::uint32_t slot) { return !alive(slot); });

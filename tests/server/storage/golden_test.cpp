@@ -30,7 +30,7 @@ class Rules final : public ecs::ReactiveSystem<Game> {
 
 host::RoomState read(const std::string& name, std::set<std::string>* discarded = nullptr) {
   std::istringstream in(contents_of("golden/format-1/" + name));
-  return storage::read_save(in, Types::schema(), discarded);
+  return storage::read_save(in, Types::schema(), discarded).state;
 }
 
 TEST(GoldenFiles, ASaveOpensWholeInAGameThatHasGrown) {
@@ -75,6 +75,11 @@ TEST(GoldenFiles, ValuesThatTheGameHasNoPlaceForAreDiscardedOnlyOnRequest) {
   std::set<std::string> discarded;
   read("lab-with-more.save", &discarded);
   EXPECT_THAT(discarded, ::testing::ElementsAre("Count.value", "Secret"));
+}
+
+TEST(GoldenFiles, ASaveOfFormat1HasNoEndThatCouldBeTorn) {
+  std::istringstream in(contents_of("golden/format-1/lab.save") + "x");
+  EXPECT_EQ(error_of([&] { storage::read_save(in, Types::schema()); }), "it is damaged: it has bytes after its end");
 }
 
 TEST(GoldenFiles, CollectorsKeepTheNamesThatSavesKnowThemBy) {

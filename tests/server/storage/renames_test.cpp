@@ -51,7 +51,7 @@ TEST(Renames, TheWorldHasTheChecksumThatARecordingOfTheEarlierGameWouldHold) {
                                          Types::schema());
   const auto checksum_as = [&](const Schema& schema) {
     std::istringstream in(earlier_save());
-    return storage::checksum(storage::read_save(in, schema).simulation, schema, translation.stored());
+    return storage::checksum(storage::read_save(in, schema).state.simulation, schema, translation.stored());
   };
   EXPECT_EQ(checksum_as(Types::schema()), checksum_as(translation.stored()));
 }

@@ -63,7 +63,7 @@ std::string record(const SetUp& set_up, bool from_save = false) {
   if (from_save) {
     play_until(100);
     std::istringstream save(scene.save());
-    saved = storage::read_save(save, movers::Types::schema());
+    saved = storage::read_save(save, movers::Types::schema()).state;
     inside.open_room(&*saved);
   }
   {

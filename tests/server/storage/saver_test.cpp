@@ -24,7 +24,7 @@ class SavingServer : protected Folder, public RealServer {
 
   [[nodiscard]] std::vector<SessionState> saved_sessions(const std::string& room) const {
     std::ifstream file(folder + "/" + room + ".save", std::ios::binary);
-    return file ? storage::read_save(file, lab::Types::schema()).sessions : std::vector<SessionState>();
+    return file ? storage::read_save(file, lab::Types::schema()).newest_sessions() : std::vector<SessionState>();
   }
 };
 
@@ -68,19 +68,19 @@ TEST(Saver, KeepsNothingInMemoryOfRoomsThatHaveFailed) {
   const Folder data;
   Counters counters;
   storage::DiskWatch disk(counters);
-  storage::Saver saver({.folder = data.folder}, lab::Types::schema(), disk, counters);
   const auto game = detail::define_game<lab::Types>([](auto& world) { world.game.create(lab::Count{7}); });
+  storage::Saver saver({.folder = data.folder}, game, disk, counters);
   for (int number = 0; number < 20; ++number) {
     const std::string name = "room-" + std::to_string(number);
     Room room(game, {}, {name}, counters);
-    room.observe(saver.observer(name, false));
+    saver.follow(room, false);
     room.tick(Clock::now());
-    if (number % 2 == 0) saver.flush();  // the others fail while their first save is under way
     room.close({Reason::room_failed, ""});
+    EXPECT_EQ(saver.load(name, {})->simulation.tick, 1) << "whether or not it is written yet";
   }
   saver.flush();
   EXPECT_EQ(saver.rooms_held(), 0);
-  EXPECT_EQ(saver.load("room-18")->simulation.tick, 1);
+  EXPECT_EQ(saver.load("room-18", {})->simulation.tick, 1);
 }
 
 TEST_F(SavingServer, ARoomThatIsStuckDoesNotKeepAnotherFromItsLastSave) {

@@ -77,7 +77,7 @@ class Client {
     std::uint64_t commands_sent = 0, last_applied = 0;
     std::uint64_t reconnects = 0;
     Duration round_trip{};
-    /// Applied, and then undone because the server was killed before it had saved them.
+    /// Applied, and then undone because the server restarted from a save without them.
     std::uint64_t commands_lost = 0;
     /// The ticks in which the server expected an input from this client, and those that it ran without one.
     std::uint64_t inputs_due = 0, inputs_missed = 0;
