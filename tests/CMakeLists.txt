@@ -10,6 +10,9 @@ tickflock_add_schema(spies_schema support/spies.fbs)
 tickflock_add_schema(scouts_schema support/scouts.fbs)
 tickflock_add_schema(flight_schema support/flight.fbs)
 tickflock_add_schema(gliding_schema support/gliding.fbs)
+tickflock_add_schema(bank_schema support/bank.fbs)
+add_library(journaling STATIC support/journaling.cpp support/memory_folder.cpp)
+target_link_libraries(journaling PUBLIC tickflock::testing tickflock_internal)
 add_library(test_main STATIC support/main.cpp)
 target_link_libraries(test_main PUBLIC GTest::gmock spdlog::spdlog tickflock_internal)
 add_library(allocations OBJECT support/allocations.cpp)
@@ -51,9 +54,9 @@ tickflock_test(engine_tests
           server/games/movers_test.cpp server/host/sessions_test.cpp
           server/replication/convergence_test.cpp server/replication/entities_test.cpp server/replication/grid_test.cpp
           server/storage/replay_test.cpp server/storage/restore_test.cpp
-  LINKS tickflock::testing movers_game movers_bots lab_schema)
+  LINKS journaling movers_game movers_bots lab_schema)
 tickflock_test(real_time_tests SOURCES real-time/inputs_test.cpp real-time/prediction_test.cpp real-time/timeline_test.cpp
-               LINKS tickflock::testing race_schema)
+               LINKS journaling race_schema)
 tickflock_test(line_tests SOURCES lines/drawing_test.cpp lines/lines_test.cpp lines/real_time_test.cpp
                LINKS tickflock::testing flight_schema gliding_schema)
 tickflock_test(data_tests SOURCES data/compounds_test.cpp data/large_entities_test.cpp data/three_dimensions_test.cpp
@@ -63,6 +66,7 @@ tickflock_test(sight_tests SOURCES sight/sight_test.cpp sight/two_worlds_test.cp
 tickflock_test(match_tests SOURCES matches/churn_test.cpp matches/control_test.cpp matches/jobs_test.cpp
                matches/matchmaking_test.cpp matches/support.cpp
                LINKS tickflock::testing club_schema)
+tickflock_test(journal_tests SOURCES server/storage/journal_test.cpp LINKS journaling bank_schema)
 tickflock_test(simulation_tests SOURCES server/sim/simulation_test.cpp LINKS movers_game tickflock::core)
 tickflock_add_schema(later_lab_schema server/storage/later/lab.fbs)
 tickflock_test(golden_file_tests SOURCES server/storage/golden_test.cpp LINKS tickflock::testing later_lab_schema)
@@ -85,8 +89,12 @@ tickflock_program(troubled-server SOURCES e2e/troubled_server.cpp LINKS tickfloc
 tickflock_program(bazaar-server SOURCES e2e/bazaar_server.cpp LINKS tickflock::server bazaar_schema tickflock_internal)
 tickflock_program(club-server SOURCES e2e/club_server.cpp LINKS tickflock::server club_schema tickflock_internal)
 tickflock_program(club-bots SOURCES e2e/club_bots.cpp LINKS tickflock::bots club_schema)
+tickflock_program(bank-server SOURCES e2e/bank_server.cpp LINKS tickflock::server bank_schema tickflock_internal)
+tickflock_program(bank-customers SOURCES e2e/bank_customers.cpp
+                  LINKS tickflock::client tickflock::sim tickflock_cli bank_schema tickflock_internal)
 tickflock_embed_page(tickflock-troubled-server exported_page e2e/page)
 tickflock_e2e(agones threads)
+tickflock_e2e(crashes threads)
 tickflock_e2e(credentials threads)
 tickflock_e2e(disk threads)
 tickflock_e2e(jobs threads)

@@ -7,6 +7,7 @@
 
 #include "server/host/storage/replay.hpp"
 #include "tests/real-time/support.hpp"
+#include "tests/support/journaling.hpp"
 
 namespace tickflock::testing {
 namespace {
@@ -104,6 +105,43 @@ TEST_F(Inputs, ACommandDoesNotWaitForALostPacket) {
   for (int sent = 0; sent < 2000; ++sent, server.tick()) client.send(race::Honk{});
   std::ranges::sort(latencies);
   EXPECT_LT(latencies[latencies.size() * 99 / 100], latencies.front() + 100ms);
+}
+
+/// Leaves a mark where each shot's player saw their own car.
+class ShotMarkSystem final : public ecs::System {
+ public:
+  explicit ShotMarkSystem(race::World& world) : world_(world) {}
+
+  void execute() override {
+    for (const auto input : world_.input.entities()) {
+      const PlayerId player = input.get<Sender>().player;
+      if (input.has<PlayerJoined>()) world_.game.create(race::Driver{player}, race::Car{}, Place{});
+      if (!input.has<race::Stick>() || input.get<race::Stick>().shot == 0) continue;
+      world_.game.create(past_.seen_by(input, race::car_of(world_, player)).value());
+    }
+  }
+
+ private:
+  race::World& world_;
+  History<Place> past_{world_};
+};
+
+TEST(SavedInputs, NoTickIsLostThoughASaveHasNoHistory) {
+  Fixture<race::Types> server([](race::World& world) {
+    world.systems.add<ShotMarkSystem>(world);
+    race::add_shared_systems(world);
+  });
+  Journaling saves(server, {.interval = 100ms});
+  Client& client = *server.connect({}, {.latency = 100ms}).client;
+  for (int tick = 0; tick < 200; ++tick) {
+    client.set_input(race::Stick{.x = 1, .shot = static_cast<std::uint8_t>(tick % 5 == 0 ? 1 : 0)});
+    saves.tick();
+    const storage::Recovered recovered = saves.recover(saves.saved());
+    ASSERT_EQ(recovered.loss, std::nullopt);
+    ASSERT_GE(recovered.state.shown_until, tick + 1);
+  }
+  saves.restart();
+  EXPECT_GT(race::car_of(server.world(), 1).get<race::Car>().shells, 20);
 }
 
 TEST_F(Inputs, ARecordingOfThemReplays) {

@@ -1,5 +1,6 @@
-add_library(simulation OBJECT main.cpp racing.cpp scenario.cpp trading.cpp)
-target_link_libraries(simulation PUBLIC tickflock::testing tickflock_cli movers_game race_schema bazaar_schema spdlog::spdlog tickflock_internal)
+add_library(simulation OBJECT crashing.cpp main.cpp racing.cpp scenario.cpp trading.cpp)
+target_link_libraries(simulation PUBLIC tickflock::testing tickflock_cli movers_game race_schema bazaar_schema bank_schema journaling
+                      spdlog::spdlog tickflock_internal)
 tickflock_program(simulate LINKS simulation)
 # A sanitizer makes each seed ten times as slow.
 add_test(NAME simulation COMMAND tickflock-simulate --threads 2 --seeds $<IF:$<CONFIG:Release>,300,100>)
@@ -30,4 +31,6 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
   plant_bug(patches_applied_twice client-sim/core/decoder.cpp "age >= tick_ - chunk.tick" "age > tick_ - chunk.tick")
   plant_bug(secrets_kept_after_regrouping server/replication/interest_chunks.cpp "has_new_groups_ = true" "has_new_groups_ = false")
   plant_bug(presses_held server/host/room/input_buffer.cpp "protocol::release_presses(schema_, idle_, held_.input.words);" "")
+  plant_bug(sent_before_written server/host/storage/journal.cpp "= has_news || tick > covered_until_" "= tick > covered_until_")
+  plant_bug(name_not_flushed server/host/storage/save_chores.cpp "draft.folder->flush_names();" "static_cast<void>(0);")
 endif()

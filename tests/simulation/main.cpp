@@ -36,6 +36,7 @@ int main(int argc, char** argv) {
           simulation::run_seed(seed, tally);
           simulation::run_racing_seed(seed, tally);
           simulation::run_trading_seed(seed, tally);
+          simulation::run_crashing_seed(seed, tally);
           ++passed;
         } catch (const std::exception& error) {
           ++failed;

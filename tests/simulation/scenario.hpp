@@ -15,5 +15,7 @@ void run_seed(std::uint64_t seed, Tally& tally);
 void run_racing_seed(std::uint64_t seed, Tally& tally);
 /// And for one with lists, entities larger than a packet, and changes in who sees what.
 void run_trading_seed(std::uint64_t seed, Tally& tally);
+/// And for one that is saved, with crashes and failures at every kind of write.
+void run_crashing_seed(std::uint64_t seed, Tally& tally);
 
 }  // namespace tickflock::simulation

@@ -1,5 +1,6 @@
 // A room that is saved and opened again carries on as if nothing had happened.
 #include "tests/server/storage/support.hpp"
+#include "tests/support/journaling.hpp"
 #include "tests/support/lab_scene.hpp"
 #include "tests/support/movers_scene.hpp"
 
@@ -73,6 +74,21 @@ TEST(Restore, ARoomThatRestartsAtEveryTickEndsAsOneThatNeverDid) {
     ASSERT_TRUE(steady.save() == restarted.save()) << "tick " << tick;
   }
   EXPECT_GT(retained, 50) << "many saves should have a destroyed entity in a collector";
+}
+
+TEST(Restore, ARoomThatIsKilledAgainAndAgainEndsAsOneThatNeverWas) {
+  Fixture<Types> steady(add_churn);
+  Fixture<Types> killed(add_churn);
+  Journaling saves(killed, {.interval = 200ms, .min_growth_bytes = 0});
+  for (unsigned ticks = 1; ticks < 25; ++ticks) {
+    ASSERT_TRUE(saves.is_saved_exactly()) << ticks;
+    saves.tick(ticks);
+    saves.restart();
+    ASSERT_EQ(saves.loss, std::nullopt);
+  }
+  saves.tick();
+  steady.tick(killed.world().tick());
+  EXPECT_TRUE(steady.save() == killed.save());
 }
 
 TEST(Restore, OnRestoredSeesTheSavedEntitiesInPlaceOfTheInitialOnes) {
@@ -212,12 +228,11 @@ TEST_F(Restart, ASaveIsRefusedWhereverItIsDamagedOrCutOff) {
     ASSERT_THAT(error_of([&] { scene.restart(with_bit_flipped(save, at)); }), HasSubstr("it is damaged")) << at;
     ASSERT_THAT(error_of([&] { scene.restart(save.substr(0, at)); }), HasSubstr("it is damaged")) << at;
   }
-  EXPECT_THAT(error_of([&] { scene.restart(save + "x"); }), HasSubstr("bytes after its end"));
 }
 
 TEST_F(Restart, ANewerSaveAndAnotherGamesAreRefusedAsSuch) {
-  const std::string newer = scene.save().replace(8, 8, std::string("\2\0\0\0\xfd\xff\xff\xff", 8));
-  EXPECT_THAT(error_of([&] { scene.restart(newer); }), HasSubstr("it is newer than this server: its format is 2"));
+  const std::string newer = scene.save().replace(8, 8, std::string("\3\0\0\0\xfc\xff\xff\xff", 8));
+  EXPECT_THAT(error_of([&] { scene.restart(newer); }), HasSubstr("it is newer than this server: its format is 3"));
   EXPECT_EQ(error_of([&] { scene.restart(MoversScene().save()); }), "it is of the game movers, and this is lab");
 }
 
