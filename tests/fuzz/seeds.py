@@ -49,6 +49,16 @@ def frames(name):
     return pieces
 
 
+def journals(name):
+    """A save of format 2 as it is, and as its frames alone: all of them, and those up to each of its last few."""
+    file = (GOLDEN / "format-2" / name).read_bytes()
+    rest, header, pieces = file[16:], 16, []
+    while len(rest) >= header + (size := struct.unpack_from("<I", rest)[0]):
+        pieces.append(rest[header : header + size])
+        rest, header = rest[header + size :], 24
+    return [b"\1" + file, *(b"\0" + session(pieces[: len(pieces) - fewer]) for fewer in range(4))]
+
+
 def encode(table, **fields):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "it.json").write_text(json.dumps(fields))
@@ -107,6 +117,7 @@ SEEDS = {
         for damage in (b"", bytes([60, 0, 255]), bytes([90, 1, 3]))
     ],
     "stored": [b"\0" + frames("lab-with-more.save"), b"\1" + frames("movers.recording")],
+    "journal": journals("bank.save"),
     "parsers": [bytes([number]) + text for number, text in enumerate(TEXTS)],
 }
 
