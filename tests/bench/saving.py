@@ -1,4 +1,4 @@
-"""./dev bench saving [PART...]: what saving and recording cost, and what kills lose. The parts are listed at the end."""
+"""./dev bench saving [PART...]: what saving and recording cost, and what kills lose. The parts are at the end."""
 
 import re
 import signal

@@ -28,7 +28,7 @@ std::string SaveFile::write_waiting(Target& target, const std::string& name, Loc
   const bool flushes = host_.confirm_after == ConfirmAfter::flush;
   const std::uint64_t size = target.size;
   const std::uint64_t flushed = target.flushed;
-  const std::string error = without_lock(lock, [&] {
+  std::string error = without_lock(lock, [&] {
     Buffer bytes;
     bytes.reserve(frame_bytes + (frames.size() * step_header_bytes));
     for (const Shared& frame : frames) target.framer->add(frame->bytes, flushed, bytes);

@@ -171,6 +171,7 @@ std::optional<SavedRoom> SaveFile::read_memory() const {
   const std::deque<Shared> steps = steps_;
   lock.unlock();
   std::vector<Bytes> frames;
+  frames.reserve(steps.size());
   for (const Shared& step : steps) frames.emplace_back(step->bytes);
   return read_save(base->bytes, frames, host_.schema);
 }
