@@ -157,7 +157,7 @@ void Journal::closing(const host::Room& /*room*/, Reason reason) {
   const bool deletes = reason == Reason::no_room && !options_.awaits_players;
   if (reason == Reason::room_failed) {
     // Rooms that keep failing while the disk hangs must not pile up in memory.
-    if (counters_.disk_stall_seconds > 0) file_->give_up("");
+    if (counters_.disk_stall_seconds > 0) file_->give_up("it failed while the disk hangs");
   } else if (!deletes && (has_begun_ || room_.name() == host::main_room)) {
     if (!has_begun_) begin({});
     write({.is_state = true}, 0, {});

@@ -26,7 +26,7 @@ class Journal final : public host::Room::Observer {
     std::function<void(Reason, bool deletes)> on_closing = [](Reason, bool) {};
   };
 
-  /// For a room that has not ticked yet. It copies the whole world, which it never does again until the room closes.
+  /// For a room that has not ticked yet. It copies the whole world, and as a rule not again until the room closes.
   Journal(host::Room& room, std::shared_ptr<SaveFile> file, const SaveFile::Host& host, Options options);
 
   void stepping(const sim::Simulation& simulation) override;

@@ -65,11 +65,11 @@ void SaveFile::put_draft_in_place(Lock& lock) {
   std::string error = write_waiting(draft, draft_name_, lock);
   if (error.empty() && !draft.is_given_up) {
     may_have_file_ = true;
-    file_.reset();
     error = without_lock(lock, [&] {
       draft.folder->rename(draft_name_, name_);
       if (host_.confirm_after == ConfirmAfter::flush) draft.folder->flush_names();
     });
+    file_.reset();
   }
   if (draft.is_given_up) return discard_draft(lock);
   if (!error.empty()) {

@@ -111,7 +111,7 @@ void SaveFile::finish(Frame base) {
 void SaveFile::give_up(const std::string& reason) {
   const std::lock_guard lock(mutex_);
   forget_all();
-  if (!reason.empty()) report(reason);
+  report(reason);
 }
 
 void SaveFile::close(bool deletes) {

@@ -94,7 +94,7 @@ class SaveFile : public std::enable_shared_from_this<SaveFile> {
   /// A base that has all that was added. A room ends with this, so that its file has no end that could be taken for
   /// torn.
   void finish(Frame base);
-  /// Nothing more is written, and the file stays as it is. Without a reason, that is no error.
+  /// Nothing more is written, and the file stays as it is.
   void give_up(const std::string& reason);
   /// The room has closed. The rest is written, or else the file is deleted.
   void close(bool deletes);

@@ -206,8 +206,14 @@ void Saver::forget_if_done(const std::string& room) {
   const std::lock_guard lock(mutex_);
   const auto found = files_.find(room);
   if (found == files_.end() || !found->second->is_done()) return;
-  if (const std::string why = found->second->why_unsaved(); is_stopping_ && !why.empty())
-    failure_ = "the room " + room + " is not saved as it ended: " + why;
+  if (const std::string why = found->second->why_unsaved(); !why.empty()) {
+    const std::string failure = "the room " + room + " is not saved as it ended: " + why;
+    if (is_stopping_) {
+      failure_ = failure;
+    } else {
+      spdlog::error("{}", failure);
+    }
+  }
   files_.erase(found);
   share_disk();
   forgot_.notify_all();
