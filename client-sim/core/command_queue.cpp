@@ -40,9 +40,10 @@ std::uint64_t CommandQueue::own_number(std::uint64_t number) const {
 void CommandQueue::restart(std::uint64_t last) {
   streamed_ = 0;
   if (std::exchange(awaits_first_welcome_, false) && last > last_imported_) skipped_ = last - last_imported_;
-  // A server that was killed may have lost commands that it had confirmed.
-  lost_ += last_applied_ - std::clamp(own_last(last), counted_as_lost_, last_applied_);
-  counted_as_lost_ = last_applied_;
+  // A server that starts from an older save lacks commands that it had confirmed.
+  const std::uint64_t newly_lost = last_applied_ - std::clamp(own_last(last), counted_as_lost_, last_applied_);
+  lost_ += newly_lost;
+  if (newly_lost != 0) counted_as_lost_ = last_applied_;
 }
 
 flatbuffers::Offset<wire::Command> CommandQueue::write(flatbuffers::FlatBufferBuilder& builder, std::size_t place,
