@@ -19,7 +19,7 @@ class Crashes(unittest.TestCase):
         self.assertEqual(report["problem"], "", f"seed {SEED}:\n" + "\n".join(report["logs"][-2:]))
         self.assertGreater(report["charges"], 0)
         self.assertGreater(report["resumes"], 12)
-        self.assertNotIn("differs", "".join(report["logs"]))
+        self.assertNotRegex("".join(report["logs"]), "differs|Sanitizer")
 
     def test_kills_lose_nothing_that_was_confirmed_also_with_several_threads_in_a_room(self):
         self.assert_nothing_lost(crash_bank(self.folder, 5, "--room-threads", 2, customers=40, rooms=2, seed=SEED))
