@@ -24,10 +24,17 @@ class Customer {
     }));
   }
 
-  void pay() { client_.send(Pay{++sent_}); }
+  /// It does nothing until it has been welcomed.
+  void pay() {
+    if (client_.welcome().player != 0) client_.send(Pay{++sent_});
+  }
 
   /// Call it often.
   [[nodiscard]] const std::string& problem() {
+    // A client soon gives up on a server that has never answered, which has then promised it nothing.
+    const bool was_never_welcomed =
+        client_.state() == tickflock::Client::State::closed && client_.welcome().player == 0;
+    if (was_never_welcomed && client_.goodbye().reason == tickflock::Reason::unreachable) client_.join_anew();
     expect(client_.state() != tickflock::Client::State::closed, "its session ended: " + client_.goodbye().text);
     expect(client_.stats().commands_lost == 0, "a confirmed command was lost");
     const tickflock::PlayerId player = client_.welcome().player;
