@@ -8,6 +8,7 @@
 
 #include "server/host/storage/match_format.hpp"
 #include "server/host/storage/sight_format.hpp"
+#include "server/host/storage/stored_slots.hpp"
 
 namespace tickflock::storage {
 namespace {
@@ -22,13 +23,11 @@ static_assert(static_cast<int>(InputQueue::Kind::joined) == static_cast<int>(sto
               static_cast<int>(InputQueue::Kind::sampled) == static_cast<int>(stored::InputKind::Sampled) &&
               static_cast<int>(InputQueue::Kind::job_ended) == static_cast<int>(stored::InputKind::JobEnded));
 
-template <class Allowed>
-SlotSet read_slots(const flatbuffers::Vector<std::uint64_t>* from, std::size_t slot_count, Allowed allowed) {
-  require(from->size() <= (slot_count + 63) / 64, "a set of entities is too long");
+template <class Test>
+SlotSet read_slots(const flatbuffers::Vector<std::uint64_t>* from, Test test, const ecs::detail::Slots& world) {
+  require(from->size() <= (world.generations.size() + 63) / 64, "a set of entities is too long");
   SlotSet slots = copy_of(from);
-  bool sound = true;
-  ecs::detail::for_each_slot(slots, [&](std::uint32_t slot) { sound = sound && slot < slot_count && allowed(slot); });
-  require(sound, "it refers to an entity that it does not have");
+  require_all(slots, test, world);
   return slots;
 }
 
@@ -181,20 +180,16 @@ sim::State read_world(const stored::World& world, const Translation& translation
   require(count <= ecs::max_entities && slots.creation_indices.size() == count, "its lists of entities disagree");
   check_generations(slots.generations);
 
-  const auto alive = [&](std::uint32_t slot) { return (slots.generations[slot] & Core::dead_bit) == 0; };
-  slots.zombies = read_slots(world.zombies(), count, [&](std::uint32_t slot) { return !alive(slot); });
-  const auto exists = [&](std::uint32_t slot) {
-    return alive(slot) || (slot / 64 < slots.zombies.size() && ((slots.zombies[slot / 64] >> (slot % 64)) & 1U) != 0);
-  };
+  slots.zombies = read_slots(world.zombies(), is_dead, slots);
   for (const stored::Collected* entry : *world.collected())
     slots.collected.push_back(
-        {translation.collector(entry->collector()->str()), read_slots(entry->slots(), count, exists)});
+        {translation.collector(entry->collector()->str()), read_slots(entry->slots(), exists, slots)});
 
   state.world.components.resize(translation.own().types().size());
   for (const stored::Component* component : *world.components()) {
     const Type& stored = translation.stored_type(component->type(), Role::component);
-    SlotSet present = read_slots(component->present()->slots(), count, alive);
-    SlotSet removed = read_slots(component->removed()->slots(), count, exists);
+    SlotSet present = read_slots(component->present()->slots(), is_alive, slots);
+    SlotSet removed = read_slots(component->removed()->slots(), exists, slots);
     const Type* own = present.empty() ? translation.find(stored) : translation.place(stored);
     if (own == nullptr) continue;
     auto& target = state.world.components[translation.own().index_of(*own)];

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <tickflock/detail/table.hpp>
 
-#include "server/host/storage/frames.hpp"
+#include "server/host/storage/stored_slots.hpp"
 
 namespace tickflock::storage {
 namespace {
@@ -27,13 +27,6 @@ void trim(SlotSet& set) {
   while (!set.empty() && set.back() == 0) set.pop_back();
 }
 
-template <class Slots, class Allowed>
-void require_all(const Slots& slots, Allowed allowed) {
-  bool sound = true;
-  for_each_slot(slots, [&](std::uint32_t slot) { sound = sound && allowed(slot); });
-  require(sound, "it refers to an entity that it does not have");
-}
-
 }  // namespace
 
 WorldMerger::WorldMerger(sim::State& state, const Schema& schema)
@@ -49,15 +42,6 @@ WorldMerger::WorldMerger(sim::State& state, const Schema& schema)
   sight_.load(state.sight);
 }
 
-bool WorldMerger::is_alive(std::uint32_t slot) const {
-  return slot < slots_.generations.size() && (slots_.generations[slot] & ecs::detail::Core::dead_bit) == 0;
-}
-
-bool WorldMerger::exists(std::uint32_t slot) const {
-  return is_alive(slot) ||
-         (slot / 64 < slots_.zombies.size() && ((slots_.zombies[slot / 64] >> (slot % 64)) & 1U) != 0);
-}
-
 void WorldMerger::apply_lives(const ecs::detail::Lives& lives) {
   std::size_t next = 0;
   for_each_slot(lives.slots, [&](std::uint32_t slot) {
@@ -71,7 +55,7 @@ void WorldMerger::apply_lives(const ecs::detail::Lives& lives) {
     slots_.creation_indices[slot] = lives.creation_indices[next++];
   });
   slots_.next_creation_index = lives.next_creation_index;
-  require_all(lives.zombies, [&](std::uint32_t slot) { return slot < slots_.generations.size() && !is_alive(slot); });
+  require_all(lives.zombies, is_dead, slots_);
   remove_slots(slots_.zombies, lives.slots);
   add_slots(slots_.zombies, lives.zombies);
 }
@@ -82,8 +66,8 @@ void WorldMerger::apply(WorldChanges changes) {
   for (std::size_t type = 0; type < columns_.size(); ++type) {
     EntityChanges::Component& component = changes.entities.components[type];
     require(component.empty() || state_.world.components[type].known, "it changes a component that it does not have");
-    require_all(component.set.slots, [&](std::uint32_t slot) { return is_alive(slot); });
-    require_all(component.removed.slots, [&](std::uint32_t slot) { return exists(slot); });
+    require_all(component.set.slots, is_alive, slots_);
+    require_all(component.removed.slots, exists, slots_);
     const auto update = [&](Column& column, Rows& rows) {
       remove_slots(column.image->slots, changes.entities.lives.slots);
       add_slots(column.image->slots, rows.slots);
@@ -140,17 +124,14 @@ void WorldMerger::put_together(const Type& type, Column& column) {
 
 void WorldMerger::finish() {
   trim(slots_.zombies);
-  const auto check = [this](const auto& slots) {
-    require_all(slots, [this](std::uint32_t slot) { return exists(slot); });
-  };
   if (collectors_) {
     slots_.collected.clear();
     for (const auto& [name, slots] : *collectors_) {
-      check(slots);
+      require_all(slots, exists, slots_);
       add_slots(slots_.collected.emplace_back(ecs::detail::Slots::Collected{name, {}}).slots, slots);
     }
   } else {
-    for (const ecs::detail::Slots::Collected& entry : slots_.collected) check(entry.slots);
+    for (const ecs::detail::Slots::Collected& entry : slots_.collected) require_all(entry.slots, exists, slots_);
   }
   for (std::size_t type = 0; type < columns_.size(); ++type) {
     for (Column& column : columns_[type]) put_together(schema_.types()[type], column);

@@ -27,8 +27,6 @@ class WorldMerger {
     std::vector<Rows> sources;
   };
 
-  [[nodiscard]] bool is_alive(std::uint32_t slot) const;
-  [[nodiscard]] bool exists(std::uint32_t slot) const;
   void apply_lives(const ecs::detail::Lives& lives);
   void apply_match(WorldChanges& changes);
   void put_together(const Type& type, Column& column);
