@@ -8,6 +8,7 @@
 #include "protocol/base/text.hpp"
 #include "server/host/room/failure.hpp"
 #include "server/host/storage/folder.hpp"
+#include "server/host/storage/save_format.hpp"
 
 namespace tickflock::storage {
 namespace {
@@ -72,18 +73,20 @@ std::vector<std::string> DataDir::rooms() const {
   return names;
 }
 
-void DataDir::replace(const File& folder, const fs::path& name, const Contents& contents) {
-  const fs::path unfinished = name.string().append(unfinished_extension);
-  const File out(folder, unfinished, O_WRONLY | O_CREAT | O_TRUNC);
+void DataDir::store_identity(const std::string& pem) const {
+  const std::string name = identity_file().filename();
+  const std::string draft = name + std::string(unfinished_extension);
+  const File out(*folder_, draft, O_WRONLY | O_CREAT | O_TRUNC);
   try {
-    for (const Bytes piece : contents.pieces()) out.write(piece);
+    out.write(write_identity(pem));
     out.sync();
-    folder.rename(unfinished, name);
+    folder_->rename(draft, name);
   } catch (...) {
     // The first error names the cause, so a second one is dropped.
-    static_cast<void>(host::failure_of([&] { static_cast<void>(folder.remove(unfinished)); }));
+    static_cast<void>(host::failure_of([&] { static_cast<void>(folder_->remove(draft)); }));
     throw;
   }
+  folder_->sync();
 }
 
 void DataDir::remove_leftovers() const {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "server/host/storage/file.hpp"
-#include "server/host/storage/save_format.hpp"
 
 namespace tickflock::storage {
 
@@ -23,15 +22,15 @@ class DataDir {
   /// Those that have a save, in order.
   [[nodiscard]] std::vector<std::string> rooms() const;
 
-  /// Whenever the process or the machine stops, the file is the old one or the new one, whole.
-  static void replace(const File& folder, const std::filesystem::path& name, const Contents& contents);
-  /// Deletes what replace() was in the middle of when an earlier server was killed.
+  /// Deletes the drafts of saves that an earlier server was writing when it was killed.
   void remove_leftovers() const;
 
   // From one thread at a time.
 
   /// The folder that was locked. Write through it, since at any moment another may take its place at the path.
   [[nodiscard]] std::shared_ptr<const File> locked() const { return folder_; }
+  /// Waits until the disk has it. Whenever the process or the machine stops, the file is whole or is not there.
+  void store_identity(const std::string& pem) const;
   /// Locks the folder that is at the path now. It makes none, since a volume that is missing may come back.
   void take_again();
 

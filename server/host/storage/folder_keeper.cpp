@@ -2,7 +2,9 @@
 
 #include <spdlog/spdlog.h>
 
+#include "server/host/storage/save_format.hpp"
 #include "server/os/pause.hpp"
+#include "server/os/threads.hpp"
 
 namespace tickflock::storage {
 namespace {
@@ -46,7 +48,7 @@ void FolderKeeper::sync() {
 }
 
 void FolderKeeper::run(const std::stop_token& stop) {
-  pthread_setname_np(pthread_self(), "folder");
+  os::name_thread("folder");
   while (os::pause(stop, look_interval)) look();
 }
 
@@ -82,10 +84,7 @@ void FolderKeeper::retake_if_replaced() {
 // Rooms are worth saving even without it, so a failure here is only reported.
 void FolderKeeper::store_identity() {
   try {
-    if (!identity_.empty() && !std::filesystem::exists(folder_.identity_file())) {
-      DataDir::replace(*folder_.locked(), folder_.identity_file().filename(), write_identity(identity_));
-      folder_.locked()->sync();
-    }
+    if (!identity_.empty() && !std::filesystem::exists(folder_.identity_file())) folder_.store_identity(identity_);
     report("");
   } catch (const std::exception& error) {
     report(std::string("the certificate is not saved yet: ") + error.what());

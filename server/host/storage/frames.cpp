@@ -46,6 +46,13 @@ Header frame_header(Bytes frame, std::uint64_t& chain) {
   return std::bit_cast<Header>(FrameFields{size, ~size, chain});
 }
 
+Buffer file_head(const Format& format, Bytes frame, std::uint64_t& chain) {
+  Buffer head;
+  for (const Header& header : {file_header(format), frame_header(frame, chain)})
+    head.insert(head.end(), header.begin(), header.end());
+  return head;
+}
+
 FrameReader::FrameReader(std::istream& in, const Format& format) : in_(in) {
   Header header{};
   const bool whole = read(header);

@@ -53,6 +53,8 @@ void check_frame_size(std::size_t bytes);
 Header file_header(const Format& format);
 /// `chain` starts at 0 and is carried from frame to frame.
 Header frame_header(Bytes frame, std::uint64_t& chain);
+/// Both headers that go in front of a file's first frame.
+Buffer file_head(const Format& format, Bytes frame, std::uint64_t& chain);
 
 /// Everything here throws BadFile.
 class FrameReader {

@@ -108,13 +108,14 @@ void read_ticks(std::span<const stored::Step* const> steps, const Translation& t
   }
 }
 
-}  // namespace
-
-Contents::Contents(const Format& format, flatbuffers::DetachedBuffer finished) : frame(std::move(finished)) {
+Buffer file_of_one_frame(const Format& format, Bytes frame) {
   std::uint64_t chain = 0;
-  for (const Header& header : {file_header(format), frame_header({frame.data(), frame.size()}, chain)})
-    head.insert(head.end(), header.begin(), header.end());
+  Buffer file = file_head(format, frame, chain);
+  file.insert(file.end(), frame.begin(), frame.end());
+  return file;
 }
+
+}  // namespace
 
 Buffer write_base(const host::RoomState& state, const Schema& schema) {
   Builder builder(save_size(state, schema));
@@ -133,9 +134,8 @@ Buffer write_base(const host::RoomState& state, const Schema& schema) {
 }
 
 std::string write_save(const host::RoomState& state, const Schema& schema) {
-  const Buffer base = write_base(state, schema);
-  const SaveFramer framer(base);
-  return std::string(framer.head().begin(), framer.head().end()).append(base.begin(), base.end());
+  const Buffer file = file_of_one_frame(save_format, write_base(state, schema));
+  return {file.begin(), file.end()};
 }
 
 void SavedRoom::bring_sessions_to(std::size_t count, host::RoomState& target) const {
@@ -180,10 +180,10 @@ SavedRoom read_save(std::istream& in, const Schema& schema, std::set<std::string
   return saved;
 }
 
-Contents write_identity(const std::string& pem) {
+Buffer write_identity(const std::string& pem) {
   Builder builder;
   builder.Finish(stored::CreateIdentity(builder, builder.CreateString(pem)));
-  return {identity_format, builder.Release()};
+  return file_of_one_frame(identity_format, {builder.GetBufferPointer(), builder.GetSize()});
 }
 
 std::string read_identity(std::istream& in) {

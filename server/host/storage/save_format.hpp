@@ -11,16 +11,6 @@
 // The files of a data folder, as bytes. The readers throw BadFile.
 namespace tickflock::storage {
 
-/// A whole file of one frame, in the two pieces that it is made of.
-struct Contents {
-  Contents(const Format& format, flatbuffers::DetachedBuffer finished);
-
-  [[nodiscard]] std::array<Bytes, 2> pieces() const { return {head, {frame.data(), frame.size()}}; }
-
-  Buffer head;
-  flatbuffers::DetachedBuffer frame;
-};
-
 /// A tick that followed a save's last state, and has to be run again.
 struct SavedTick {
   Tick tick, shown_until;
@@ -59,7 +49,8 @@ SavedRoom read_save(std::istream& in, const Schema& schema, std::set<std::string
 SavedRoom read_save(Bytes base, std::span<const Bytes> frames, const Schema& schema,
                     std::set<std::string>* discarded = nullptr);
 
-Contents write_identity(const std::string& pem);
+/// The whole file.
+Buffer write_identity(const std::string& pem);
 std::string read_identity(std::istream& in);
 
 }  // namespace tickflock::storage

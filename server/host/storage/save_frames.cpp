@@ -82,11 +82,8 @@ class Steps {
 
 }  // namespace
 
-SaveFramer::SaveFramer(Bytes base) {
-  for (const Header& header : {file_header(save_format), frame_header(base, base_checksum_)})
-    head_.insert(head_.end(), header.begin(), header.end());
-  size_ = head_.size() + base.size();
-}
+SaveFramer::SaveFramer(Bytes base)
+    : head_(file_head(save_format, base, base_checksum_)), size_(head_.size() + base.size()) {}
 
 void SaveFramer::add(Bytes step, std::uint64_t flushed, Buffer& out) {
   const auto size = static_cast<std::uint32_t>(step.size());

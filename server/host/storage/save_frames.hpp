@@ -23,8 +23,9 @@ class SaveFramer {
   void add(Bytes step, std::uint64_t flushed, Buffer& out);
 
  private:
+  std::uint64_t base_checksum_ = 0;
   Buffer head_;
-  std::uint64_t base_checksum_ = 0, size_ = 0;
+  std::uint64_t size_;
 };
 
 struct SaveFrames {
