@@ -122,14 +122,10 @@ void SaveFile::write_draft(Lock& lock) {
 void SaveFile::compact(Lock& lock) {
   const Shared base = base_;
   const Shared last = last_state_;
-  const std::vector<Shared> steps(steps_.begin(), std::ranges::find(steps_, last) + 1);
+  const std::deque<Shared> steps(steps_.begin(), std::ranges::find(steps_, last) + 1);
   Frame merged{.is_state = true, .entities = last->entities, .mark = last->mark};
-  const std::string error = without_lock(lock, [&] {
-    std::vector<Bytes> frames;
-    frames.reserve(steps.size());
-    for (const Shared& step : steps) frames.emplace_back(step->bytes);
-    merged.bytes = write_base(read_save(base->bytes, frames, host_.schema).state, host_.schema);
-  });
+  const std::string error =
+      without_lock(lock, [&] { merged.bytes = write_base(read(*base, steps).state, host_.schema); });
   if (base != base_) return;
   if (error.empty()) return set_base(std::make_shared<const Frame>(std::move(merged)));
   forget_all();  // or the memory would grow without end

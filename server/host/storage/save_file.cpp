@@ -170,10 +170,14 @@ std::optional<SavedRoom> SaveFile::read_memory() const {
   const Shared base = base_;
   const std::deque<Shared> steps = steps_;
   lock.unlock();
+  return read(*base, steps);
+}
+
+SavedRoom SaveFile::read(const Frame& base, const std::deque<Shared>& steps) const {
   std::vector<Bytes> frames;
   frames.reserve(steps.size());
   for (const Shared& step : steps) frames.emplace_back(step->bytes);
-  return read_save(base->bytes, frames, host_.schema);
+  return read_save(base.bytes, frames, host_.schema);
 }
 
 bool SaveFile::is_deleting() const {

@@ -132,6 +132,8 @@ class SaveFile : public std::enable_shared_from_this<SaveFile> {
     bool is_given_up = false;
   };
 
+  [[nodiscard]] SavedRoom read(const Frame& base, const std::deque<Shared>& steps) const;
+
   // With the lock held. A chore lets go of it while it works.
   [[nodiscard]] bool is_due(Chore chore) const;
   [[nodiscard]] bool is_finished() const;
