@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// For a frame that no packet waits for. It is well within a lease.
+/// For a step that no packet waits for. It is well within a lease.
 constexpr auto max_time_to_share_a_write = 200ms;
 /// After the world was too large for a frame, or for the memory. Each try copies all of it.
 constexpr auto time_to_next_base = 10s;
@@ -71,7 +71,7 @@ void Journal::stepping(const sim::Simulation& simulation) {
   builder_.Clear();
   const auto sampled =
       std::ranges::count(inputs.entries(), detail::InputQueue::Kind::sampled, &detail::InputQueue::Entry::kind);
-  step_ = {true, sampled != 0, write_inputs(builder_, inputs)};
+  under_way_ = {true, sampled != 0, write_inputs(builder_, inputs)};
 }
 
 // A job is in a state before it begins, so that it is not forgotten even if the ticks cannot be run again.
@@ -90,19 +90,20 @@ void Journal::sending(const host::Room& /*room*/, Time now) {
   patience_.review(status, now);
   if (status.safe >= last_mark_) covered_until_ = leased_until_;
 
-  // A second's worth, renewed halfway. No tick can do without a frame while players send inputs for each.
-  const Tick lease = step_.has_run && !step_.has_sampled_inputs ? room_.simulation().stage().settings.tick_rate : 0;
+  // A second's worth, renewed halfway. No tick can do without a step while players send inputs for each.
+  const Tick lease =
+      under_way_.has_run && !under_way_.has_sampled_inputs ? room_.simulation().stage().settings.tick_rate : 0;
   const bool needs_lease = tick + (lease / 2) > leased_until_;
   const bool needs_state = cannot_be_rerun();
-  const bool has_news = needs_state || !step_.inputs.IsNull() || sessions_.has_news();
+  const bool has_news = needs_state || !under_way_.inputs.IsNull() || sessions_.has_news();
   const bool is_state_due = now >= next_state_ && !status.is_crowded;
   const bool has_changes_due = is_state_due && changes_.has_changes();
   if (has_news || needs_lease || has_changes_due || status.wants_state) {
     const bool as_state =
-        needs_state || is_state_due || status.wants_state || !step_.has_run || changes_.may_rerun_with_other_ids();
+        needs_state || is_state_due || status.wants_state || !under_way_.has_run || changes_.may_rerun_with_other_ids();
     write({.is_state = as_state, .has_news = has_news || has_changes_due}, lease, now);
   }
-  step_ = {};
+  under_way_ = {};
   if (status.wants_base) begin_again(now);
 
   const bool packets_must_wait = has_news || tick > covered_until_;
@@ -133,7 +134,7 @@ void Journal::write(SaveFile::Frame frame, Tick lease, Time now) {
 Buffer Journal::build_frame(bool as_state) {
   const Schema& schema = room_.simulation().schema();
   if (as_state) builder_.Clear();
-  const auto inputs = as_state ? write_inputs(builder_, room_.simulation().stage().inputs) : step_.inputs;
+  const auto inputs = as_state ? write_inputs(builder_, room_.simulation().stage().inputs) : under_way_.inputs;
   const SessionTracker::Written sessions = sessions_.write(builder_);
   const std::uint64_t sum = as_state ? 0 : checksum(changes_.take_recent(), schema, schema);
   flatbuffers::Offset<stored::Changes> changes;

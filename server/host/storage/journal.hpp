@@ -11,7 +11,7 @@ namespace tickflock::storage {
 ///
 /// A tick has *news* if anything came from outside, or a session has changed. It is written before it is sent: as its
 /// inputs, or as a *state*, which is all that has changed since the last one. Any other tick follows from those before
-/// it, so it needs no frame of its own. Each frame only gives the room a *lease* of ticks that it may send without
+/// it, so it needs no step of its own. Each step only gives the room a *lease* of ticks that it may send without
 /// another, and a restored room runs on to the end of that.
 class Journal final : public host::Room::Observer {
  public:
@@ -35,8 +35,7 @@ class Journal final : public host::Room::Observer {
   void closing(const host::Room& room, Reason reason) override;
 
  private:
-  /// What is known of the tick under way.
-  struct Step {
+  struct TickUnderWay {
     bool has_run = false, has_sampled_inputs = false;
     flatbuffers::Offset<StoredInputs> inputs;
   };
@@ -47,7 +46,7 @@ class Journal final : public host::Room::Observer {
   void begin_again(Time now);
   void hurry();
   [[nodiscard]] bool cannot_be_rerun();
-  /// Fills in the rest of the frame.
+  /// Fills in the rest of the step.
   void write(SaveFile::Frame frame, Tick lease, Time now);
   [[nodiscard]] Buffer build_frame(bool as_state);
 
@@ -64,14 +63,14 @@ class Journal final : public host::Room::Observer {
   bool has_begun_ = false, was_closing_;
 
   Builder builder_;
-  Step step_;
+  TickUnderWay under_way_;
   Time next_state_;
   std::optional<Time> next_base_;
-  /// Of the frames that the disk has not been asked for yet: when the first was made, and their size.
+  /// Of the steps that the disk has not been asked for yet: when the first was made, and their size.
   std::optional<Time> unhurried_since_;
   std::size_t unhurried_bytes_ = 0;
   Mark last_mark_ = 0;
-  /// The end of the newest frame's lease; and of the lease that packets rely on, which may be an older frame's.
+  /// The end of the newest step's lease; and of the lease that packets rely on, which may be an older step's.
   Tick leased_until_, covered_until_;
 };
 

@@ -13,11 +13,11 @@ using namespace std::chrono_literals;
 
 /// Longer than a sound disk's hiccups, and far shorter than a client waits for its server.
 constexpr auto max_wait = 450ms;
-/// A large frame gets more time, as on a disk of this speed.
+/// A large step gets more time, as on a disk of this speed.
 constexpr double slowest_bytes_per_second = 20e6;
 /// So that a disk which is only just too slow does not fill the log.
 constexpr auto time_to_end_alarm = 1s;
-/// Later frames share the deadline of the last.
+/// Later steps share the deadline of the last.
 constexpr std::size_t max_expected = 4096;
 
 }  // namespace

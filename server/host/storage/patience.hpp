@@ -16,7 +16,7 @@ class Patience {
   Patience& operator=(const Patience&) = delete;
   ~Patience() { counters_.saves_behind -= is_behind_ ? 1 : 0; }
 
-  /// The disk has been asked for frames up to this mark, of this size.
+  /// The disk has been asked for steps up to this mark, of this size.
   void expect(Mark mark, std::size_t bytes);
   /// In every tick, before that. A wait counts from then, since the tick that began it may itself have taken long.
   void review(const SaveFile::Status& status, Time now);

@@ -25,10 +25,10 @@ enum class ConfirmAfter : std::uint8_t { write, flush };
 /// One room's save, in memory and on the disk. The room adds frames and never waits. All else is done in *chores*,
 /// which other threads run.
 ///
-/// The memory always has a whole save: a base, and the frames since. The file follows it:
+/// The memory always has a whole save: a base, and the steps since. The file follows it:
 ///
-///     append   adds new frames to the file, and then lets the room's packets go
-///     compact  merges the frames in memory into a new base
+///     append   adds new steps to the file, and then lets the room's packets go
+///     compact  merges the steps in memory into a new base
 ///     upkeep   writes a *draft* that starts with that base, and flushes it; or flushes or deletes the file
 ///     append   adds what has come meanwhile to the draft, and renames that over the file
 ///
@@ -55,6 +55,7 @@ class SaveFile : public std::enable_shared_from_this<SaveFile> {
     std::atomic<Duration> flush_interval{};
   };
 
+  /// A base or a step.
   struct Frame {
     Buffer bytes = {};
     bool is_state = false;
@@ -87,7 +88,7 @@ class SaveFile : public std::enable_shared_from_this<SaveFile> {
   /// Starts afresh from a base. Until then the file is left alone.
   Mark begin(Frame base, std::shared_ptr<host::Embargo> embargo);
   Mark add(Frame step);
-  /// Has the frames so far written. Until then they wait, so that several can share a write.
+  /// Has the steps so far written. Until then they wait, so that several can share a write.
   void hurry();
   /// In every tick.
   Status poll(Time now);

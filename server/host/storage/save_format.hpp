@@ -35,7 +35,7 @@ struct SavedRoom {
   std::size_t torn_bytes = 0;
 };
 
-/// How many ticks after a frame's own clients may have been sent.
+/// How many ticks after a step's own clients may have been sent.
 inline std::uint8_t lease_of(Tick tick, Tick shown_until) {
   return static_cast<std::uint8_t>(std::max(tick, shown_until) - tick);
 }

@@ -20,7 +20,7 @@ struct StepFields {
 };
 static_assert(sizeof(StepFields) == step_header_bytes);
 
-/// A frame is good only at its own place in its own file, and can be checked without those before it.
+/// A step is good only at its own place in its own file, and can be checked without those before it.
 std::uint64_t step_checksum(Bytes step, std::uint64_t base_checksum, std::uint64_t offset, std::uint64_t flushed) {
   const auto place = std::bit_cast<std::array<std::uint8_t, 16>>(std::array{offset, flushed});
   return hash(step, hash(place, base_checksum));
@@ -40,7 +40,7 @@ class Steps {
   [[nodiscard]] std::uint64_t start() const { return start_; }
   [[nodiscard]] std::uint64_t end() const { return start_ + bytes_.size(); }
 
-  [[nodiscard]] std::optional<Whole> frame_at(std::uint64_t offset) const {
+  [[nodiscard]] std::optional<Whole> step_at(std::uint64_t offset) const {
     const Bytes rest = Bytes(bytes_).subspan(offset - start_);
     StepFields fields{};
     if (rest.size() < sizeof fields) return std::nullopt;
@@ -51,13 +51,13 @@ class Steps {
     return Whole{step, fields.flushed};
   }
 
-  /// Whether a crash explains the bad frame at this offset. A killed process leaves only a last frame unfinished. A
-  /// loss of power may also leave sectors unwritten, which read as zeros, in front of frames that are whole. But that
-  /// cannot happen to bytes of which a later frame says that they were flushed.
+  /// Whether a crash explains the bad step at this offset. A killed process leaves only a last step unfinished. A
+  /// loss of power may also leave sectors unwritten, which read as zeros, in front of steps that are whole. But that
+  /// cannot happen to bytes of which a later step says that they were flushed.
   [[nodiscard]] bool is_torn_at(std::uint64_t bad) const {
     std::optional<std::uint64_t> first_whole;
     for (std::uint64_t offset = bad + 1; offset < end();) {
-      const std::optional<Whole> later = frame_at(offset);
+      const std::optional<Whole> later = step_at(offset);
       if (later && later->flushed > bad) return false;
       if (later && !first_whole) first_whole = offset;
       offset += later ? step_header_bytes + later->bytes.size() : 1;
@@ -103,7 +103,7 @@ SaveFrames read_save_frames(std::istream& in) {
   SaveFrames frames{.base = std::move(*base)};
   const Steps steps(reader);
   std::uint64_t offset = steps.start();
-  while (const std::optional<Steps::Whole> step = steps.frame_at(offset)) {
+  while (const std::optional<Steps::Whole> step = steps.step_at(offset)) {
     frames.steps.emplace_back(step->bytes.begin(), step->bytes.end());
     offset += step_header_bytes + step->bytes.size();
   }

@@ -19,7 +19,7 @@ class SaveFramer {
   [[nodiscard]] const Buffer& head() const { return head_; }
   /// Of the file so far.
   [[nodiscard]] std::uint64_t size() const { return size_; }
-  /// Adds the next frame to `out`, with its header. The first `flushed` bytes of the file are known to be on the disk.
+  /// Adds the next step to `out`, with its header. The first `flushed` bytes of the file are known to be on the disk.
   void add(Bytes step, std::uint64_t flushed, Buffer& out);
 
  private:

@@ -12,7 +12,7 @@ host::SessionState read_session(const stored::Session& from, const Translation& 
 
 using Sessions = std::map<PlayerId, host::SessionState>;
 
-/// What one frame says of a room's sessions.
+/// What one step says of a room's sessions.
 class SessionChanges {
  public:
   SessionChanges(const stored::Step& from, const Translation& translation);

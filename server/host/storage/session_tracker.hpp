@@ -48,7 +48,7 @@ class SessionTracker {
   std::uint64_t revision_ = room_.sessions_revision();
   /// In the order of their players.
   std::vector<Known> known_, next_known_;
-  /// Of the frame that is being written, so that an event for many is in it once.
+  /// Of the step that is being written, so that an event for many is in it once.
   std::unordered_map<std::string_view, flatbuffers::Offset<stored::Values>> notices_;
 };
 

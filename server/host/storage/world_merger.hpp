@@ -10,7 +10,7 @@ namespace tickflock::storage {
 
 /// Brings a stored world up to date with the changes that followed it. It throws BadFile for any that do not fit it.
 ///
-/// A column keeps its values packed in slot order, so changing it for each frame would cost the world's size each time.
+/// A column keeps its values packed in slot order, so changing it for each step would cost the world's size each time.
 /// So only the sets of slots are kept current. The values are put together once, at the end.
 class WorldMerger {
  public:
