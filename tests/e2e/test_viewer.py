@@ -4,7 +4,9 @@ import colorsys
 import os
 import struct
 import subprocess
+import tempfile
 import unittest
+from pathlib import Path
 
 from namespaces import Hosts
 from programs import BIN, Process, Server, wait_for
@@ -19,22 +21,26 @@ def pixel_of(x, y):
 
 
 class Display(Process):
+    """Its pixels are read from the file that it draws in, since a screenshot tool fails if a window goes meanwhile."""
+
     def __init__(self):
-        super().__init__(["Xvfb", "-displayfd", 1, "-screen", 0, f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp"])
+        self.folder = tempfile.TemporaryDirectory()
+        screen = ["-screen", 0, f"{WIDTH}x{HEIGHT}x24", "-fbdir", self.folder.name, "-nocursor"]
+        # It would otherwise reset whenever its last client leaves, and drop one that is just connecting.
+        super().__init__(["Xvfb", "-displayfd", 1, *screen, "-nolisten", "tcp", "-noreset"])
         self.env = {"DISPLAY": ":" + wait_for(self.output, "Xvfb").strip(), "SDL_VIDEODRIVER": "x11"}
 
     def __exit__(self, *_):
         self.stop()
         super().__exit__()
-
-    def tool(self, *command):
-        return subprocess.check_output(list(map(str, command)), env={**os.environ, **self.env})
+        self.folder.cleanup()
 
     def click(self, button, pixel):
-        self.tool("xdotool", "mousemove", *pixel, "sleep", 0.3, "mousedown", button, "sleep", 0.1, "mouseup", button)
+        steps = ["mousemove", *pixel, "sleep", 0.3, "mousedown", button, "sleep", 0.1, "mouseup", button]
+        subprocess.run(["xdotool", *map(str, steps)], env={**os.environ, **self.env}, check=True)
 
     def colour(self, pixel):
-        dump = self.tool("xwd", "-root", "-silent")
+        dump = Path(self.folder.name, "Xvfb_screen0").read_bytes()
         header = struct.unpack(">25I", dump[:100])
         start = header[0] + 12 * header[19] + pixel[1] * header[12] + pixel[0] * header[11] // 8
         return list(reversed(dump[start : start + 3]))
