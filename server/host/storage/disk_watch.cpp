@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "server/os/pause.hpp"
+#include "server/os/threads.hpp"
 
 namespace tickflock::storage {
 namespace {
@@ -28,7 +29,7 @@ DiskWatch::DiskWatch(host::Counters& counters)
     : counters_(counters), thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void DiskWatch::run(const std::stop_token& stop) {
-  pthread_setname_np(pthread_self(), "disk watch");
+  os::name_thread("disk watch");
   while (os::pause(stop, check_interval)) {
     const std::lock_guard lock(mutex_);
     const Duration waited = oldest_first_.empty() ? 0s : Clock::now() - oldest_first_.front().since;

@@ -5,6 +5,8 @@
 
 #include <charconv>
 
+#include "server/os/threads.hpp"
+
 namespace tickflock::storage {
 namespace {
 
@@ -79,7 +81,7 @@ void RecordingFile::append(flatbuffers::DetachedBuffer frame) {
 }
 
 void RecordingFile::work() {
-  pthread_setname_np(pthread_self(), "recorder");
+  os::name_thread("recorder");
   try {
     file_->write(file_header(recording_format));
     for (std::uint64_t chain = 0;;) {
