@@ -23,6 +23,7 @@ class SaveFramer {
   void add(Bytes step, std::uint64_t flushed, Buffer& out);
 
  private:
+  /// It comes first, because making the head sets it.
   std::uint64_t base_checksum_ = 0;
   Buffer head_;
   std::uint64_t size_;
