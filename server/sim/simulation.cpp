@@ -1,5 +1,7 @@
 #include "server/sim/simulation.hpp"
 
+#include "server/sim/edit.hpp"
+
 namespace tickflock::sim {
 namespace {
 
@@ -77,6 +79,7 @@ void Simulation::capture(State& state) const {
 
 void Simulation::step() {
   ++stage_.tick;
+  apply_edits(*world_, stage_.inputs);
   world_->systems().execute();
   world_->systems().cleanup();
   for (const detail::InputQueue::Entry& input : stage_.inputs.entries()) {

@@ -10,6 +10,7 @@ namespace {
 
 /// How long an empty room stays open for its jobs, in case their ends keep starting others.
 constexpr auto max_time_for_jobs = std::chrono::seconds(60);
+constexpr std::size_t max_waiting_edits = 256;
 
 RoomPlan plan_of(const Room::Start& start) {
   if (start.saved == nullptr) return start.plan;
@@ -190,6 +191,8 @@ void Room::gather_inputs(Time now) {
   if (stage.policy.round_trips) reader_.add_round_trips(current_tick() + 1);
   jobs_.collect(stage, reader_, now);
   reader_.add_sampled(current_tick() + 1, now);
+  for (const sim::Edit& edit : edits_) sim::queue_edit(edit, simulation_.stage().inputs);
+  edits_.clear();
 }
 
 void Room::simulate(Time now) {
@@ -213,6 +216,12 @@ void Room::take_stock(Time now) {
 void Room::begin_closing(std::string_view reason) {
   doorman_.close(reason);
   doorman_.post_sign(simulation_.stage());
+}
+
+bool Room::edit(sim::Edit edit) {
+  if (edits_.size() == max_waiting_edits) return false;
+  edits_.push_back(std::move(edit));
+  return true;
 }
 
 void Room::warn_of_limits() {

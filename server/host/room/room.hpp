@@ -13,6 +13,7 @@
 #include "server/host/room/job_desk.hpp"
 #include "server/host/room/state.hpp"
 #include "server/host/room/switchboard.hpp"
+#include "server/sim/edit.hpp"
 
 namespace tickflock::host {
 
@@ -67,6 +68,9 @@ class Room {
   bool kick(PlayerId player, std::string_view reason) { return doorman_.kick(player, reason); }
   std::size_t announce(std::string_view text) { return notifier_.announce(text); }
   void begin_closing(std::string_view reason);
+  /// For the next tick that runs. False if too many wait for that.
+  [[nodiscard]] bool edit(sim::Edit edit);
+  [[nodiscard]] const std::vector<sim::Edit>& waiting_edits() const { return edits_; }
 
   /// Whether the lobby should be given take_news(), as it should for as long as seats are reserved.
   [[nodiscard]] bool needs_lobby() const { return !doorman_.news.empty() || has_reservations_; }
@@ -141,6 +145,8 @@ class Room {
   ChecksumScanner checksums_;
 
   std::vector<std::unique_ptr<Observer>> observers_;
+  /// They join the inputs only as their tick begins. In a save, one that makes the game throw would do so for ever.
+  std::vector<sim::Edit> edits_;
   std::size_t cuts_warned_of_ = 0, drops_warned_of_ = 0;
   bool warned_of_overflow_ = false;
   Tick catch_up_until_ = 0;

@@ -22,7 +22,7 @@ struct Format {
 
 inline constexpr Format save_format{"TFLKSAVE", "save", 2};
 inline constexpr Format identity_format{"TFLKIDEN", "server identity", 1};
-inline constexpr Format recording_format{"TFLKRECD", "recording", 1};
+inline constexpr Format recording_format{"TFLKRECD", "recording", 2};
 
 /// Under FlatBuffers' own limit of 2 GiB.
 inline constexpr std::size_t max_frame_bytes = std::size_t{2000} << 20U;

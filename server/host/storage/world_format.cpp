@@ -21,7 +21,8 @@ using Column = detail::WorldImage::Column;
 static_assert(static_cast<int>(InputQueue::Kind::joined) == static_cast<int>(stored::InputKind::Joined) &&
               static_cast<int>(InputQueue::Kind::left) == static_cast<int>(stored::InputKind::Left) &&
               static_cast<int>(InputQueue::Kind::sampled) == static_cast<int>(stored::InputKind::Sampled) &&
-              static_cast<int>(InputQueue::Kind::job_ended) == static_cast<int>(stored::InputKind::JobEnded));
+              static_cast<int>(InputQueue::Kind::job_ended) == static_cast<int>(stored::InputKind::JobEnded) &&
+              static_cast<int>(InputQueue::Kind::edit) == static_cast<int>(stored::InputKind::Edit));
 
 template <class Test>
 SlotSet read_slots(const flatbuffers::Vector<std::uint64_t>* from, Test test, const ecs::detail::Slots& world) {
@@ -83,6 +84,7 @@ flatbuffers::Offset<stored::Column> write_column(Builder& builder, const Column&
 Role role_in(stored::InputKind kind, bool is_first) {
   if (kind == stored::InputKind::JobEnded) return is_first ? Role::job : Role::job_result;
   if (kind == stored::InputKind::Joined) return Role::join_options;
+  if (kind == stored::InputKind::Edit) return Role::component;
   return kind == stored::InputKind::Sampled ? Role::input : Role::command;
 }
 
@@ -91,7 +93,7 @@ void read_table_part(const stored::Part& part, Role role, const Translation& tra
   const Type* own = translation.place(stored);
   if (own == nullptr) return;
   const Buffer table = Translation::table(stored, *own, protocol::bytes_of(part.bytes()));
-  const bool is_from_a_client = role != Role::job && role != Role::job_result;
+  const bool is_from_a_client = role != Role::job && role != Role::job_result && role != Role::component;
   if (const std::string problem = is_from_a_client ? detail::check_values(*own, table) : ""; !problem.empty())
     throw BadFile("it has a command that this game would refuse: " + problem);
   queue.add_part(translation.own().index_of(*own), table);

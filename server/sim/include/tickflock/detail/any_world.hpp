@@ -128,6 +128,8 @@ class AnyWorld {
   virtual void each_entity(const std::function<bool(ecs::EntityId)>& visit) = 0;
   /// Calls `visit` for each component of an entity. False if there is no such entity.
   virtual bool read(ecs::EntityId id, const ComponentVisitor& visit) = 0;
+  /// Replaces a component with a verified table, if the entity has it. Throws ecs::Error if an index refuses that.
+  virtual void replace(ecs::EntityId id, std::size_t type, Bytes table, bool is_only_a_check) = 0;
 };
 
 struct GameDefinition {

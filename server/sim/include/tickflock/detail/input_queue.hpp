@@ -12,7 +12,8 @@ namespace tickflock::detail {
 /// What a room received for its next tick, in order of arrival. It reuses its memory.
 class InputQueue {
  public:
-  enum class Kind : std::uint8_t { command, joined, left, sampled, dropped, resumed, round_trip, job_ended };
+  /// An edit is the operator's. It alone becomes no Input entity.
+  enum class Kind : std::uint8_t { command, joined, left, sampled, dropped, resumed, round_trip, job_ended, edit };
 
   /// The type of a part that is no table.
   static constexpr std::size_t text = 0xFFFF;
@@ -28,9 +29,9 @@ class InputQueue {
     std::size_t first_part, part_count;
     /// For a sampled input: the tick that its player was looking at.
     double seen;
-    /// A join's party, a round trip in milliseconds, or a job's id.
+    /// A join's party, a round trip in milliseconds, a job's id, or that of an edited entity.
     std::uint64_t number = 0;
-    /// 1 for the join of a spectator; or a job's outcome.
+    /// 1 for the join of a spectator, and for an edit that destroys; or a job's outcome.
     std::uint8_t code = 0;
   };
 

@@ -15,6 +15,7 @@ class InputSystem final : public ecs::System {
 
   void execute() override {
     for (const InputQueue::Entry& entry : queue_.entries()) {
+      if (entry.kind == Kind::edit) continue;
       const auto entity = input_.create(entry.sender);
       if (entry.kind != Kind::command) add_engine_component(entity, entry);
       const auto parts = queue_.parts(entry);

@@ -51,6 +51,21 @@ class TypedWorld final : public AnyWorld {
     return entity.alive();
   }
 
+  void replace(ecs::EntityId id, std::size_t type, Bytes table, bool is_only_a_check) override {
+    using ecs::detail::Access;
+    const auto entity = world_.game.find(id);
+    Game::for_each_type([&]<class C>() {
+      if constexpr (!ecs::Flag<C>) {
+        if (Reflect<C>::index != type || !entity.template has<C>()) return;
+        C value = read_record<C>(table);
+        Access::core(world_.game).check_replace(Access::handle(entity), Game::template index_of<C>(), &value);
+        if (is_only_a_check) return;
+        entity.replace(std::move(value));
+        if constexpr (Reflect<C>::position) world_.teleport(entity);
+      }
+    });
+  }
+
  private:
   World<Types> world_;
   ReplicationFeature<Game> replication_;
