@@ -161,7 +161,7 @@ class Interest {
     is_stirred_ = true;
   }
   void move_view(const Rect& view);
-  [[nodiscard]] detail::Viewer viewer() const { return {player_, groups_}; }
+  [[nodiscard]] detail::Viewer viewer() const { return {player_, groups_, is_onlooker_}; }
   [[nodiscard]] bool sees(const Chunk& chunk) const;
   void change_groups(std::span<const GroupId> groups);
   void give_up_own_view();
@@ -215,7 +215,7 @@ class Interest {
   /// Null unless the game has secrets, and until there is a lone chunk in sight.
   std::unique_ptr<Disclosures> disclosures_;
   std::unique_ptr<BlockStream> large_;
-  bool has_new_groups_ = false;
+  bool has_new_groups_ = false, is_onlooker_ = false;
 
   protocol::StreamSender& stream_;
   std::vector<GroupId> groups_;

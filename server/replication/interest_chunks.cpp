@@ -38,8 +38,9 @@ Interest::Interest(Replicator& replicator, PlayerId player, const Rect& view, pr
   if (replicator.sends_lines()) trust_.emplace();
   const Schema& schema = replicator.schema();
   if (schema.layout().secrets != 0) disclosures_ = std::make_unique<Disclosures>(schema, replicator.log().rows);
-  const std::span<const GroupId> groups = replicator.sight().viewer(player).groups;
-  groups_.assign(groups.begin(), groups.end());
+  const detail::Viewer own_viewer = replicator.sight().viewer(player);
+  groups_.assign(own_viewer.groups.begin(), own_viewer.groups.end());
+  is_onlooker_ = own_viewer.is_onlooker;
   Grid& grid = replicator_.grid();
   grid.add_interest(player_, *this);
   subscribe_all(grid.nowhere().chunks);
@@ -148,7 +149,9 @@ void Interest::follow_chunk(std::uint32_t handle) {
 }
 
 void Interest::grant_request() {
-  if (game_sets_view_ || replicator_.round() < next_move_round_ || drops_ > max_unconfirmed_drops) return;
+  // An onlooker looks around while the recording stands still, and no round passes then.
+  const bool must_wait = !is_onlooker_ && replicator_.round() < next_move_round_;
+  if (game_sets_view_ || must_wait || drops_ > max_unconfirmed_drops) return;
   move_view(requested_view_);
   has_request_ = false;
 }

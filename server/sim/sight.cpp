@@ -21,6 +21,7 @@ void add_shown(ecs::EntityId id, const EntitySight& own, SightImage& image) {
 
 bool Viewer::is_among(const Viewers& viewers) const {
   if (viewers.is_everyone() || std::ranges::binary_search(viewers.players(), player)) return true;
+  if (is_onlooker) return viewers != Viewers::nobody();
   return std::ranges::any_of(groups,
                              [&](GroupId group) { return std::ranges::binary_search(viewers.groups(), group); });
 }
@@ -113,6 +114,7 @@ const EntitySight* Sight::find(ecs::EntityId id) const {
 }
 
 Viewer Sight::viewer(PlayerId player) const {
+  if (first_onlooker_ && player >= *first_onlooker_) return {player, {}, true};
   const auto found = players_.find(player);
   return found != players_.end() ? Viewer{player, found->second.groups} : Viewer{player};
 }

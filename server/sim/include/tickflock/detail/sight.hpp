@@ -19,6 +19,8 @@ struct Viewer {
   PlayerId player = 0;
   /// In ascending order.
   std::span<const GroupId> groups;
+  /// They watch a recording, and count as one of any viewers that are not nobody.
+  bool is_onlooker = false;
 
   [[nodiscard]] bool is_among(const Viewers& viewers) const;
 };
@@ -102,6 +104,9 @@ class Sight {
   /// The game has set a view at some time. From then on, what lies outside a view is a secret.
   [[nodiscard]] bool sets_views() const { return sets_views_; }
 
+  /// Makes onlookers of the players from this one up. It is no part of the world.
+  void admit_onlookers(PlayerId first) { first_onlooker_ = first; }
+
   /// Reuses the image's memory.
   void capture(SightImage& image) const;
   /// Of these entities and players alone.
@@ -121,6 +126,7 @@ class Sight {
   std::map<ecs::EntityId, EntitySight> entities_;
   std::map<PlayerId, PlayerSight> players_;
   bool sets_views_ = false;
+  std::optional<PlayerId> first_onlooker_;
 };
 
 }  // namespace tickflock::detail
