@@ -173,6 +173,19 @@ Word ComponentLines::checked_word(std::uint32_t slot, const Field& field, Word t
   return std::abs(steps_between(field, on_line, truth)) <= allowance(slot, field) ? on_line : truth;
 }
 
+ComponentLines::Image ComponentLines::image() const { return {heads_, axes_, trends_, was_moving_}; }
+
+void ComponentLines::load(const Image& image) {
+  heads_ = image.heads;
+  axes_ = image.axes;
+  trends_ = image.trends;
+  was_moving_ = image.was_moving;
+  moved_.grow(heads_.size());
+  constexpr Bend any_bend{~std::uint64_t{0}, ~std::uint64_t{0}};
+  std::ranges::fill(bends_, any_bend);
+  was_moving_.for_each([&](std::uint32_t slot) { changes_.bend(slot, type_, bends_); });
+}
+
 Lines::Lines(const Schema& schema, const Tick& now, ChangeSink& changes) : now_(now) {
   protocol::for_each_bit(schema.layout().lined, [&](std::uint32_t number) {
     places_[number] = static_cast<std::uint8_t>(components_.size());
@@ -192,6 +205,16 @@ void Lines::renew(std::uint32_t slot) {
 
 void Lines::end_tick() {
   for (ComponentLines& component : components_) component.end_tick();
+}
+
+Lines::Image Lines::image() const {
+  Image image;
+  for (const ComponentLines& component : components_) image.push_back(component.image());
+  return image;
+}
+
+void Lines::load(const Image& image) {
+  for (std::size_t at = 0; at < image.size(); ++at) components_[at].load(image[at]);
 }
 
 }  // namespace tickflock::detail

@@ -27,17 +27,37 @@ Simulation::Simulation(const detail::GameDefinition& game, const std::string& ro
                        Bytes options)
     : schema_(*game.schema), stage_{room, settings, first_tick, Random(0), {}, changes, outbox, {}} {
   if (saved != nullptr) stage_.settings.seed = saved->seed;
-  stage_.random = random_for(stage_.settings.seed, room);
-  stage_.options = saved != nullptr ? saved->options : std::vector(options.begin(), options.end());
+  build_world(game, saved != nullptr ? saved->options : options);
+  if (saved != nullptr) load(*saved);
+  begin();
+}
+
+Simulation::Simulation(const detail::GameDefinition& game, const std::string& room, const RoomSettings& settings,
+                       detail::ChangeSink& changes, detail::Outbox& outbox, const Bookmark& bookmark)
+    : schema_(*game.schema), stage_{room, settings, 0, Random(0), {}, changes, outbox, {}} {
+  stage_.settings.seed = bookmark.state.seed;
+  build_world(game, bookmark.state.options);
+  load(bookmark.state);
+  if (!stage_.restored_handlers.empty()) rebuild_members(bookmark.state);
+  begin();
+  if (bookmark.pasts.empty()) return;
+  std::span pasts(bookmark.pasts);
+  stage_.loading_pasts.emit(pasts);
+  if (!stage_.lines) return;
+  stage_.lines->load(bookmark.lines);
+  changes.settle(stage_.sight);
+}
+
+void Simulation::build_world(const detail::GameDefinition& game, Bytes options) {
+  stage_.random = random_for(stage_.settings.seed, stage_.room);
+  stage_.options.assign(options.begin(), options.end());
   if (stage_.options.empty()) stage_.options = default_options(schema_, Role::room_options);
   if (schema_.layout().lined != 0) {
-    stage_.lines = std::make_unique<detail::Lines>(schema_, stage_.tick, changes);
-    changes.follow(*stage_.lines);
+    stage_.lines = std::make_unique<detail::Lines>(schema_, stage_.tick, stage_.changes);
+    stage_.changes.follow(*stage_.lines);
   }
   world_ = game.make_world(stage_);
   world_->systems().initialize();
-  if (saved != nullptr) load(*saved);
-  begin();
 }
 
 void Simulation::load(const State& saved) {
@@ -58,13 +78,11 @@ void Simulation::announce_restore() const {
   begin();
 }
 
-void Simulation::prepare_to_rerun(const State& saved) {
-  if (stage_.restored_handlers.empty()) return;
+void Simulation::rebuild_members(const State& saved) {
   detail::MatchState match = stage_.match;
-  announce_restore();
+  for (const auto& handler : std::vector(stage_.restored_handlers)) handler();
   stage_.match = std::move(match);
   load(saved);
-  begin();
 }
 
 void Simulation::capture(State& state) const {
@@ -75,6 +93,14 @@ void Simulation::capture(State& state) const {
   stage_.sight.capture(state.sight);
   state.match = stage_.match;
   state.options = stage_.options;
+}
+
+Bookmark Simulation::bookmark() const {
+  Bookmark bookmark;
+  capture(bookmark.state);
+  stage_.copying_pasts.emit(bookmark.pasts);
+  if (stage_.lines && !bookmark.pasts.empty()) bookmark.lines = stage_.lines->image();
+  return bookmark;
 }
 
 void Simulation::step() {

@@ -19,6 +19,14 @@ struct State {
   std::vector<std::uint8_t> options;
 };
 
+/// A State with what no file holds: the past that lag compensation reads. So the ticks after it come out as they did.
+struct Bookmark {
+  State state;
+  std::vector<detail::Past> pasts = {};
+  /// Empty unless there are pasts, since nothing else in a game can depend on its lines.
+  detail::Lines::Image lines = {};
+};
+
 /// The game's table of options that has this role, with every field at its default. Empty if it has none.
 std::vector<std::uint8_t> default_options(const Schema& schema, Role role);
 
@@ -33,13 +41,15 @@ class Simulation {
   Simulation(const detail::GameDefinition& game, const std::string& room, const RoomSettings& settings,
              detail::ChangeSink& changes, detail::Outbox& outbox, Tick first_tick, const State* saved = nullptr,
              Bytes options = {});
+  /// Goes on as though it had never stopped. The game rebuilds what it keeps outside its components, and whatever else
+  /// it does about the restore is undone.
+  Simulation(const detail::GameDefinition& game, const std::string& room, const RoomSettings& settings,
+             detail::ChangeSink& changes, detail::Outbox& outbox, const Bookmark& bookmark);
 
   /// Lets the game know that it was loaded from a save.
   void announce_restore() const;
-  /// In place of that, if it is to go on as though it had never stopped. The game rebuilds what it keeps outside its
-  /// components, and whatever else it does about the restore is undone. `saved` is what it was made with.
-  void prepare_to_rerun(const State& saved);
   void capture(State& state) const;
+  [[nodiscard]] Bookmark bookmark() const;
 
   /// Runs one tick on the inputs queued so far.
   void step();
@@ -51,7 +61,9 @@ class Simulation {
   [[nodiscard]] detail::AnyWorld& world() const { return *world_; }
 
  private:
+  void build_world(const detail::GameDefinition& game, Bytes options);
   void load(const State& saved);
+  void rebuild_members(const State& saved);
   void begin() const;
 
   const Schema& schema_;

@@ -29,8 +29,7 @@ Rerun rerun(const SavedRoom& saved, std::size_t count, const detail::GameDefinit
   Rerun result;
   const auto failure = host::failure_of([&] {
     sim::Nobody nobody;
-    sim::Simulation simulation(game, room, settings, nobody, nobody, 0, &saved.state.simulation);
-    simulation.prepare_to_rerun(saved.state.simulation);
+    sim::Simulation simulation(game, room, settings, nobody, nobody, sim::Bookmark{saved.state.simulation});
     detail::Stage& stage = simulation.stage();
     stage.inputs = saved.state.inputs;
     ChangeTracker changes(simulation);

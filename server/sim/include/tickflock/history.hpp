@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <memory>
 #include <optional>
+#include <span>
 #include <tickflock/detail/rounding.hpp>
 #include <tickflock/detail/send_schedule.hpp>
 #include <tickflock/world.hpp>
@@ -30,7 +32,9 @@ class History {
                     static_cast<Tick>(to_seconds(stage_.settings.max_rewind) * world.tick_rate())),
         subscriptions_{stage_.began.subscribe([this] { start_afresh(); }),
                        stage_.stepped.subscribe([this] { record_changes(); }),
-                       stage_.teleported.subscribe([this](ecs::EntityId id) { forget_past(id); })} {
+                       stage_.teleported.subscribe([this](ecs::EntityId id) { forget_past(id); }),
+                       stage_.copying_pasts.subscribe([this](auto& pasts) { copy_to(pasts); }),
+                       stage_.loading_pasts.subscribe([this](auto& pasts) { load_from(pasts); })} {
     ecs::detail::Access::exempt_from_leak_report(changed_);
   }
   History(const History&) = delete;
@@ -116,6 +120,18 @@ class History {
     for (const auto entity : game_.template group<C>()) track_of(entity.id()).changes = {{0, as_sent(entity)}};
   }
 
+  void copy_to(std::vector<detail::Past>& pasts) const {
+    std::size_t bytes = 0;
+    for (const Track& track : tracks_) bytes += sizeof track + (track.changes.size() * sizeof(Change));
+    pasts.push_back({std::make_shared<const std::vector<Track>>(tracks_), bytes});
+  }
+
+  void load_from(std::span<const detail::Past>& pasts) {
+    if (pasts.empty()) return;  // the game has made this one since it was set up
+    tracks_ = *static_cast<const std::vector<Track>*>(pasts.front().tracks.get());
+    pasts = pasts.subspan(1);
+  }
+
   void forget_past(ecs::EntityId id) {
     if (find(id) != nullptr && !std::exchange(tracks_[id.slot()].has_just_jumped, true)) jumped_.push_back(id);
   }
@@ -151,7 +167,7 @@ class History {
   /// By slot.
   std::vector<Track> tracks_;
   std::vector<ecs::EntityId> jumped_;
-  std::array<ecs::Subscription, 3> subscriptions_;
+  std::array<ecs::Subscription, 5> subscriptions_;
 };
 
 }  // namespace tickflock

@@ -53,6 +53,12 @@ class Outbox {
   virtual void send_on(std::span<const PlayerId> /*players*/, const NextRoom& /*next*/) {}
 };
 
+/// A copy of what one History holds, and about how large that is.
+struct Past {
+  std::shared_ptr<const void> tracks;
+  std::size_t bytes;
+};
+
 /// What the engine gives a world.
 struct Stage {
   std::string room;
@@ -81,6 +87,9 @@ struct Stage {
   ShareOut share_out;
   /// A History was read. A save has no past, so that tick could not be run again from one. The host clears this.
   bool has_read_past = false;
+  /// Each History in turn adds its own to the end; or takes its own off the front.
+  ecs::detail::Signal<std::vector<Past>&> copying_pasts;
+  ecs::detail::Signal<std::span<const Past>&> loading_pasts;
 
   void note_cut(const Type& type, const Field& field);
 };

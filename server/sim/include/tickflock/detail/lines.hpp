@@ -57,6 +57,12 @@ class ComponentLines {
   /// The slots that the last end_tick() has corrected.
   [[nodiscard]] std::span<const std::uint32_t> stopped() const { return stopped_; }
 
+  // Between ticks.
+  struct Image;
+  [[nodiscard]] Image image() const;
+  /// For a world that has just been loaded with the same entities, whose lines all stand still.
+  void load(const Image& image);
+
   // For an entity that has the component.
 
   [[nodiscard]] Line line(std::uint32_t slot, const Field& field) const {
@@ -143,6 +149,13 @@ class ComponentLines {
   std::vector<double> last_values_;
 };
 
+struct ComponentLines::Image {
+  std::vector<Head> heads;
+  std::vector<Axis> axes;
+  std::vector<std::int32_t> trends;
+  ecs::detail::Bitset was_moving;
+};
+
 /// All of a world's lines.
 class Lines {
  public:
@@ -156,6 +169,10 @@ class Lines {
   void jump(std::uint32_t slot);
   void renew(std::uint32_t slot);
   void end_tick();
+
+  using Image = std::vector<ComponentLines::Image>;
+  [[nodiscard]] Image image() const;
+  void load(const Image& image);
 
  private:
   const Tick& now_;
