@@ -69,6 +69,7 @@ class BitWriter {
   }
 
   [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(next_ - begin_) + (used_ != 0 ? 1 : 0); }
+  [[nodiscard]] std::size_t bits() const { return (static_cast<std::size_t>(next_ - begin_) * 8) + used_; }
 
  private:
   std::uint8_t* begin_;

@@ -16,6 +16,10 @@ constexpr std::size_t scratch_bytes = 4096;
 /// More than any field takes besides its bytes.
 constexpr std::size_t field_overhead_bytes = 16;
 
+void note_bits(const BlockWriter::Request& request, std::size_t component, std::size_t bits) {
+  if (!request.component_bits.empty()) request.component_bits[component] += static_cast<std::uint32_t>(bits);
+}
+
 }  // namespace
 
 std::size_t BlockWriter::room_for(const Chunk& chunk) const {
@@ -38,6 +42,7 @@ std::size_t BlockWriter::write(const Request& request, std::uint8_t* to) {
   if (request.age < history_depth_) {
     const std::size_t size = write_delta(request, to);
     if (size <= max_block_bytes) return size;
+    std::ranges::fill(request.component_bits, 0);
   }
   return request.chunk.lone ? write_placed_again(request, to) : write_full(request, to);
 }
@@ -107,15 +112,18 @@ std::size_t BlockWriter::write_delta(const Request& request, std::uint8_t* to) {
   write_placed(out, request, reseated & chunk.occupied, chunk.lone);
   for (std::size_t number = 0; number < schema_.layout().components.size(); ++number) {
     const Seats changed = seats_[1 + number] & staying & seats_shown(request, number);
+    const std::size_t start = out.bits();
     put_seats(out, changed, staying);
     if (changed == 0) continue;
     mentioned |= changed;
     const Type& type = detail::component_of(schema_, number);
     for (std::size_t at = 0, count = type.fields.size(); at < count; ++at)
       write_changed(out, request, changed, type, at);
-    if (!rows_.is_lined(type)) continue;
-    LineWriter(rows_, chunk, type)
-        .write_changed_slopes(out, changed, std::span(travel_).subspan(rows_.stride + type.layout.first_line));
+    if (rows_.is_lined(type)) {
+      LineWriter(rows_, chunk, type)
+          .write_changed_slopes(out, changed, std::span(travel_).subspan(rows_.stride + type.layout.first_line));
+    }
+    note_bits(request, number, out.bits() - start);
   }
   return mentioned == 0 ? 0 : out.bytes();
 }
@@ -141,6 +149,7 @@ void BlockWriter::write_placed(BitWriter& out, const Request& request, Seats pla
       const Type& type = detail::component_of(schema_, number);
       std::size_t word = type.layout.first_word;
       const bool is_lined = rows_.is_lined(type);
+      const std::size_t start = out.bits();
       for (const Field& field : type.fields) {
         if (is_lined && field.tolerance != 0) {
           put_word(out, field.layout, rows_.lines->of(type).word(slot, field));
@@ -150,6 +159,7 @@ void BlockWriter::write_placed(BitWriter& out, const Request& request, Seats pla
         ++word;
       }
       if (is_lined) LineWriter(rows_, request.chunk, type).write_placed_slopes(out, slot);
+      note_bits(request, number, out.bits() - start);
     });
   });
 }

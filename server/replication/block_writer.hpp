@@ -20,6 +20,8 @@ class BlockWriter {
     /// Null for a client that is sent no secret.
     const Disclosure* secrets;
     Tick round;
+    /// Unless it is empty, this gets the bits that each replicated component's values take.
+    std::span<std::uint32_t> component_bits = {};
   };
 
   BlockWriter(const Schema& schema, const Rows& rows, std::uint32_t history_depth)

@@ -1,6 +1,7 @@
 #include "server/replication/encoder.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 namespace tickflock::replication {
 namespace {
@@ -22,10 +23,25 @@ EncodedBlocks& Encoder::own_blocks(Chunk& chunk) {
 }
 
 EncodedBlocks::Place Encoder::write(Chunk& chunk, std::uint32_t age, const Disclosure* secrets) {
-  if (const std::size_t end = used_ + writer_.room_for(chunk); arena_.size() < end) arena_.resize(end + (end / 2));
+  std::array<std::uint32_t, detail::max_replicated_components> counts;
+  const std::span component_bits = std::span(counts).first(measured_components_);
+  std::ranges::fill(component_bits, 0);
+  const std::size_t start = used_ + component_bits.size_bytes();
+  if (const std::size_t end = start + writer_.room_for(chunk); arena_.size() < end) arena_.resize(end + (end / 2));
   ++blocks_encoded_;
-  const std::size_t size = writer_.write({chunk, age, secrets, tick_}, &arena_[used_]);
-  return {static_cast<std::uint32_t>(used_), static_cast<std::uint32_t>(size)};
+  const std::size_t size = writer_.write({chunk, age, secrets, tick_, component_bits}, &arena_[start]);
+  if (!component_bits.empty()) std::memcpy(&arena_[used_], counts.data(), component_bits.size_bytes());
+  return {static_cast<std::uint32_t>(start), static_cast<std::uint32_t>(size)};
+}
+
+void Encoder::add_to(BlockSplit& split, Bytes block) const {
+  if (measured_components_ == 0) return;
+  std::array<std::uint32_t, detail::max_replicated_components> counts;
+  const std::size_t count_bytes = measured_components_ * sizeof counts[0];
+  std::memcpy(counts.data(), block.data() - count_bytes, count_bytes);
+  split.component_bits.resize(measured_components_);
+  for (std::size_t number = 0; number < measured_components_; ++number) split.component_bits[number] += counts[number];
+  split.bytes += block.size();
 }
 
 Bytes Encoder::encode(Chunk& chunk, std::uint32_t age) {
@@ -33,7 +49,7 @@ Bytes Encoder::encode(Chunk& chunk, std::uint32_t age) {
   if (blocks.has(tick_, age)) return bytes(blocks.places[age]);
   const EncodedBlocks::Place block = write(chunk, age, nullptr);
   if (used_ < max_kept_bytes) {
-    used_ += block.size;
+    used_ = block.offset + block.size;
     blocks.places[age] = block;
     blocks.ages |= std::uint64_t{1} << age;
   }
@@ -55,7 +71,7 @@ Bytes Encoder::block(Chunk& chunk, std::uint32_t age, const Disclosure& secrets)
   }
   const EncodedBlocks::Place block = write(chunk, age, secrets.shown.empty() ? nullptr : &secrets);
   if (count < max_variants && used_ < max_kept_bytes) {
-    used_ += block.size;
+    used_ = block.offset + block.size;
     variants_.push_back({age, secrets.changed_seats, secrets.changed_components, variants_shown_.size(),
                          secrets.shown.size(), block, blocks.variants});
     variants_shown_.insert(variants_shown_.end(), secrets.shown.begin(), secrets.shown.end());

@@ -10,6 +10,14 @@
 
 namespace tickflock::replication {
 
+/// What the blocks that one client is sent are made of.
+struct BlockSplit {
+  /// Their values, by the replicated components' numbers.
+  std::vector<std::uint64_t> component_bits;
+  /// With the ids and seats that say whose values those are.
+  std::uint64_t bytes = 0;
+};
+
 /// Has each block written once in a tick, for all the clients that need it.
 ///
 /// While several threads send, each has a *helper* Encoder of its own. It reads the blocks that the main one has
@@ -20,6 +28,7 @@ class Encoder {
   Encoder(const Schema& schema, const Rows& rows, std::uint32_t history_depth, const Encoder* main = nullptr)
       : main_(main != nullptr ? *main : *this),
         rows_(rows),
+        component_count_(schema.layout().components.size()),
         history_depth_(history_depth),
         common_age_(rows.lined_components != 0 ? 1 : rounded_age),
         writer_(schema, rows, history_depth) {}
@@ -27,8 +36,11 @@ class Encoder {
   Encoder(const Encoder&) = delete;
   Encoder& operator=(const Encoder&) = delete;
 
-  void begin_tick(Tick tick) {
+  /// In a tick that `is_measured`, each block is kept behind a count of bits for every component. So however many
+  /// clients share a block, it is still written once.
+  void begin_tick(Tick tick, bool is_measured) {
     tick_ = tick;
+    measured_components_ = is_measured ? component_count_ : 0;
     used_ = 0;
     variants_.clear();
     variants_shown_.clear();
@@ -48,6 +60,9 @@ class Encoder {
 
   /// The same with some of the chunk's secrets.
   Bytes block(Chunk& chunk, std::uint32_t age, const Disclosure& secrets);
+
+  /// Adds the last block that it gave, if this tick is measured.
+  void add_to(BlockSplit& split, Bytes block) const;
 
   /// Says that block() is about to be called, so that the memory is fetched meanwhile.
   /// Returns whether that block is encoded already.
@@ -123,6 +138,7 @@ class Encoder {
 
   const Encoder& main_;
   const Rows& rows_;
+  std::size_t component_count_, measured_components_ = 0;
   std::uint32_t history_depth_;
   /// The age that most clients of a chunk are.
   std::uint32_t common_age_;

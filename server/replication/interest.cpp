@@ -76,6 +76,7 @@ void Interest::offer_to_stream(std::uint32_t handle, Tick tick) {
   if (block.empty()) known.baseline = known.chunk->version;
   if (!known.needs_stream || !large_->has_room()) return;
   large_->push(handle, tick, block);
+  if (split_ != nullptr) encoder_->add_to(*split_, block);
   ++known.streamed;
   known.needs_stream = known.sent_large = false;
   known.has_baseline = true;
@@ -198,6 +199,8 @@ std::size_t Interest::write(std::span<std::uint8_t> out, std::uint64_t sequence,
     previous = handle;
 
     Known& known = known_[handle];
+    if (split_ != nullptr && known.chunk != nullptr) [[unlikely]]
+      encoder_->add_to(*split_, block);
     known.sent_sequence = sequence;
     known.sent_version = known.chunk != nullptr ? known.chunk->version : 0;
     known.sent_large = block.size() > large_block_bytes;

@@ -79,6 +79,13 @@ class Interest {
   /// It has used every handle, so it can no longer be kept right.
   [[nodiscard]] bool exhausted() const { return exhausted_; }
 
+  /// The blocks that it sends are added to `split`, unless that is null. Call it before every tick that is to count.
+  void measure(BlockSplit* split) {
+    split_ = split;
+    replicator_.wants_measuring |= split != nullptr;
+  }
+  [[nodiscard]] const Replicator& replicator() const { return replicator_; }
+
   /// Says whether it has nothing to send, now and until is_stirred().
   [[nodiscard]] bool come_to_rest();
   [[nodiscard]] bool is_stirred() const { return is_stirred_; }
@@ -193,6 +200,7 @@ class Interest {
   std::uint64_t pace_ = 0, paced_earlier_ = 0;
   Replicator& replicator_;
   Encoder* encoder_ = nullptr;
+  BlockSplit* split_ = nullptr;
   PlayerId player_;
   std::vector<Known> known_;
   std::vector<std::uint32_t> queue_;

@@ -67,8 +67,9 @@ void Replicator::look_along_lines() {
 }
 
 void Replicator::end_tick() {
-  encoder_.begin_tick(round());
-  for (const auto& helper : helpers_) helper->begin_tick(round());
+  const bool is_measured = std::exchange(wants_measuring, false);
+  encoder_.begin_tick(round(), is_measured);
+  for (const auto& helper : helpers_) helper->begin_tick(round(), is_measured);
   if (sight().sets_views() && !texts().symbols().empty()) withdraw_symbols();
   if (courses_) look_along_lines();
   settle();

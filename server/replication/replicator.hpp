@@ -42,6 +42,8 @@ class Replicator {
 
   /// The Interests in it that have not been destroyed.
   std::size_t interest_count = 0;
+  /// Has the blocks of the next tick measured, and is then cleared.
+  bool wants_measuring = false;
 
  private:
   void end_tick();
