@@ -81,7 +81,10 @@ void Notifier::send_event(const detail::Recipients& to, std::size_t type, Bytes 
     const bool would_be_stale = to.cause != 0 && is_behind;
     if (would_be_stale || !can_read(session.version, event) || !is_among(to, session)) return;
     if (session.version == 1 && old_message.empty()) old_message = write(old_builder_, 0, 0);
-    notify(session, session.version == 1 ? old_message : message);
+    const Bytes own = session.version == 1 ? old_message : message;
+    notify(session, own);
+    if (session.peer && session.peer->profile() != nullptr)
+      session.peer->profile()->note_event(tick_, type, table, own.size());
   };
   if (to.viewers.is_everyone() || !to.viewers.groups().empty()) {
     for (auto& [id, session] : roster_.sessions()) send_to(session);

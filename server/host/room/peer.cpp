@@ -320,6 +320,14 @@ flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> Peer::put_state(const Con
   return state;
 }
 
+void Peer::send_profiled(Bytes packet, const Contents& contents) {
+  const Time start = Clock::now();
+  transport_->send(packet);
+  profile_->in_transport += Clock::now() - start;
+  profile_->bytes += packet.size();
+  profile_->predicted_bytes += contents.predicted.size();
+}
+
 void Peer::send_packet(const Contents& contents, Time now) {
   flatbuffers::FlatBufferBuilder& builder = desk_->builder;
   builder.Clear();
@@ -376,7 +384,7 @@ void Peer::send_packet(const Contents& contents, Time now) {
     bytes = desk_->padded;
   }
   TICKFLOCK_ASSERT(bytes.size() <= max_packet_bytes);
-  transport_->send(bytes);
+  profile_ != nullptr ? send_profiled(bytes, contents) : transport_->send(bytes);
   path_.sent(next_sequence_ - 1, bytes.size());
   budget_.sent(bytes.size(), contents.size() != 0, now);
   last_sent_ = now;

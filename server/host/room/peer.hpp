@@ -7,6 +7,7 @@
 
 #include "protocol/wire/messages.hpp"
 #include "protocol/wire/stream.hpp"
+#include "server/host/room/client_profile.hpp"
 #include "server/host/room/counters.hpp"
 #include "server/host/room/input_buffer.hpp"
 #include "server/host/room/path_check.hpp"
@@ -102,6 +103,15 @@ class Peer {
   /// It asked, and can be sent a whole tick to compare with.
   [[nodiscard]] bool wants_checksum() const { return wants_checksum_ && !throttled_; }
 
+  /// Has what it sends in the next tick added to the profile. With null, that ends.
+  void add_to(ClientProfile* profile) {
+    profile_ = profile;
+    interest_.measure(profile != nullptr ? &profile->blocks : nullptr);
+  }
+  [[nodiscard]] ClientProfile* profile() const { return profile_; }
+  /// For how many ticks in a row the budget has held something back, up to 255.
+  [[nodiscard]] unsigned ticks_behind() const { return behind_; }
+
   [[nodiscard]] std::uint16_t version() const { return version_; }
   [[nodiscard]] bool follows_lines() const { return follows_lines_; }
   [[nodiscard]] protocol::StreamSender& outgoing() {
@@ -154,6 +164,7 @@ class Peer {
   void send_tick(Tick tick, const std::optional<ChecksumReport>& checksum, Time now);
   void send_without_state(Tick tick, Time now);
   void send_packet(const Contents& contents, Time now);
+  void send_profiled(Bytes packet, const Contents& contents);
   [[nodiscard]] flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> put_state(const Contents& contents) const;
   [[nodiscard]] bool needs_extras() const;
   [[nodiscard]] bool tells_behind() const { return behind_ != 0 && version_ >= 2; }
@@ -172,6 +183,7 @@ class Peer {
   replication::Interest interest_;
   /// That of the call under way.
   Desk* desk_ = nullptr;
+  ClientProfile* profile_ = nullptr;
   std::unique_ptr<Transport> transport_;
   const Transport* carrier_ = &transport_->carrier();
   protocol::StreamSender outgoing_;

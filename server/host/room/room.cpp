@@ -8,6 +8,8 @@
 namespace tickflock::host {
 namespace {
 
+using Phase = Profiler::Phase;
+
 /// How long an empty room stays open for its jobs, in case their ends keep starting others.
 constexpr auto max_time_for_jobs = std::chrono::seconds(60);
 constexpr std::size_t max_waiting_edits = 256;
@@ -147,23 +149,35 @@ void Room::tick(Time now, bool paused) {
   switchboard_.receive(current_tick() + 1, now, [this, now](Session& session) { attend(session, now); });
   roster_.remove_ended(now, [this](PlayerId player) { reader_.add_left(player); });
   roster_.free_departed();
-  if (!paused) {
-    gather_inputs(now);
-    simulate(now);
-  }
+  if (!paused) gather_inputs(now);
+  lap(Phase::receiving);
+  if (profiler_) profiler_->follow_sessions();
+  lap(Phase::inspecting);
+  if (!paused) simulate(now);
   for (const auto& observer : observers_) observer->sending(*this, now);
+  lap(Phase::saving);
   roster_.say_goodbyes();
   take_stock(now);
-  const bool is_sent = paused || sends_.sends(current_tick());
+  lap(Phase::other);
+  send(now);
+  jobs_.hand_over(embargo_.get());
+  lap(Phase::other);
+  for (const auto& observer : observers_) observer->ticked(*this, now);
+  lap(Phase::saving);
+}
+
+void Room::send(Time now) {
+  const bool is_sent = shared_.paused || sends_.sends(current_tick());
   if (is_sent) {
     shared_.send_interval = now - std::exchange(last_send_, now).value_or(now);
     checksums_.scan(roster_, simulation_, now);
+    lap(Phase::checksums);
   }
   // A client of version 1 would take a tick that it is not sent for one in which nothing moved.
   switchboard_.send(current_tick(), is_sent ? protocol::version : 1, now);
+  if (profiler_) profiler_->lap_for_connections();
   if (embargo_) embargo_->send_what_is_due();
-  jobs_.hand_over(embargo_.get());
-  for (const auto& observer : observers_) observer->ticked(*this, now);
+  lap(Phase::sending);
 }
 
 void Room::attend(Session& session, Time now) {
@@ -197,10 +211,13 @@ void Room::gather_inputs(Time now) {
 
 void Room::simulate(Time now) {
   for (const auto& observer : observers_) observer->stepping(simulation_);
+  lap(Phase::saving);
   simulation_.step();
+  lap(Phase::game);
   notifier_.set_tick(current_tick() + 1);
   jobs_.take_new(simulation_.stage(), now);
   warn_of_limits();
+  lap(Phase::other);
 }
 
 void Room::take_stock(Time now) {
@@ -222,6 +239,11 @@ bool Room::edit(sim::Edit edit) {
   if (edits_.size() == max_waiting_edits) return false;
   edits_.push_back(std::move(edit));
   return true;
+}
+
+Profiler& Room::profile() {
+  if (!profiler_) profiler_ = std::make_unique<Profiler>(roster_, epoch_ + ++profilers_made_);
+  return *profiler_;
 }
 
 void Room::warn_of_limits() {

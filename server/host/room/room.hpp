@@ -11,13 +11,15 @@
 #include "server/host/room/embargo.hpp"
 #include "server/host/room/input_reader.hpp"
 #include "server/host/room/job_desk.hpp"
+#include "server/host/room/profiler.hpp"
 #include "server/host/room/state.hpp"
 #include "server/host/room/switchboard.hpp"
 #include "server/sim/edit.hpp"
 
 namespace tickflock::host {
 
-/// One world and its players. It touches no socket, clock or thread: it is handed connections and the time.
+/// One world and its players. It touches no socket or thread, and no clock but its Profiler's: it is handed connections
+/// and the time.
 class Room {
  public:
   struct Start {
@@ -72,6 +74,15 @@ class Room {
   [[nodiscard]] bool edit(sim::Edit edit);
   [[nodiscard]] const std::vector<sim::Edit>& waiting_edits() const { return edits_; }
 
+  /// Starts one, unless it has one.
+  Profiler& profile();
+  void stop_profiling() { profiler_.reset(); }
+  /// Null unless it is profiled.
+  [[nodiscard]] Profiler* profiler() const { return profiler_.get(); }
+  void lap(Profiler::Phase phase) {
+    if (profiler_) profiler_->lap(phase);
+  }
+
   /// Whether the lobby should be given take_news(), as it should for as long as seats are reserved.
   [[nodiscard]] bool needs_lobby() const { return !doorman_.news.empty() || has_reservations_; }
   [[nodiscard]] RoomNews take_news() { return std::exchange(doorman_.news, {}); }
@@ -123,6 +134,7 @@ class Room {
   void catch_up(Time now);
   void gather_inputs(Time now);
   void simulate(Time now);
+  void send(Time now);
   void take_stock(Time now);
   void warn_of_limits();
 
@@ -145,6 +157,8 @@ class Room {
   ChecksumScanner checksums_;
 
   std::vector<std::unique_ptr<Observer>> observers_;
+  std::unique_ptr<Profiler> profiler_;
+  std::uint64_t profilers_made_ = 0;
   /// They join the inputs only as their tick begins. In a save, one that makes the game throw would do so for ever.
   std::vector<sim::Edit> edits_;
   std::size_t cuts_warned_of_ = 0, drops_warned_of_ = 0;

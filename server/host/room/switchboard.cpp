@@ -7,9 +7,12 @@ namespace {
 constexpr std::size_t sessions_per_batch = 16;
 
 void send_to(Peer::Desk& desk, Session& session, Tick tick, Time now) {
+  ClientProfile* profile = session.peer->profile();
+  const Time start = profile != nullptr ? Clock::now() : Time();
   session.notices.pump(session.peer->outgoing());
   session.peer->send(desk, tick, session.last_command, session.checksum, now);
   session.checksum.reset();
+  if (profile != nullptr) profile->busy += Clock::now() - start;
 }
 
 }  // namespace

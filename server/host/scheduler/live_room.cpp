@@ -18,6 +18,8 @@ constexpr std::size_t max_admissions_per_tick = 64;
 constexpr int admission_times_per_period = 8;
 constexpr std::size_t max_refusals_per_tick = 256;
 constexpr std::size_t max_waiting_tasks = 16;
+/// After the inspector last asked.
+constexpr auto profiling_time = 5s;
 
 void add_system_times(const ecs::Feature& feature, std::map<std::string, double>& seconds) {
   for (const ecs::Feature::Child& child : feature.children()) {
@@ -114,6 +116,7 @@ void LiveRoom::take_inbox(Time now) {
     admitted += room_->admit(arrival->request, std::move(arrival->transport), now) ? 1 : 0;
     if (Clock::now() - now > schedule_.period() / admission_times_per_period) break;
   }
+  room_->lap(Profiler::Phase::joining);
   for (std::size_t count = 0; count < max_waiting_tasks; ++count) {
     const std::optional<Task> task = take(tasks_);
     if (!task) break;
@@ -123,16 +126,26 @@ void LiveRoom::take_inbox(Time now) {
       (*task)(nullptr);
     }
   }
+  room_->lap(Profiler::Phase::inspecting);
+}
+
+Profiler& LiveRoom::profile() {
+  profiled_until_ = Clock::now() + profiling_time;
+  return room_->profile();
 }
 
 void LiveRoom::turn() {
   const Time start = Clock::now();
   set_busy(start);
+  if (Profiler* profiler = room_->profiler()) profiler->begin_turn(start);
   take_inbox(start);
+  if (start > profiled_until_) room_->stop_profiling();
   const bool ticks = !paused_ || steps_ > 0;
   if (paused_ && ticks) --steps_;
   room_->tick(start, !ticks);
   UdpSocket::flush();
+  room_->lap(Profiler::Phase::sending);
+  if (Profiler* profiler = room_->profiler()) profiler->end_turn(ticks);
   publish(start, ticks);
 }
 

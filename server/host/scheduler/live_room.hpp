@@ -72,6 +72,8 @@ class LiveRoom {
   /// While paused, lets one more tick run.
   void step() { ++steps_; }
   [[nodiscard]] bool paused() const { return paused_; }
+  /// Starts the room's, or keeps it for a while longer.
+  Profiler& profile();
   /// The last ticks' durations, oldest first.
   [[nodiscard]] std::vector<float> tick_milliseconds() const;
 
@@ -92,7 +94,7 @@ class LiveRoom {
   Duration last_cost_{};
   bool paused_ = false, failed_ = false;
   unsigned steps_ = 0;
-  Time next_sample_;
+  Time next_sample_, profiled_until_;
   std::vector<float> tick_milliseconds_;
 
   mutable std::mutex mutex_;
