@@ -276,6 +276,7 @@ void Session::receive(Bytes bytes, Time arrival) {
     if (channel.has_leave) leave_deadline_.reset();  // the server sends the last notices before its goodbye
   }
   if (failure_ || !channel.welcomed()) return;
+  if (*place == 0) is_paused = packet->paused();
   read_state(channel, *packet, *place, arrival);
   if (packet->input_report() != nullptr) inputs.take_report(*packet->input_report(), arrival);
   // The server repeats this in every tick until it hears back.

@@ -55,6 +55,8 @@ class Session {
   Goodbye goodbye;
   Client::Welcome welcome;
   std::size_t max_message_bytes = 0;
+  /// As the newest packet says.
+  bool is_paused = false;
   detail::ReplicaData data;
   CommandQueue commands;
   InputSampler inputs{data};

@@ -75,6 +75,10 @@ void web_receive(BrowserConnection* connection, const std::uint8_t* packet, std:
 
 TICKFLOCK_EXPORT("web_stop_reading") void web_stop_reading(tickflock_client* client) { client->session.stop_reading(); }
 
+TICKFLOCK_EXPORT("web_is_paused") bool web_is_paused(const tickflock_client* client) {
+  return client->session.is_paused;
+}
+
 TICKFLOCK_EXPORT("web_max_packet_bytes") std::size_t web_max_packet_bytes() { return protocol::max_packet_bytes; }
 
 /// When the client will next try to connect, if it has no connection.

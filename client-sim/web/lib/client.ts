@@ -69,6 +69,11 @@ export class Client<Game extends GameTypes = AnyGame> extends Emitter<ClientEven
     return readStats(this[driver].core).commandsLost;
   }
 
+  /** The room runs no ticks for now, so commands wait. */
+  get paused(): boolean {
+    return this.state === "playing" && wasm().web_is_paused(this[driver].core.handle) !== 0;
+  }
+
   /** Waits until it is playing. Fails with the goodbye as its cause if it closes first. */
   async ready(): Promise<void> {
     while (this.state !== "playing") {

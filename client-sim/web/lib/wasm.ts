@@ -17,6 +17,7 @@ interface Exports {
   web_listen(client: Pointer, kinds: number): Status;
   web_receive(connection: Pointer, packet: Pointer, size: number, now: number): void;
   web_stop_reading(client: Pointer): void;
+  web_is_paused(client: Pointer): number;
   web_max_packet_bytes(): number;
   web_next_dial(client: Pointer): number;
   tickflock_error(): Pointer;

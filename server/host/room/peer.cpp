@@ -20,7 +20,7 @@ constexpr std::size_t extras_bytes = 80;
 constexpr std::size_t checksum_bytes = 80;
 /// And for a report on inputs, with the table around a slice of predicted state.
 constexpr std::size_t real_time_bytes = 64;
-/// And on a connection that follows lines, for what its blocks rely on and for a pause.
+/// And for what blocks rely on, on a connection that follows lines; and for a pause.
 constexpr std::size_t lines_bytes = 8;
 static_assert(replication::BlockWriter::max_block_bytes + protocol::max_handle_bytes <=
               max_packet_bytes - header_bytes - extras_bytes - lines_bytes);
@@ -157,14 +157,14 @@ Tick Peer::heartbeat_tick() const {
 
 bool Peer::is_heartbeat_due(Tick tick, Time now) const {
   return now - last_sent_ >= protocol::keep_alive_interval || tick >= heartbeat_tick() ||
-         (follows_lines_ && shared_.paused != told_paused_);
+         tells_of_pause() != told_paused_;
 }
 
 void Peer::come_to_rest() {
   const bool awaits_client = outgoing_.queued_bytes() != 0 || last_command_sequence_ != 0;
   const bool owes_client =
       incoming_.has_unread() || !missing_.empty() || wants_checksum_ || stream_ack_due_ || throttled_ || inputs_;
-  if (awaits_client || owes_client || shared_.paused || !interest_.come_to_rest()) return;
+  if (awaits_client || owes_client || shared_.paused || told_paused_ || !interest_.come_to_rest()) return;
   rest_until_ = std::min<Time>(last_sent_ + protocol::keep_alive_interval, last_heard_ + protocol::connection_timeout);
   rest_until_tick_ = heartbeat_tick();
 }
@@ -215,13 +215,13 @@ void Peer::send(Desk& desk, Tick tick, std::uint64_t last_command, const std::op
 }
 
 std::size_t Peer::overhead(bool with_extras, bool is_real_time) const {
-  return header_bytes + (follows_lines_ ? lines_bytes : 0) + (with_extras ? extras_bytes : 0) +
+  return header_bytes + (follows_lines_ || tells_of_pause() ? lines_bytes : 0) + (with_extras ? extras_bytes : 0) +
          (is_real_time ? real_time_bytes : 0);
 }
 
 bool Peer::needs_extras() const {
-  return input_report_due_ || has_predicted() || tells_behind() || (follows_lines_ && shared_.paused) ||
-         outgoing_.has_segment() || outgoing_.is_repeating() || stream_ack_due_ || last_command_sequence_ != 0 ||
+  return input_report_due_ || has_predicted() || tells_behind() || tells_of_pause() || outgoing_.has_segment() ||
+         outgoing_.is_repeating() || stream_ack_due_ || last_command_sequence_ != 0 ||
          outgoing_.acknowledged() < needs_stream_;
 }
 
@@ -374,7 +374,7 @@ void Peer::send_packet(const Contents& contents, Time now) {
     round_trip_told_ = now;
   }
   if (tells_behind()) packet.add_behind(behind_);
-  if (follows_lines_) packet.add_paused(told_paused_ = shared_.paused);
+  packet.add_paused(told_paused_ = tells_of_pause());
   Bytes bytes = protocol::finish(builder, packet.Finish());
 
   if (!contents.ends_tick && bytes.size() + max_padding_bytes >= max_packet_bytes &&

@@ -168,6 +168,7 @@ class Peer {
   [[nodiscard]] flatbuffers::Offset<flatbuffers::Vector<std::uint8_t>> put_state(const Contents& contents) const;
   [[nodiscard]] bool needs_extras() const;
   [[nodiscard]] bool tells_behind() const { return behind_ != 0 && version_ >= 2; }
+  [[nodiscard]] bool tells_of_pause() const { return shared_.paused && version_ >= 2; }
   /// The most that a packet has besides the bytes of its Contents.
   [[nodiscard]] std::size_t overhead(bool with_extras, bool is_real_time) const;
 
