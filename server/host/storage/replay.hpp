@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "server/host/storage/recorder.hpp"
+#include "server/host/storage/room_replay.hpp"
 
 namespace tickflock::storage {
 
@@ -23,7 +23,14 @@ struct ReplayResult {
   std::optional<std::string> difference;
 };
 
-/// Runs a recording as fast as it can. `set_flags` is called before any room opens. Throws BadFile.
+// Each of these throws BadFile.
+
+/// From a recording's first frame.
+RecordingHead read_head(FrameReader& reader, const detail::GameDefinition& game);
+/// Calls `visit` for each entry of a room that follows, until it returns false. Returns whether the end is missing.
+bool read_entries(FrameReader& reader, const std::function<bool(const stored::Entry&)>& visit);
+
+/// Runs a recording as fast as it can. `set_flags` is called before any room opens.
 ReplayResult replay(std::istream& in, const detail::GameDefinition& game,
                     const std::function<void(const FlagValues&)>& set_flags);
 
