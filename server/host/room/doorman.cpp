@@ -73,6 +73,13 @@ std::variant<Doorman::Admitted, Refused> Doorman::admit(const JoinRequest& reque
   return Admitted{&session, true};
 }
 
+std::variant<Doorman::Admitted, Refused> Doorman::admit_onlooker(const JoinRequest& request) {
+  if (closing_) return room_full(room_, plan_.door->look());
+  const auto begun = roster_.begin(request, Seat());
+  if (const Refused* refused = std::get_if<Refused>(&begun)) return *refused;
+  return Admitted{std::get<Session*>(begun), true};
+}
+
 Session& Doorman::restore(PlayerId player, const SessionKey& key, const std::string& account, bool spectator,
                           const detail::Stage& stage) {
   Session& session = roster_.restore(player, key, account, spectator ? Seat() : plan_.door->take_anyway());

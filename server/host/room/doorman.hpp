@@ -33,6 +33,8 @@ class Doorman {
   /// Passes on an exception from the game's check.
   std::variant<Admitted, Refused> admit(const JoinRequest& request, const Introduction& introduction,
                                         const detail::Stage& stage, Time now);
+  /// The game has no say in who watches its recording.
+  std::variant<Admitted, Refused> admit_onlooker(const JoinRequest& request);
   Session& restore(PlayerId player, const SessionKey& key, const std::string& account, bool spectator,
                    const detail::Stage& stage);
 

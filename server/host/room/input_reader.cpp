@@ -134,6 +134,7 @@ void InputReader::read_command(Session& session, const wire::Command& command) {
 }
 
 std::string InputReader::problem_with(const wire::Command& command, std::uint16_t version) const {
+  if (!why_no_commands.empty()) return why_no_commands;
   if (command.components()->size() == 0 || command.components()->size() > detail::max_components_per_command) {
     return fmt::format("a command has 1 to {} components, in at most {} bytes", detail::max_components_per_command,
                        settings_.max_message_bytes);

@@ -41,6 +41,8 @@ class InputReader {
 
   /// The number of the newest Input entity.
   std::uint64_t last_arrival = 0;
+  /// Unless it is empty, every command is refused with this.
+  std::string why_no_commands;
 
  private:
   [[nodiscard]] bool may_read(const Session& session) const;

@@ -47,20 +47,21 @@ void Notifier::refuse_for_entity_limit(const Sender& sender) {
 }
 
 std::size_t Notifier::announce(std::string_view text) {
+  std::size_t told = 0;
+  for (Session* session : roster_.listed()) told += announce_to(*session, text) ? 1 : 0;
+  return told;
+}
+
+bool Notifier::announce_to(Session& session, std::string_view text) {
+  if (!session.peer || session.version < 2) return false;
+  protocol::StreamSender& stream = session.peer->outgoing();
+  if (stream.end() - stream.acknowledged() >= settings_.max_queued_bytes) return false;
   builder_.Clear();
   const auto said = builder_.CreateString(detail::clip(text, protocol::max_reason_bytes));
   wire::ServerMessageBuilder message(builder_);
   message.add_announcement(said);
-  const Bytes bytes = protocol::finish(builder_, message.Finish());
-  std::size_t told = 0;
-  for (auto& [player, session] : roster_.sessions()) {
-    if (!session.peer || session.version < 2) continue;
-    protocol::StreamSender& stream = session.peer->outgoing();
-    if (stream.end() - stream.acknowledged() >= settings_.max_queued_bytes) continue;
-    stream.push(bytes);
-    ++told;
-  }
-  return told;
+  stream.push(protocol::finish(builder_, message.Finish()));
+  return true;
 }
 
 void Notifier::send_event(const detail::Recipients& to, std::size_t type, Bytes table) {

@@ -22,6 +22,7 @@ class Notifier final : public detail::Outbox {
   void send_on(std::span<const PlayerId> players, const NextRoom& next) override { doorman_.send_on(players, next); }
   /// To those who are connected and can read it. Returns how many they are.
   std::size_t announce(std::string_view text);
+  bool announce_to(Session& session, std::string_view text);
 
   /// Each type of which an event has been too large for any client, once.
   [[nodiscard]] const std::vector<const Type*>& dropped_types() const { return dropped_types_; }

@@ -30,7 +30,8 @@ detail::ShareOut share_among(Crew& crew) {
 }  // namespace
 
 Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, const Start& start, Counters& counters)
-    : settings_(settings),
+    : name_(start.name),
+      settings_(settings),
       counters_(counters),
       epoch_(start.epoch),
       sends_(settings.tick_rate, settings.send_rate),
@@ -42,13 +43,22 @@ Room::Room(const detail::GameDefinition& game, const RoomSettings& settings, con
       switchboard_(roster_, start.crew),
       doorman_(start.name, start.epoch, settings_, roster_, plan_of(start)),
       notifier_(*game.schema, roster_, doorman_, settings_, counters),
-      simulation_(game, start.name, settings, replicators_.sink(), notifier_, start.first_count,
-                  start.saved != nullptr ? &start.saved->simulation : nullptr, start.plan.options),
-      reader_(*game.schema, settings_, counters, roster_, notifier_, simulation_.stage().inputs),
+      script_(start.script),
+      own_simulation_(script_ ? nullptr
+                              : std::make_unique<sim::Simulation>(
+                                    game, start.name, settings, replicators_.sink(), notifier_, start.first_count,
+                                    start.saved != nullptr ? &start.saved->simulation : nullptr, start.plan.options)),
+      simulation_(script_ ? script_->set_up(replicators_.sink(), notifier_) : *own_simulation_),
+      reader_(*game.schema, settings_, counters, roster_, notifier_, script_ ? unheard_ : simulation_.stage().inputs),
       jobs_(*game.schema, start.epoch, start.jobs, counters) {
   notifier_.set_tick(current_tick() + 1);
   if (start.crew != nullptr) simulation_.stage().share_out = share_among(*start.crew);
   if (start.saved != nullptr) restore(*start.saved);
+  if (script_) {
+    roster_.last_player = script_->first_onlooker() - 1;
+    simulation_.stage().sight.admit_onlookers(script_->first_onlooker());
+    reader_.why_no_commands = "this is a recording, so you can only watch";
+  }
   doorman_.post_sign(simulation_.stage());
 }
 
@@ -77,15 +87,18 @@ bool Room::admit(const JoinRequest& request, std::unique_ptr<Transport> transpor
   } else {
     session = begin_session(request, *transport, now);
   }
-  if (session != nullptr) connect(*session, request, std::move(transport), now);
-  return session != nullptr;
+  if (session == nullptr) return false;
+  connect(*session, request, std::move(transport), now);
+  if (script_ && !request.resume) notifier_.announce_to(*session, "you are watching a recording");
+  return true;
 }
 
 Session* Room::begin_session(const JoinRequest& request, Transport& transport, Time now) {
   Introduction introduction = request.introduction;
   if (introduction.options.empty())
     introduction.options = sim::default_options(simulation_.schema(), Role::join_options);
-  const auto verdict = doorman_.admit(request, introduction, simulation_.stage(), now);
+  const auto verdict =
+      script_ ? doorman_.admit_onlooker(request) : doorman_.admit(request, introduction, simulation_.stage(), now);
   if (const Refused* refused = std::get_if<Refused>(&verdict)) {
     counters_.count(refused->why);
     say_goodbye(transport, refused->goodbye);
@@ -150,6 +163,7 @@ void Room::tick(Time now, bool paused) {
   roster_.remove_ended(now, [this](PlayerId player) { reader_.add_left(player); });
   roster_.free_departed();
   if (!paused) gather_inputs(now);
+  unheard_.clear();
   lap(Phase::receiving);
   if (profiler_) profiler_->follow_sessions();
   lap(Phase::inspecting);
@@ -194,7 +208,8 @@ void Room::attend(Session& session, Time now) {
     }
     if (peer->wants_checksum()) checksums_.note_request();
     if (reports_link) reader_.add_link_changes(session);
-    if (!paused) reader_.read_messages(session);
+    // An onlooker's messages change nothing in the world, so they need not wait for a tick.
+    if (!paused || script_) reader_.read_messages(session);
   }
   roster_.check_connection(session, now);
   if (reports_link) reader_.add_link_changes(session);
@@ -212,10 +227,10 @@ void Room::gather_inputs(Time now) {
 void Room::simulate(Time now) {
   for (const auto& observer : observers_) observer->stepping(simulation_);
   lap(Phase::saving);
-  simulation_.step();
+  script_ ? script_->step() : simulation_.step();
   lap(Phase::game);
   notifier_.set_tick(current_tick() + 1);
-  jobs_.take_new(simulation_.stage(), now);
+  if (!script_) jobs_.take_new(simulation_.stage(), now);
   warn_of_limits();
   lap(Phase::other);
 }
@@ -270,7 +285,7 @@ void Room::warn_of_limits() {
 }
 
 void Room::close(const Goodbye& goodbye) {
-  if (const auto& jobs = simulation_.stage().match.jobs; !jobs.empty()) {
+  if (const auto& jobs = simulation_.stage().match.jobs; !jobs.empty() && !script_) {
     spdlog::warn("room {}: it closes with {} jobs that have not ended, of which the oldest is a {}", name(),
                  jobs.size(), simulation_.schema().types()[jobs.begin()->second.type].name);
   }
@@ -323,21 +338,29 @@ void Room::restore(const RoomState& state) {
   reader_.last_arrival = state.last_arrival;
   simulation_.stage().inputs = state.inputs;
   catch_up_until_ = state.shown_until;
-  for (const SessionState& saved : state.sessions) {
-    if (saved.is_on_its_way_out) {
-      reader_.add_left(saved.player);
-      continue;
-    }
-    Session& session = doorman_.restore(saved.player, saved.key, saved.account, saved.spectator, simulation_.stage());
-    session.told_dropped = saved.told_dropped;
-    session.introduction = saved.introduction;
-    session.last_command = saved.last_command;
-    session.notices = Notices(saved.notices_delivered);
-    for (const auto& message : saved.notices) session.notices.add(message);
-    session.restored = {saved.epoch, session.notices.last(), saved.common_notice};
-  }
+  for (const SessionState& saved : state.sessions) restore(saved);
   simulation_.announce_restore();
   if (state.closing) doorman_.close(*state.closing);
+}
+
+void Room::restore(const SessionState& saved) {
+  if (saved.is_on_its_way_out) return reader_.add_left(saved.player);
+  Session& session = doorman_.restore(saved.player, saved.key, saved.account, saved.spectator, simulation_.stage());
+  session.told_dropped = saved.told_dropped;
+  session.introduction = saved.introduction;
+  session.last_command = saved.last_command;
+  session.notices = Notices(saved.notices_delivered);
+  for (const auto& message : saved.notices) session.notices.add(message);
+  session.restored = {saved.epoch, session.notices.last(), saved.common_notice};
+}
+
+// A replica only ever moves forwards in time, so the clients must start again in a new epoch, as after a restart.
+void Room::take_over_from(Room& other) {
+  notifier_.set_tick(current_tick() + 1);
+  roster_.last_player = other.last_player();
+  for (const Session* session : other.listed_sessions()) restore(other.capture(*session));
+  if (other.is_closing()) doorman_.close(*other.why_closing());
+  other.close({Reason::moved, "the recording goes on from another tick", true});
 }
 
 }  // namespace tickflock::host

@@ -12,6 +12,7 @@
 #include "server/host/room/input_reader.hpp"
 #include "server/host/room/job_desk.hpp"
 #include "server/host/room/profiler.hpp"
+#include "server/host/room/script.hpp"
 #include "server/host/room/state.hpp"
 #include "server/host/room/switchboard.hpp"
 #include "server/sim/edit.hpp"
@@ -35,6 +36,8 @@ class Room {
     JobRunner* jobs = nullptr;
     /// With none, it does all on the thread that ticks it.
     Crew* crew = nullptr;
+    /// With one, there is no save and no job.
+    std::shared_ptr<Script> script = nullptr;
   };
 
   /// Follows a room on the thread that ticks it, to save or record it.
@@ -65,6 +68,9 @@ class Room {
 
   /// Ends every connection. Unless the goodbye is resumable, the sessions end too.
   void close(const Goodbye& goodbye);
+
+  /// For a room with a script, which takes the place of another. That one's clients resume their sessions here.
+  void take_over_from(Room& other);
 
   // For the operator.
   bool kick(PlayerId player, std::string_view reason) { return doorman_.kick(player, reason); }
@@ -107,7 +113,7 @@ class Room {
   [[nodiscard]] std::uint64_t last_arrival() const { return reader_.last_arrival; }
   [[nodiscard]] const std::optional<std::string>& why_closing() const { return doorman_.closing(); }
 
-  [[nodiscard]] const std::string& name() const { return simulation_.stage().room; }
+  [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] Tick current_tick() const { return simulation_.stage().tick; }
   [[nodiscard]] sim::Simulation& simulation() { return simulation_; }
   [[nodiscard]] const sim::Simulation& simulation() const { return simulation_; }
@@ -126,6 +132,7 @@ class Room {
 
  private:
   void restore(const RoomState& state);
+  void restore(const SessionState& saved);
   /// For a join whose key the room does not know. Null if it is turned away.
   Session* begin_session(const JoinRequest& request, Transport& transport, Time now);
   void connect(Session& session, const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
@@ -138,6 +145,7 @@ class Room {
   void take_stock(Time now);
   void warn_of_limits();
 
+  std::string name_;
   RoomSettings settings_;
   Counters& counters_;
   std::uint64_t epoch_;
@@ -151,7 +159,12 @@ class Room {
   Switchboard switchboard_;
   Doorman doorman_;
   Notifier notifier_;
-  sim::Simulation simulation_;
+  /// One of these two has the simulation.
+  std::shared_ptr<Script> script_;
+  std::unique_ptr<sim::Simulation> own_simulation_;
+  sim::Simulation& simulation_;
+  /// Takes what onlookers would have told the game.
+  detail::InputQueue unheard_;
   InputReader reader_;
   JobDesk jobs_;
   ChecksumScanner checksums_;

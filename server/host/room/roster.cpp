@@ -197,7 +197,7 @@ void Roster::close(const Goodbye& goodbye) {
   say_goodbyes();
   for (auto& [player, session] : sessions_) {
     if (!session.peer) continue;
-    say_goodbye(session.peer->transport(), goodbye);
+    say_goodbye(session.peer->transport(), for_version(goodbye, session.version));
     disconnect(session, {});
   }
   if (goodbye.resumable) return;
