@@ -69,6 +69,13 @@ FrameReader::FrameReader(std::istream& in, const Format& format) : in_(in) {
   version_ = fields.version;
 }
 
+void FrameReader::go_to(Place place) {
+  in_.clear();
+  in_.seekg(static_cast<std::streamoff>(place.offset));
+  offset_ = place.offset;
+  chain_ = place.chain;
+}
+
 bool FrameReader::read(std::span<std::uint8_t> bytes) {
   in_.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(bytes.size()));
   if (in_.bad()) throw BadFile("it cannot be read");

@@ -59,7 +59,15 @@ Buffer file_head(const Format& format, Bytes frame, std::uint64_t& chain);
 /// Everything here throws BadFile.
 class FrameReader {
  public:
+  /// Between two frames.
+  struct Place {
+    std::uint64_t offset, chain;
+  };
+
   FrameReader(std::istream& in, const Format& format);
+
+  [[nodiscard]] Place place() const { return {offset_, chain_}; }
+  void go_to(Place place);
 
   /// Nothing at the end, also when that is in the middle of a frame.
   std::optional<Buffer> next();
