@@ -103,8 +103,10 @@ void CommandLine::read_environment() {
 void CommandLine::read_values(const std::map<std::string, std::string>& values, const std::string& origin) {
   // A default need not be a value that could be given.
   for (const Flag& flag : flags_.flags_) {
-    if (const auto value = values.find(flag.name); value != values.end() && value->second != flag.get())
-      set(flag, value->second, origin + ": --" + flag.name + " ");
+    const auto value = values.find(flag.name);
+    if (value == values.end()) continue;
+    if (value->second != flag.get()) set(flag, value->second, origin + ": --" + flag.name + " ");
+    given_.insert(flag.name);
   }
 }
 

@@ -50,6 +50,15 @@ void warn_of_limits(const detail::Program& program, const Service& service) {
   }
 }
 
+void describe_recording(const detail::Program& program, const RecordingIndex& recording) {
+  const std::size_t rooms = recording.rooms().size();
+  spdlog::info("{} {}: playing a recording of {} {}, which the inspector can pause and seek in", program.name,
+               TICKFLOCK_VERSION, rooms, rooms == 1 ? "room" : "rooms");
+  if (recording.is_cut_off()) spdlog::info("the recording is cut off: it ends before its server stopped");
+  if (const std::string& build = recording.head().build; build != storage::describe_build())
+    spdlog::info("it was recorded by {}, and this is {}", build, storage::describe_build());
+}
+
 // The image sets this file, and must run even where it cannot be written.
 void write_admin_address(const Service& service) {
   const Config& config = service.config();
@@ -64,8 +73,12 @@ void write_admin_address(const Service& service) {
 std::string announce(const detail::Program& program, const Service& service) {
   const Config& config = service.config();
   write_admin_address(service);
-  spdlog::info("{} {}: {} ticks/s, world size {}, seed {}, {} threads for rooms", program.name, TICKFLOCK_VERSION,
-               config.room.tick_rate, config.room.world_size, config.room.seed, config.threads);
+  if (config.replayed) {
+    describe_recording(program, *config.replayed);
+  } else {
+    spdlog::info("{} {}: {} ticks/s, world size {}, seed {}, {} threads for rooms", program.name, TICKFLOCK_VERSION,
+                 config.room.tick_rate, config.room.world_size, config.room.seed, config.threads);
+  }
   spdlog::info("listening on port {} (UDP and TCP), admin port {}", service.port(), service.admin_port());
   spdlog::info("certificate fingerprint {}", service.fingerprint());
   warn_of_limits(program, service);
@@ -87,7 +100,8 @@ std::string announce(const detail::Program& program, const Service& service) {
   spdlog::info("inspector at http://{}/",
                reachable_addresses(config.local_admin_address(), service.admin_port())[0].to_string());
   for (const HostAndPort& address : addresses) {
-    spdlog::info("play at {}udp://{}", program.page.empty() ? "" : page_at(address) + " or ", address.to_string());
+    spdlog::info("{} at {}udp://{}", config.replayed ? "watch" : "play",
+                 program.page.empty() ? "" : page_at(address) + " or ", address.to_string());
   }
   if (!config.ready_file.empty() &&
       !(std::ofstream(config.ready_file) << fmt::format("{} {}\n", service.port(), page_at(addresses.front()))

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 #include <iostream>
 
@@ -70,13 +71,26 @@ int host::health_command(const detail::Program& program, std::span<char*> argume
 }
 
 int host::replay_command(const detail::Program& program, std::span<char*> arguments) {
+  bool serves = false;
+  Flags own_flags;
+  own_flags.toggle("--serve", serves,
+                   "Play it to clients and the inspector instead; this has more flags in its --help");
+  // The other flags depend on this one, so it is looked for first.
+  const bool is_games_own = CommandLine::values(program.game_flags).contains("serve");
+  if (!is_games_own && std::ranges::count(arguments, std::string_view("--serve")) != 0) {
+    const std::optional<Config> config = read_replay_config(program, arguments, own_flags);
+    return config ? serve(program, *config) : 0;
+  }
+
   Flags flags;
   CommandLine command_line(flags, program.name + " replay",
                            "Runs a recording again as fast as it can, and exits 0 if every checksum matches. "
                            "The game's flags are as recorded, unless they are given here.");
   command_line.adopt(program.game_flags);
+  command_line.adopt_where_free(own_flags);
   command_line.operand_name = "FILE";
   if (!command_line.parse(arguments)) return 0;
+  if (serves) throw os::UsageError("--serve takes no value");
   const std::string& file = command_line.operand;
 
   const Time start = Clock::now();

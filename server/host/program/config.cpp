@@ -49,6 +49,10 @@ void add_world_flags(Flags& flags, RoomSettings& room) {
   flags.number("--world-size", room.world_size, 1, 1e6F, "The side of the square world");
   flags.number("--seed", room.seed, 0, std::numeric_limits<std::uint64_t>::max(),
                "For the game's random numbers; random and logged by default");
+}
+
+void add_view_flags(Flags& flags, RoomSettings& room) {
+  flags.section("World");
   flags.number("--cell-size", room.cell_size, 0.001F, 1e6F,
                "Views are rounded up to cells of this side; about a third of a view is best");
   flags.number("--max-view", room.max_view, 0, 1e6F, "The longest side of a client's view; 0 is no limit");
@@ -107,12 +111,34 @@ void add_operation_flags(Flags& flags, Config& config) {
   flags.choice("--log-format", config.log_format, {"text", "json"}, "On standard error");
 }
 
-/// A game may have had a flag of such a name before the engine did, so these give way to the game's.
-Flags yielding_flags(Config& config) {
+// A game may have had a flag of such a name before the engine did, so the next two sets give way to the game's.
+
+/// Those that mean nothing for a recording.
+Flags yielding_flags_for_play(Config& config) {
   Flags flags;
   flags.section("World");
   flags.number("--send-rate", config.room.send_rate, 0, protocol::max_tick_rate,
                "Ticks a second that clients are sent; 0 is all");
+  flags.section("Limits");
+  flags.seconds("--max-rewind-seconds", config.room.max_rewind, 0, 10,
+                "How far into the past a player's aim is judged");
+  flags.seconds("--reservation-seconds", config.room.reservation_time, 0.1, 3600,
+                "How long seats are held for a party");
+  flags.section("Saving and recording");
+  flags.choice("--confirm-after", config.saving.confirm_after, {"write", "flush"},
+               "What clients are told outlasts a crash after a write, and a loss of power after a flush");
+  flags.section("Security");
+  flags.choice("--second-login", config.second_login, {"allow", "take-over", "refuse", "game"},
+               "When an account joins a room that it is in");
+  flags.toggle("--allow-edits", config.allow_edits, "Let the inspector change fields and destroy entities");
+  flags.section("Operation");
+  flags.seconds("--match-grace-seconds", config.match_grace, 0, 86400,
+                "After SIGTERM, how long running matches may go on");
+  return flags;
+}
+
+Flags yielding_flags(Config& config) {
+  Flags flags;
   flags.section("Network");
   flags.text("--trusted-proxies", config.trusted_proxies, "LIST",
              "Addresses and networks whose forwarding headers are believed", [](const std::string& text) {
@@ -122,29 +148,18 @@ Flags yielding_flags(Config& config) {
   flags.section("Limits");
   flags.seconds("--http-idle-seconds", config.gate.http_idle_time, 0.1, 86400,
                 "Between two requests on one connection");
-  flags.seconds("--max-rewind-seconds", config.room.max_rewind, 0, 10,
-                "How far into the past a player's aim is judged");
   flags.number("--max-clients-per-address", config.max_clients_per_address, 0, million, "Players; 0 is no limit");
   flags.number("--max-rooms-per-address", config.max_rooms_per_address, 0, million,
                "Rooms that it has opened; 0 is no limit");
   flags.number("--max-connections-per-address", config.gate.max_connections_per_address, 0, million,
                "Those that have not joined; 0 is no limit");
-  flags.seconds("--reservation-seconds", config.room.reservation_time, 0.1, 3600,
-                "How long seats are held for a party");
-  flags.section("Saving and recording");
-  flags.choice("--confirm-after", config.saving.confirm_after, {"write", "flush"},
-               "What clients are told outlasts a crash after a write, and a loss of power after a flush");
   flags.section("Security");
-  flags.choice("--second-login", config.second_login, {"allow", "take-over", "refuse", "game"},
-               "When an account joins a room that it is in");
   flags.text("--join-public-key-file", config.join_public_key_file, "FILE",
              "Joining needs an RS256 or ES256 token that one of these PEM keys verifies");
   flags.text("--token-audience", config.token_audience, "TEXT", "The aud that a token must have");
   flags.toggle("--admin-token-always", config.admin_token_always, "This machine must send the admin token too");
   flags.section("Operation");
   flags.number("--room-threads", config.room_threads, 1, 64, "That one room may encode, encrypt and send on");
-  flags.seconds("--match-grace-seconds", config.match_grace, 0, 86400,
-                "After SIGTERM, how long running matches may go on");
   flags.text("--admin-address-file", config.admin_address_file, "FILE",
              "Gets the admin port's address, where the health command then finds it");
   return flags;
@@ -179,18 +194,20 @@ std::optional<Config> read_config(const detail::Program& program, std::span<char
   flags.toggle("--print-config", print, "Print the settings in effect as TOML, and exit");
   add_network_flags(flags, config);
   add_world_flags(flags, config.room);
+  add_view_flags(flags, config.room);
   CommandLine command_line(flags, program.name, description);
   command_line.adopt(program.game_flags);
   add_limit_flags(flags, config);
   add_storage_flags(flags, config);
   add_operation_flags(flags, config);
   command_line.adopt_where_free(yielding_flags(config));
+  command_line.adopt_where_free(yielding_flags_for_play(config));
   command_line.adopt_where_free(command_flags);
   command_line.hide_default("seed");
   command_line.footer = fmt::format(
       "Each flag can also be set as TICKFLOCK_TICK_RATE and so on. A flag beats a variable, which beats the file.\n\n"
       "Commands, each with its own --help:\n"
-      "  {0} replay FILE    Run a recording again, and compare it\n"
+      "  {0} replay FILE    Run a recording again and compare it, or with --serve, watch it\n"
       "  {0} token          Make a join token\n"
       "  {0} health         Exit 0 if the server on this machine is ready, or with --live, alive",
       program.name);
@@ -212,6 +229,32 @@ std::optional<Config> read_config(const detail::Program& program, std::span<char
     config.room.second_login = static_cast<SecondLogin>(config.second_login);
   config.game_flags = CommandLine::values(program.game_flags);
   if (!has_seed) config.room.seed = protocol::secure_random() >> 16U;
+  return config;
+}
+
+std::optional<Config> read_replay_config(const detail::Program& program, std::span<char*> arguments,
+                                         const Flags& command_flags) {
+  Config config;
+  Flags flags;
+  CommandLine command_line(flags, program.name + " replay",
+                           "Plays a recording to clients, who watch, and to the inspector, which can pause and seek. "
+                           "The game's flags are as recorded, unless they are given here.");
+  command_line.operand_name = "FILE";
+  command_line.adopt(command_flags);
+  add_network_flags(flags, config);
+  add_view_flags(flags, config.room);
+  command_line.adopt(program.game_flags);
+  add_limit_flags(flags, config);
+  add_operation_flags(flags, config);
+  command_line.adopt_where_free(yielding_flags(config));
+  if (!command_line.parse(arguments)) return std::nullopt;
+
+  config.replayed = std::make_shared<const RecordingIndex>(command_line.operand, program.game);
+  const storage::RecordingHead& head = config.replayed->head();
+  command_line.read_values(head.flags, command_line.operand);
+  command_line.read_environment();
+  config.room.tick_rate = head.settings.tick_rate;
+  config.room.world_size = head.settings.world_size;
   return config;
 }
 

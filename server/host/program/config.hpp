@@ -8,6 +8,7 @@
 
 #include "protocol/wire/constants.hpp"
 #include "server/host/program/logging.hpp"
+#include "server/host/replay/recording_index.hpp"
 #include "server/host/storage/recorder.hpp"
 #include "server/host/storage/saver.hpp"
 #include "server/host/transport/limits.hpp"
@@ -42,9 +43,12 @@ struct Config {
   std::string cert, key, trusted_proxies;
   std::string admin_token_file;
   bool admin_token_always = false;
+  bool allow_edits = false;
 
   storage::Saver::Options saving;
   storage::Recorder::Options recording;
+  /// Null unless the server plays this, and has no rooms of its own.
+  std::shared_ptr<const RecordingIndex> replayed;
   /// The values of the game's own flags.
   storage::FlagValues game_flags;
 
@@ -65,6 +69,10 @@ struct Config {
 /// `command_flags` are those of a command such as `health`.
 std::optional<Config> read_config(const detail::Program& program, std::span<char*> arguments,
                                   const std::string& description, const Flags& command_flags = {});
+
+/// For `replay FILE --serve`, whose world is the recorded one. It reads that file, and throws as a RecordingIndex does.
+std::optional<Config> read_replay_config(const detail::Program& program, std::span<char*> arguments,
+                                         const Flags& command_flags);
 
 /// Throws UsageError if a setting lacks another that it needs.
 void check_together(const Config& config);

@@ -90,18 +90,21 @@ void drain(Service& service, Signals& signals) {
 
 int serve_command(const detail::Program& program, std::span<char*> arguments) {
   const std::optional<Config> config = read_config(program, arguments, program.description);
-  if (!config) return 0;
-  check_together(*config);
+  return config ? serve(program, *config) : 0;
+}
+
+int serve(const detail::Program& program, const Config& config) {
+  check_together(config);
   const std::optional<std::uint16_t> sidecar_port = agones_port();
   os::raise_open_file_limit();
-  Signals signals(std::max(config->grace, config->match_grace));
-  const Logging logging(config->log_level, config->log_format);
+  Signals signals(std::max(config.grace, config.match_grace));
+  const Logging logging(config.log_level, config.log_format);
 
-  auto service = std::make_unique<Service>(program, *config);
+  auto service = std::make_unique<Service>(program, config);
   std::jthread upkeep(keep_up, std::ref(*service), announce(program, *service));
   std::optional<admin::Agones> agones;
   if (sidecar_port) {
-    agones.emplace(*sidecar_port, config->agones_idle, service->rooms(), service->health(), service->counters(),
+    agones.emplace(*sidecar_port, config.agones_idle, service->rooms(), service->health(), service->counters(),
                    [&] { signals.request_stop(); });
   }
 

@@ -53,6 +53,8 @@ void Service::open_rooms() {
     const unsigned helpers = std::max(for_one, std::min(for_one * config_.threads, os::usable_cores() - 1));
     crew_ = std::make_unique<ThreadCrew>(config_.room_threads, helpers);
   }
+  LiveRoom::Play play;
+  if (config_.replayed) play = [this](const std::string& name, const RoomPlan& plan) { return play_room(name, plan); };
   rooms_ = std::make_unique<Rooms>(
       Rooms::Options{.schema = *program_.game.schema,
                      .settings = config_.room,
@@ -61,7 +63,8 @@ void Service::open_rooms() {
                      .open = [this](const std::string& name, const RoomPlan& plan) { return open_room(name, plan); },
                      .has_saved_session =
                          [this](const JoinRequest& join) { return saver_ && saver_->has_session(join.room, join.key); },
-                     .has_save = [this](const std::string& room) { return saver_ && saver_->has_room(room); }},
+                     .has_save = [this](const std::string& room) { return saver_ && saver_->has_room(room); },
+                     .play = play},
       counters_);
   if (!saver_) return;
   saver_->let_sessions_resume_until(Clock::now() + config_.room.resume_time);
@@ -155,6 +158,9 @@ void Service::admit(std::unique_ptr<Transport> transport, Bytes first_packet) {
   if (const auto tokens = credentials_.tokens())
     check_token = [tokens](std::string_view token) { return tokens->check(token, std::chrono::system_clock::now()); };
   auto join = read_join(first_packet, check_token, counters_);
+  if (JoinRequest* request = std::get_if<JoinRequest>(&join); request != nullptr && config_.replayed) {
+    if (std::optional<Goodbye> refusal = config_.replayed->direct(*request)) join = std::move(*refusal);
+  }
   if (const Goodbye* refusal = std::get_if<Goodbye>(&join)) {
     spdlog::info("turned away {}: {}", transport->describe(), refusal->text);
     say_goodbye(*transport, *refusal);
@@ -187,6 +193,18 @@ std::unique_ptr<Room> Service::open_room(const std::string& name, const RoomPlan
   if (saver_) saver_->follow(*room, saved != nullptr);
   if (recorder_) room->observe(recorder_->observer(*room, saved.get()));
   return room;
+}
+
+std::unique_ptr<Deck> Service::play_room(const std::string& name, const RoomPlan& plan) {
+  const auto recorded = config_.replayed->rooms().find(name);
+  if (recorded == config_.replayed->rooms().end()) throw std::runtime_error("the recording has no such room");
+  const auto make_room = [this, name, plan](unsigned tick_rate, std::shared_ptr<Script> script) {
+    RoomSettings settings = config_.room;
+    settings.tick_rate = tick_rate;
+    const Room::Start start{name, protocol::secure_random(), 0, nullptr, plan, nullptr, crew_.get(), std::move(script)};
+    return std::make_unique<Room>(program_.game, settings, start, counters_);
+  };
+  return std::make_unique<Deck>(*config_.replayed, recorded->second, bookmark_budget_, make_room);
 }
 
 }  // namespace tickflock::host

@@ -50,6 +50,7 @@ class Service {
   [[nodiscard]] std::optional<std::string> flush_saves();
   void admit(std::unique_ptr<Transport> transport, Bytes first_packet);
   std::unique_ptr<Room> open_room(const std::string& name, const RoomPlan& plan);
+  std::unique_ptr<Deck> play_room(const std::string& name, const RoomPlan& plan);
 
   // Connections refer to those above them, and live in those below.
   detail::Program program_;
@@ -62,6 +63,7 @@ class Service {
   std::optional<storage::DiskWatch> disk_;
   std::unique_ptr<storage::Saver> saver_;
   std::unique_ptr<storage::Recorder> recorder_;
+  BookmarkBudget bookmark_budget_;
   std::unique_ptr<UdpSocket> udp_;
   UdpDirectory udp_directory_;
   std::unique_ptr<HttpServer> web_server_, admin_server_;

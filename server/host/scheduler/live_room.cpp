@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "protocol/base/secure_random.hpp"
 #include "server/host/room/failure.hpp"
 #include "server/host/transport/udp_socket.hpp"
 
@@ -20,6 +21,8 @@ constexpr std::size_t max_refusals_per_tick = 256;
 constexpr std::size_t max_waiting_tasks = 16;
 /// After the inspector last asked.
 constexpr auto profiling_time = 5s;
+/// A longer seek takes several turns, between which the room keeps its connections and answers the inspector.
+constexpr auto seeking_time_per_turn = 500ms;
 
 void add_system_times(const ecs::Feature& feature, std::map<std::string, double>& seconds) {
   for (const ecs::Feature::Child& child : feature.children()) {
@@ -36,6 +39,7 @@ void add_system_times(const ecs::Feature& feature, std::map<std::string, double>
 LiveRoom::LiveRoom(std::string name, unsigned tick_rate, RoomPlan plan, std::optional<Time> last_tick)
     : name_(std::move(name)),
       plan_(std::move(plan)),
+      life_(protocol::secure_random()),
       schedule_(Time(), tick_rate),
       status_{.name = name_, .last_tick = last_tick} {
   tick_milliseconds_.reserve(remembered_ticks);
@@ -81,11 +85,16 @@ void LiveRoom::set_busy(Time since) {
   status_.busy_since = since;
 }
 
-void LiveRoom::open(const Open& open) {
-  set_busy(Clock::now());
-  room_ = open(name_, plan_);
+void LiveRoom::time_systems() {
   room_->simulation().world().systems().set_timing(true);
   room_->simulation().world().replication().set_timing(true);
+}
+
+void LiveRoom::open(const Open& open, const Play& play) {
+  set_busy(Clock::now());
+  if (play) deck_ = play(name_, plan_);
+  room_ = deck_ ? deck_->first_room() : open(name_, plan_);
+  time_systems();
   const Time now = Clock::now();
   schedule_.restart(now);
   const std::lock_guard lock(mutex_);
@@ -96,6 +105,7 @@ void LiveRoom::open(const Open& open) {
 }
 
 void LiveRoom::set_paused(bool paused) {
+  if (!paused && deck_ && deck_->is_at_end()) deck_->seek(0);
   paused_ = paused;
   steps_ = 0;
 }
@@ -134,13 +144,30 @@ Profiler& LiveRoom::profile() {
   return room_->profile();
 }
 
+bool LiveRoom::follow_deck() {
+  std::unique_ptr<Room> next = deck_->prepare(seeking_time_per_turn);
+  const bool has_sought = next != nullptr || deck_->target().has_value();
+  if (next) {
+    next->take_over_from(*room_);
+    room_ = std::move(next);
+    time_systems();
+    tick_milliseconds_.clear();
+    timed_ticks_ = 0;
+  }
+  // A seek is no late tick, and what follows it must not hurry.
+  if (has_sought) schedule_ = TickSchedule(Clock::now(), deck_->tick_rate());
+  if (deck_->is_at_end()) set_paused(true);
+  return !has_sought && deck_->has_next_tick();
+}
+
 void LiveRoom::turn() {
   const Time start = Clock::now();
   set_busy(start);
   if (Profiler* profiler = room_->profiler()) profiler->begin_turn(start);
   take_inbox(start);
   if (start > profiled_until_) room_->stop_profiling();
-  const bool ticks = !paused_ || steps_ > 0;
+  const bool can_tick = !deck_ || follow_deck();
+  const bool ticks = can_tick && (!paused_ || steps_ > 0);
   if (paused_ && ticks) --steps_;
   room_->tick(start, !ticks);
   UdpSocket::flush();
@@ -182,8 +209,9 @@ void LiveRoom::publish(Time start, bool ticked) {
   }
   if (!ticked) return;
   status_.last_tick = end;
-  tick_milliseconds_.resize(std::min<std::size_t>(totals_.ticks + 1, remembered_ticks));
-  tick_milliseconds_[totals_.ticks++ % remembered_ticks] = static_cast<float>(to_milliseconds(end - start));
+  ++totals_.ticks;
+  tick_milliseconds_.resize(std::min(timed_ticks_ + 1, remembered_ticks));
+  tick_milliseconds_[timed_ticks_++ % remembered_ticks] = static_cast<float>(to_milliseconds(end - start));
   totals_.tick_seconds.observe(to_seconds(end - start));
   totals_.overruns += end - start > schedule_.period() ? 1 : 0;
   totals_.skipped += skipped;
@@ -211,10 +239,9 @@ void LiveRoom::sample() {
 }
 
 std::vector<float> LiveRoom::tick_milliseconds() const {
-  const std::lock_guard lock(mutex_);
   std::vector<float> ordered = tick_milliseconds_;
   if (!ordered.empty())
-    std::ranges::rotate(ordered, ordered.begin() + static_cast<std::ptrdiff_t>(totals_.ticks % ordered.size()));
+    std::ranges::rotate(ordered, ordered.begin() + static_cast<std::ptrdiff_t>(timed_ticks_ % ordered.size()));
   return ordered;
 }
 
@@ -230,11 +257,12 @@ std::deque<Arrival> LiveRoom::turn_away_waiting() {
 }
 
 void LiveRoom::tear_down() {
-  if (room_ && !failed_) {
+  if (room_ && !failed_ && !deck_) {
     if (const auto error = failure_of([&] { room_->simulation().tear_down(); }))
       spdlog::error("room {}: teardown failed: {}", name_, *error);
   }
   room_.reset();
+  deck_.reset();
 }
 
 }  // namespace tickflock::host

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "server/host/replay/deck.hpp"
 #include "server/host/room/room.hpp"
 #include "server/host/scheduler/overload_meter.hpp"
 #include "server/host/scheduler/tick_schedule.hpp"
@@ -38,6 +39,8 @@ class LiveRoom {
   /// Runs on the room's thread between ticks; with null if the room ended first.
   using Task = std::function<void(LiveRoom*)>;
   using Open = std::function<std::unique_ptr<Room>(const std::string& name, const RoomPlan& plan)>;
+  /// For a server that plays a recording.
+  using Play = std::function<std::unique_ptr<Deck>(const std::string& name, const RoomPlan& plan)>;
 
   static constexpr std::size_t remembered_ticks = 1024;
 
@@ -53,7 +56,8 @@ class LiveRoom {
   void add_players_to(std::set<std::string>& names) const;
 
   // From the one thread that has the room.
-  void open(const Open& open);
+  /// By `play`, unless that is empty.
+  void open(const Open& open, const Play& play);
   /// One tick, with the arrivals and tasks that were waiting. Passes on the game's exceptions.
   void turn();
   /// Nothing keeps it open, and nobody waits to enter.
@@ -61,13 +65,18 @@ class LiveRoom {
   void close(const Goodbye& goodbye);
   /// Once nobody can post to it any more: runs the waiting tasks with null, and hands over the waiting arrivals.
   [[nodiscard]] std::deque<Arrival> turn_away_waiting();
-  /// Runs the game's teardown, unless the room failed, and frees the world.
+  /// Runs the game's teardown, unless the room failed or was only replayed, and frees the world.
   void tear_down();
   [[nodiscard]] Time deadline() const { return schedule_.deadline(); }
   [[nodiscard]] Duration last_cost() const { return last_cost_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   /// Null until it is open.
   [[nodiscard]] Room* room() const { return room_.get(); }
+  /// Null unless it plays a recording.
+  [[nodiscard]] Deck* deck() const { return deck_.get(); }
+  /// Tells it from every other room that has had its name. Unlike the epoch, this outlasts a seek.
+  [[nodiscard]] std::uint64_t life() const { return life_; }
+  /// A recording that is at its end resumes from its start.
   void set_paused(bool paused);
   /// While paused, lets one more tick run.
   void step() { ++steps_; }
@@ -80,6 +89,9 @@ class LiveRoom {
  private:
   void set_busy(Time since);
   void take_inbox(Time now);
+  /// Says whether the recording has a tick to play now.
+  bool follow_deck();
+  void time_systems();
   /// What the room holds, for other threads to read. The caller has locked the mutex.
   void publish_contents();
   void publish(Time start, bool ticked);
@@ -88,6 +100,8 @@ class LiveRoom {
 
   const std::string name_;
   const RoomPlan plan_;
+  const std::uint64_t life_;
+  std::unique_ptr<Deck> deck_;
   std::unique_ptr<Room> room_;
   TickSchedule schedule_;
   OverloadMeter overload_;
@@ -95,7 +109,9 @@ class LiveRoom {
   bool paused_ = false, failed_ = false;
   unsigned steps_ = 0;
   Time next_sample_, profiled_until_;
+  /// A ring, and how many have been put in it.
   std::vector<float> tick_milliseconds_;
+  std::size_t timed_ticks_ = 0;
 
   mutable std::mutex mutex_;
   std::deque<Arrival> arrivals_;

@@ -37,7 +37,7 @@ Rooms::Rooms(Options options, Counters& counters)
                                     .stopped = [this](LiveRoom& room) { retire(room, last_goodbye_); }}) {
   const std::string name(main_room);
   LiveRoom& room = add(name, lobby_.add(name));
-  room.open(options_.open);
+  room.open(options_.open, options_.play);
   begin_ticking(room);
 }
 
@@ -147,7 +147,7 @@ void Rooms::build(LiveRoom& room) {
   lock.unlock();
   if (closing) {
     retire(room, last_goodbye_);
-  } else if (const auto error = failure_of([&] { room.open(options_.open); })) {
+  } else if (const auto error = failure_of([&] { room.open(options_.open, options_.play); })) {
     fail(room, *error);
   } else {
     begin_ticking(room);

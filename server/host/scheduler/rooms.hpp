@@ -31,6 +31,8 @@ class Rooms {
     /// As Lobby::Host has them.
     std::function<bool(const JoinRequest&)> has_saved_session = [](const JoinRequest&) { return false; };
     std::function<bool(const std::string&)> has_save = [](const std::string&) { return false; };
+    /// Unless it is empty, this is called in place of `open`.
+    LiveRoom::Play play = nullptr;
   };
 
   /// Opens `main` on this thread, so that a failure stops the server from starting.
