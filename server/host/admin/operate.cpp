@@ -6,7 +6,7 @@
 #include <atomic>
 
 #include "protocol/base/text.hpp"
-#include "server/host/admin/inspect.hpp"
+#include "server/host/inspector/inspect.hpp"
 #include "server/host/lobby/json_table.hpp"
 #include "server/os/text_file.hpp"
 

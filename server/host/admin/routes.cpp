@@ -6,9 +6,9 @@
 #include <tickflock_inspector_page.hpp>
 
 #include "protocol/secure/tls.hpp"
-#include "server/host/admin/inspect.hpp"
 #include "server/host/admin/metrics.hpp"
 #include "server/host/admin/operate.hpp"
+#include "server/host/inspector/inspect.hpp"
 #include "server/host/transport/pages.hpp"
 #include "server/os/text_file.hpp"
 

@@ -1,4 +1,4 @@
-#include "server/host/admin/inspect.hpp"
+#include "server/host/inspector/inspect.hpp"
 
 #include <fmt/core.h>
 

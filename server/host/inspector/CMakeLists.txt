@@ -1,0 +1,6 @@
+tickflock_library(inspection
+  SOURCES inspect.cpp
+  PUBLIC tickflock_scheduler tickflock_cli
+  PRIVATE spdlog::spdlog)
+# Most of the time for each file would go on the JSON library.
+set_target_properties(tickflock_inspection PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
