@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iostream>
-#include <numeric>
 
 #include "protocol/base/text.hpp"
 #include "server/os/process.hpp"
@@ -16,19 +15,6 @@ namespace {
 
 using detail::Flag;
 using os::UsageError;
-
-std::size_t edit_distance(const std::string& from, const std::string& to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t at = 0; at < to.size(); ++at) {
-      diagonal =
-          std::exchange(row[at + 1], std::min({row[at + 1] + 1, row[at] + 1, diagonal + (letter == to[at] ? 0 : 1)}));
-    }
-  }
-  return row.back();
-}
 
 }  // namespace
 
@@ -123,11 +109,11 @@ void CommandLine::set(const Flag& flag, const std::string& value, const std::str
 }
 
 std::string CommandLine::suggest(const std::string& name, const std::string& prefix) const {
-  constexpr std::size_t max_typing_errors = 2;
-  const auto distance = [&](const Flag& flag) { return edit_distance(os::lower_case(name.substr(0, 64)), flag.name); };
-  const auto nearest = std::ranges::min_element(flags_.flags_, {}, distance);
-  if (nearest == flags_.flags_.end() || distance(*nearest) > max_typing_errors) return "; see --help";
-  return "; did you mean " + prefix + nearest->name + "?";
+  std::vector<std::string> names;
+  names.reserve(flags_.flags_.size());
+  for (const Flag& flag : flags_.flags_) names.push_back(flag.name);
+  const std::optional<std::string> meant = os::likely_meant(name, names);
+  return meant ? "; did you mean " + prefix + *meant + "?" : "; see --help";
 }
 
 int run_program(const std::string& name, const std::function<int()>& body) {

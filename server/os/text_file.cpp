@@ -1,12 +1,16 @@
 #include "server/os/text_file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <boost/locale/encoding_utf.hpp>
 #include <cctype>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <numeric>
 #include <system_error>
+#include <utility>
+#include <vector>
 
 #include "protocol/base/text.hpp"
 #include "server/os/process.hpp"
@@ -23,6 +27,19 @@ std::string from_utf16(std::string_view bytes, bool little_endian) {
     units += static_cast<char16_t>((byte(little_endian) << 8U) | byte(!little_endian));
   }
   return boost::locale::conv::utf_to_utf<char>(units);
+}
+
+std::size_t edit_distance(const std::string& from, const std::string& to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t at = 0; at < to.size(); ++at) {
+      diagonal =
+          std::exchange(row[at + 1], std::min({row[at + 1] + 1, row[at] + 1, diagonal + (letter == to[at] ? 0 : 1)}));
+    }
+  }
+  return row.back();
 }
 
 }  // namespace
@@ -74,6 +91,15 @@ std::string_view trim(std::string_view text) {
   const std::size_t first = text.find_first_not_of(blank);
   return first == std::string_view::npos ? text.substr(0, 0)
                                          : text.substr(first, text.find_last_not_of(blank) - first + 1);
+}
+
+std::optional<std::string> likely_meant(std::string_view typed, std::span<const std::string> names) {
+  constexpr std::size_t max_typing_errors = 2;
+  const std::string word = lower_case(typed.substr(0, 64));
+  const auto distance = [&](const std::string& name) { return edit_distance(word, lower_case(name)); };
+  const auto nearest = std::ranges::min_element(names, {}, distance);
+  if (nearest == names.end() || distance(*nearest) > max_typing_errors) return std::nullopt;
+  return *nearest;
 }
 
 }  // namespace tickflock::os

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -28,6 +29,8 @@ std::string read_secret_file(const std::string& what, const std::string& path);
 
 std::string lower_case(std::string_view text);
 std::string_view trim(std::string_view text);
+/// The name that is within two typing errors of this, in any case, if there is one.
+std::optional<std::string> likely_meant(std::string_view typed, std::span<const std::string> names);
 
 /// The whole text as a finite number, in any locale.
 template <class T>
