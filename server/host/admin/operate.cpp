@@ -13,9 +13,6 @@
 namespace tickflock::admin {
 namespace {
 
-using host::HttpRequest;
-using host::HttpResponse;
-
 /// For a request that has a text which players are shown.
 std::optional<HttpResponse> why_not_shown(const HttpRequest& request, std::string_view name, bool is_needed) {
   if (request.method != "POST") return json_error(405, "use POST");

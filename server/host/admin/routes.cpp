@@ -15,9 +15,6 @@
 namespace tickflock::admin {
 namespace {
 
-using host::HttpRequest;
-using host::HttpResponse;
-
 constexpr std::string_view room_prefix = "/api/rooms/";
 
 constexpr std::string_view inspector_policy = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'";
@@ -75,7 +72,7 @@ void Routes::handle(const HttpRequest& request, const host::Respond& respond) co
   } else if (request.path == "/metrics") {
     respond({200, metrics_text(rooms_, counters_), "text/plain; version=0.0.4; charset=utf-8"});
   } else if (request.path == "/api/rooms") {
-    respond(list_rooms(rooms_));
+    respond(list_rooms(rooms_, recording_));
   } else {
     respond(host::serve_page(tickflock_inspector_page(), request, inspector_policy)
                 .value_or(json_error(404, "no such route")));
@@ -100,16 +97,25 @@ std::optional<HttpResponse> Routes::denial(const HttpRequest& request) const {
   return response;
 }
 
+std::optional<HttpResponse> Routes::open_recorded(const std::string& name) const {
+  if (!recording_->rooms().contains(name)) return json_error(404, "the recording has no such room");
+  const std::optional<host::Refused> refused = rooms_.open(name, {}, host::Access::named);
+  const bool was_open = refused && refused->why == host::Refusal::no_room;
+  return refused && !was_open ? std::optional(json_error(503, refused->goodbye.text)) : std::nullopt;
+}
+
 void Routes::handle_room(const HttpRequest& request, const host::Respond& respond) const {
   const std::size_t end = std::min(request.path.size(), request.path.find('/', room_prefix.size()));
   const std::string name = request.path.substr(room_prefix.size(), end - room_prefix.size());
   const std::string rest = request.path.substr(end);
+  if (const auto failure = recording_ != nullptr ? open_recorded(name) : std::nullopt) return respond(*failure);
   if (rest == "/open") return respond(open_room(rooms_, name, request));
-  const bool posted = rooms_.post(name, [request, respond, rest](host::LiveRoom* room) {
-    if (room == nullptr) return respond(json_error(503, "the room is busy or has closed"));
-    const std::optional<HttpResponse> done = operate_room(*room->room(), request, rest);
-    respond(done ? *done : inspect_room(*room, request, rest));
-  });
+  const bool posted =
+      rooms_.post(name, [request, respond, rest, allows_edits = access_.allows_edits](host::LiveRoom* room) {
+        if (room == nullptr) return respond(json_error(503, "the room is busy or has closed"));
+        const std::optional<HttpResponse> done = operate_room(*room->room(), request, rest);
+        respond(done ? *done : inspect_room(*room, request, rest, allows_edits));
+      });
   if (!posted) respond(json_error(404, "no such room"));
 }
 

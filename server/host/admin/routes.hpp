@@ -17,21 +17,27 @@ class Routes {
     std::function<std::string()> token;
     /// Loopback needs it too.
     bool always_needs_token;
+    bool allows_edits = false;
   };
 
-  Routes(host::Rooms& rooms, const Health& health, host::Counters& counters, Access access)
-      : rooms_(rooms), health_(health), counters_(counters), access_(std::move(access)) {}
+  /// `recording` is null unless the server plays one.
+  Routes(host::Rooms& rooms, const Health& health, host::Counters& counters, Access access,
+         const host::RecordingIndex* recording)
+      : rooms_(rooms), health_(health), counters_(counters), access_(std::move(access)), recording_(recording) {}
 
   void handle(const host::HttpRequest& request, const host::Respond& respond) const;
 
  private:
   [[nodiscard]] std::optional<host::HttpResponse> denial(const host::HttpRequest& request) const;
+  /// A recorded room opens when it is first asked for. Gives the response if it cannot.
+  [[nodiscard]] std::optional<host::HttpResponse> open_recorded(const std::string& name) const;
   void handle_room(const host::HttpRequest& request, const host::Respond& respond) const;
 
   host::Rooms& rooms_;
   const Health& health_;
   host::Counters& counters_;
   Access access_;
+  const host::RecordingIndex* recording_;
 };
 
 }  // namespace tickflock::admin

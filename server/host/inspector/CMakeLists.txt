@@ -1,5 +1,6 @@
 tickflock_library(inspection
-  SOURCES inspect.cpp
+  SOURCES clients.cpp costs.cpp edits.cpp entities.cpp inspect.cpp player_view.cpp query.cpp query_match.cpp recording.cpp
+          requests.cpp survey.cpp world_map.cpp
   PUBLIC tickflock_scheduler tickflock_cli
   PRIVATE spdlog::spdlog)
 # Most of the time for each file would go on the JSON library.

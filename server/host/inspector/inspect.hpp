@@ -3,25 +3,19 @@
 #include <array>
 #include <string>
 
-#include "server/cli/json.hpp"
+#include "server/host/inspector/requests.hpp"
 #include "server/host/scheduler/rooms.hpp"
-#include "server/host/transport/http.hpp"
 
-// The JSON under /api. What takes a LiveRoom runs on that room's thread, between ticks.
+// The JSON under /api/rooms that the inspector's page reads. docs/inspector.md lists the routes.
 namespace tickflock::admin {
 
 /// In the order of host::Access.
 inline constexpr std::array<std::string_view, 3> access_names{"named", "public", "private"};
 
-/// From the query. Empty if it is not given.
-std::string parameter(const host::HttpRequest& request, std::string_view name);
+/// Those of a recording too, which need not be open. `recording` may be null.
+HttpResponse list_rooms(const host::Rooms& rooms, const host::RecordingIndex* recording);
 
-host::HttpResponse json_response(const cli::Json& body, unsigned status = 200);
-host::HttpResponse json_error(unsigned status, const std::string& message);
-
-host::HttpResponse list_rooms(const host::Rooms& rooms);
-
-/// `rest` is the path after /api/rooms/NAME.
-host::HttpResponse inspect_room(host::LiveRoom& room, const host::HttpRequest& request, const std::string& rest);
+/// On the room's thread, between ticks. `rest` is the path after /api/rooms/NAME.
+HttpResponse inspect_room(host::LiveRoom& room, const HttpRequest& request, const std::string& rest, bool allows_edits);
 
 }  // namespace tickflock::admin

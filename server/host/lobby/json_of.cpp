@@ -3,7 +3,6 @@
 
 #include <cmath>
 
-#include "protocol/wire/value_tree.hpp"
 #include "server/host/lobby/json_table.hpp"
 #include "server/os/text_file.hpp"
 
@@ -25,23 +24,20 @@ Json json_of_scalar(const Field& field, const detail::Value& value) {
   return field.type == Scalar::u64 ? Json(value.bits) : Json(integer);
 }
 
-Json json_of_node(const detail::Node& node) {
+}  // namespace
+
+Json json_of(const detail::Node& node) {
   const Field& field = *node.field;
   if (field.type == Scalar::text) return node.text;
   if (!field.compound()) return json_of_scalar(field, {node.bits});
-  if (field.type == Scalar::optional) return node.items.empty() ? Json() : json_of_node(node.items[0]);
+  if (field.type == Scalar::optional) return node.items.empty() ? Json() : json_of(node.items[0]);
   if (field.type == Scalar::one_of)
-    return node.items.empty() ? Json()
-                              : Json{{"type", node.items[0].field->name}, {"value", json_of_node(node.items[0])}};
+    return node.items.empty() ? Json() : Json{{"type", node.items[0].field->name}, {"value", json_of(node.items[0])}};
   Json json = detail::has_items(field) ? Json::array() : Json::object();
   for (const detail::Node& item : node.items)
-    (json.is_array() ? json.emplace_back() : json[item.field->name]) = json_of_node(item);
+    (json.is_array() ? json.emplace_back() : json[item.field->name]) = json_of(item);
   return json;
 }
-
-}  // namespace
-
-Json json_of(const Field& field, const detail::Value& value) { return json_of_node(detail::tree_of(field, value)); }
 
 Json json_of(const Type& type, std::span<const detail::Value> values) {
   Json table = Json::object();
@@ -50,7 +46,7 @@ Json json_of(const Type& type, std::span<const detail::Value> values) {
     std::string_view name = type.fields[at].name;
     for (std::size_t dot = 0; (dot = name.find('.')) != std::string_view::npos; name.remove_prefix(dot + 1))
       place = &(*place)[std::string(name.substr(0, dot))];
-    (*place)[std::string(name)] = json_of(type.fields[at], values[at]);
+    (*place)[std::string(name)] = json_of(detail::tree_of(type.fields[at], values[at]));
   }
   return table;
 }

@@ -7,6 +7,7 @@
 #include <tickflock/detail/table.hpp>
 #include <vector>
 
+#include "protocol/wire/value_tree.hpp"
 #include "server/cli/json.hpp"
 
 // Between a game's tables and JSON, in the shape that tickflock.mjs gives them.
@@ -18,7 +19,7 @@ class BadValue : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-cli::Json json_of(const Field& field, const detail::Value& value);
+cli::Json json_of(const detail::Node& node);
 /// From a value for each field.
 cli::Json json_of(const Type& type, std::span<const detail::Value> values);
 /// From a verified table.

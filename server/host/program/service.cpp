@@ -73,9 +73,11 @@ void Service::open_rooms() {
 
 void Service::start_serving() {
   health_ = std::make_unique<admin::Health>(*rooms_, counters_, config_.room.max_clients);
-  admin_routes_ = std::make_unique<admin::Routes>(
-      *rooms_, *health_, counters_,
-      admin::Routes::Access{[this] { return credentials_.admin_token(); }, config_.admin_token_always});
+  admin_routes_ =
+      std::make_unique<admin::Routes>(*rooms_, *health_, counters_,
+                                      admin::Routes::Access{[this] { return credentials_.admin_token(); },
+                                                            config_.admin_token_always, config_.allow_edits},
+                                      config_.replayed.get());
   front_desk_ = std::make_unique<FrontDesk>(
       FrontDesk::About{config_.name.empty() ? host_name() : config_.name, program_.game.schema->name(),
                        credentials_.tokens() != nullptr, program_.page, program_.page_policy},

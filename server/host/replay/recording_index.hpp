@@ -23,6 +23,8 @@ struct RecordedRoom {
     /// They were in the room from the first of these ticks until just before the second.
     Tick came = 0;
     std::optional<Tick> left = std::nullopt;
+
+    [[nodiscard]] bool is_present_at(Tick tick) const { return tick >= came && (!left || tick < *left); }
   };
 
   /// The game knew it by `recorded_name`. If that was opened more than once, the later rooms are "NAME-2" and so on.

@@ -33,6 +33,8 @@ struct HttpResponse {
   std::string body;
   std::string content_type = "text/plain; charset=utf-8";
   std::vector<std::pair<std::string, std::string>> headers;
+  /// If it is set, it gives the body. It runs on the HTTP server's thread, which spares a room a long piece of work.
+  std::function<std::string()> write_body = nullptr;
 };
 
 /// Call it once, from any thread.

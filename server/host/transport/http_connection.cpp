@@ -163,6 +163,7 @@ class HttpConnection final : public Visitor, public std::enable_shared_from_this
   }
 
   void write(HttpResponse response) {
+    if (response.write_body) response.body = response.write_body();
     response_ = {static_cast<http::status>(response.status), 11, std::move(response.body)};
     response_.set(http::field::content_type, response.content_type);
     response_.set(http::field::cache_control, "no-cache");
