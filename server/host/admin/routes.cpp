@@ -33,19 +33,24 @@ bool same_secret(std::string_view given, std::string_view known) {
   return CRYPTO_memcmp(left.data(), right.data(), left.size()) == 0;
 }
 
-/// Takes "Bearer TOKEN", and the Basic scheme with the token as password, for which a browser will ask.
-bool carries_token(const std::string& authorization, const std::string& token) {
-  const std::size_t space = authorization.find(' ');
-  if (token.empty() || space == std::string::npos) return false;
-  const std::string scheme = os::lower_case(authorization.substr(0, space));
-  const std::string_view value = os::trim(std::string_view(authorization).substr(space));
-  if (scheme != "basic") return scheme == "bearer" && same_secret(value, token);
+/// Takes "Bearer TOKEN", and the Basic scheme with the token as password.
+bool carries_token(const HttpRequest& request, const std::string& token) {
+  if (token.empty()) return false;
+  if (const std::optional<std::string> given = request.credentials("bearer")) return same_secret(*given, token);
+  const std::string value = request.credentials("basic").value_or("");
   std::string pair(value.size() + 1, '\0');
   if (EVP_DecodeBlock(reinterpret_cast<unsigned char*>(pair.data()), protocol::as_bytes(value).data(),
                       static_cast<int>(value.size())) < 0)
     return false;
   pair.resize(pair.find('\0'));
   return pair.find(':') != std::string::npos && same_secret(pair.substr(pair.find(':') + 1), token);
+}
+
+/// The page finds out for itself why it is refused, and says so.
+HttpResponse with_page(const HttpResponse& refusal, HttpResponse page) {
+  page.status = refusal.status;
+  page.headers.insert(page.headers.end(), refusal.headers.begin(), refusal.headers.end());
+  return page;
 }
 
 HttpResponse verdict(const std::string& why_not) {
@@ -55,10 +60,14 @@ HttpResponse verdict(const std::string& why_not) {
 }  // namespace
 
 void Routes::handle(const HttpRequest& request, const host::Respond& respond) const {
-  const bool is_open = request.path == "/healthz" || request.path == "/livez" || request.path == "/metrics";
+  const std::optional<HttpResponse> file = host::serve_page(tickflock_inspector_page(), request, inspector_policy);
+  const bool is_page = file && file->content_type.starts_with("text/html");
+  // The page's script and style hold nothing of the game, and it needs them to ask for the token.
+  const bool is_open =
+      request.path == "/healthz" || request.path == "/livez" || request.path == "/metrics" || (file && !is_page);
   if (const auto denied = is_open ? std::nullopt : denial(request)) {
     counters_.count(host::Refusal::admin_access);
-    respond(*denied);
+    respond(is_page && request.takes_html ? with_page(*denied, *file) : *denied);
   } else if (request.path.starts_with(room_prefix)) {
     handle_room(request, respond);
   } else if (request.path == "/api/announce") {
@@ -74,8 +83,7 @@ void Routes::handle(const HttpRequest& request, const host::Respond& respond) co
   } else if (request.path == "/api/rooms") {
     respond(list_rooms(rooms_, recording_));
   } else {
-    respond(host::serve_page(tickflock_inspector_page(), request, inspector_policy)
-                .value_or(json_error(404, "no such route")));
+    respond(file.value_or(json_error(404, "no such route")));
   }
 }
 
@@ -89,11 +97,14 @@ std::optional<HttpResponse> Routes::denial(const HttpRequest& request) const {
   // nginx's plain proxy_pass adds no header, but it speaks HTTP/1.0, as no browser does.
   const bool may_be_proxied = request.forwarded || (request.is_http_1_0 && !token.empty());
   const bool is_local = request.from_loopback && names_loopback(request.host) && !may_be_proxied;
-  if ((is_local && !access_.always_needs_token) || carries_token(request.authorization, token)) return std::nullopt;
+  if ((is_local && !access_.always_needs_token) || carries_token(request, token)) return std::nullopt;
   if (token.empty())
     return json_error(403, "open this as localhost on the server itself, or start it with --admin-token-file");
   HttpResponse response = json_error(401, "send the admin token, as a Bearer token or as the password");
-  response.headers.emplace_back("WWW-Authenticate", "Basic realm=\"Tickflock admin token\"");
+  // For Basic, a browser would put up a box of its own that explains nothing.
+  const bool has_own_sign_in = request.takes_html || request.credentials("bearer");
+  response.headers.emplace_back("WWW-Authenticate",
+                                std::string(has_own_sign_in ? "Bearer" : "Basic") + " realm=\"Tickflock admin token\"");
   return response;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "server/os/text_file.hpp"
+
 namespace tickflock::host {
 namespace {
 
@@ -41,6 +43,12 @@ void HttpRequest::set_target(std::string_view target) {
     const std::string_view name = take_until(value, '=');
     query[unescape(name)] = unescape(value);
   }
+}
+
+std::optional<std::string> HttpRequest::credentials(std::string_view scheme) const {
+  const std::size_t space = std::min(authorization.find(' '), authorization.size());
+  if (os::lower_case(authorization.substr(0, space)) != scheme) return std::nullopt;
+  return std::string(os::trim(std::string_view(authorization).substr(space)));
 }
 
 }  // namespace tickflock::host

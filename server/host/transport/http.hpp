@@ -21,9 +21,13 @@ struct HttpRequest {
   bool forwarded = false;
   bool is_http_1_0 = false;
   bool takes_gzip = false;
+  /// It is a browser that has been sent to this address.
+  bool takes_html = false;
 
   /// Sets path and query from a request's target, undoing percent signs in the query.
   void set_target(std::string_view target);
+  /// What follows the scheme in `authorization`, if that has this scheme, which is given in lower case.
+  [[nodiscard]] std::optional<std::string> credentials(std::string_view scheme) const;
   /// The path with its percent signs undone. Routes are matched without that, as a proxy in front may match them.
   [[nodiscard]] std::string file_path() const;
 };

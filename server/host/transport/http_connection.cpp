@@ -137,7 +137,8 @@ class HttpConnection final : public Visitor, public std::enable_shared_from_this
                         .from_loopback = unmapped(asio::ip::address_v6(peer_)).is_loopback(),
                         .forwarded = names_a_proxy(message),
                         .is_http_1_0 = message.version() == 10,
-                        .takes_gzip = takes_gzip(message)};
+                        .takes_gzip = takes_gzip(message),
+                        .takes_html = message[http::field::accept].starts_with("text/html")};
     request.set_target(std::string_view(message.target().data(), message.target().size()));
     if (server_.options.tls_only && stream_.ssl() == nullptr && !client.used_https) {
       if (request.forwarded && !server_.options.proxies.contains(peer_))
