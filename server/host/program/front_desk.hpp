@@ -19,6 +19,10 @@ class FrontDesk {
     bool needs_token;
     Page page;
     std::string page_policy;
+    /// Only if it needs tokens.
+    CheckToken check_token;
+    /// Null unless it plays one.
+    const RecordingIndex* recording;
   };
 
   FrontDesk(About about, const Rooms& rooms);
@@ -29,7 +33,9 @@ class FrontDesk {
 
  private:
   /// `main` first, then the fullest.
-  [[nodiscard]] std::vector<RoomStatus> listed_rooms() const;
+  /// With a name, that room alone, even if it is private.
+  [[nodiscard]] std::vector<RoomStatus> listed_rooms(const std::string& only = {}) const;
+  [[nodiscard]] HttpResponse rooms_for(const HttpRequest& request) const;
 
   About about_;
   const Rooms& rooms_;

@@ -80,7 +80,8 @@ void Service::start_serving() {
                                       config_.replayed.get());
   front_desk_ = std::make_unique<FrontDesk>(
       FrontDesk::About{config_.name.empty() ? host_name() : config_.name, program_.game.schema->name(),
-                       credentials_.tokens() != nullptr, program_.page, program_.page_policy},
+                       credentials_.tokens() != nullptr, program_.page, program_.page_policy,
+                       [this](std::string_view token) { return check_token(token); }, config_.replayed.get()},
       *rooms_);
 
   UdpListener::Answer answer;
@@ -155,11 +156,14 @@ void Service::listen() {
   }
 }
 
+Grant Service::check_token(std::string_view token) const {
+  return credentials_.tokens()->check(token, std::chrono::system_clock::now());
+}
+
 void Service::admit(std::unique_ptr<Transport> transport, Bytes first_packet) {
-  CheckToken check_token;
-  if (const auto tokens = credentials_.tokens())
-    check_token = [tokens](std::string_view token) { return tokens->check(token, std::chrono::system_clock::now()); };
-  auto join = read_join(first_packet, check_token, counters_);
+  CheckToken check;
+  if (credentials_.tokens()) check = [this](std::string_view token) { return check_token(token); };
+  auto join = read_join(first_packet, check, counters_);
   if (JoinRequest* request = std::get_if<JoinRequest>(&join); request != nullptr && config_.replayed) {
     if (std::optional<Goodbye> refusal = config_.replayed->direct(*request)) join = std::move(*refusal);
   }

@@ -48,6 +48,8 @@ class Service {
   void open_rooms();
   void start_serving();
   [[nodiscard]] std::optional<std::string> flush_saves();
+  /// Only if the server needs tokens.
+  [[nodiscard]] Grant check_token(std::string_view token) const;
   void admit(std::unique_ptr<Transport> transport, Bytes first_packet);
   std::unique_ptr<Room> open_room(const std::string& name, const RoomPlan& plan);
   std::unique_ptr<Deck> play_room(const std::string& name, const RoomPlan& plan);
