@@ -16,7 +16,7 @@ void throw_if_any(const std::string& problem) {
 }  // namespace
 
 Client::Client(Endpoint endpoint, ClientOptions options)
-    : session_(std::make_unique<client::Session>(std::move(endpoint), std::move(options))) {
+    : session_(std::make_unique<detail::ClientSession>(std::move(endpoint), std::move(options))) {
   throw_if_any<std::invalid_argument>(session_->start());
 }
 Client::~Client() = default;

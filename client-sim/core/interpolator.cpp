@@ -18,9 +18,13 @@ std::vector<client::Tracks::Column> smooth_fields(const Schema& schema) {
 
 }  // namespace
 
+struct detail::InterpolatedTracks final : client::Tracks {
+  using Tracks::Tracks;
+};
+
 Interpolator::Interpolator(Replica replica)
     : data_(replica.data_),
-      tracks_(std::make_unique<client::Tracks>(data_, smooth_fields)),
+      tracks_(std::make_unique<detail::InterpolatedTracks>(data_, smooth_fields)),
       subscriptions_{
           replica.on_add([this](Replica::Entity entity) { note_change(entity.index()); }),
           replica.on_change([this](Replica::Entity entity, Replica::Changes) { note_change(entity.index()); })} {

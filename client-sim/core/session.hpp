@@ -123,6 +123,11 @@ class Session {
 
 }  // namespace tickflock::client
 
+/// The public headers do not name the namespace `client`, which a program may want for a variable.
+struct tickflock::detail::ClientSession final : client::Session {
+  using Session::Session;
+};
+
 /// For the engine's classes that a program makes from its Client.
 struct tickflock::detail::SessionAccess {
   static client::Session& of(const Client& client) { return *client.session_; }

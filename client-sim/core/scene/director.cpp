@@ -63,7 +63,7 @@ const char* Director::why_not_predicting() const {
 
 void Director::start_or_stop_predicting() {
   const bool can_predict = wants_prediction_ && rules_fit_ && rules_.schema->layout().predicted != 0;
-  if (can_predict && !predictor_) predictor_ = rules_.start_prediction(session_, rules_);
+  if (can_predict && !predictor_) predictor_ = rules_.predictors->make(session_, rules_);
   if (can_predict || !predictor_) return;
   predictor_->hide(canvas_);
   predictor_.reset();

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <tickflock/detail/rules.hpp>
 #include <vector>
 
 #include "client-sim/core/notice_queue.hpp"
@@ -27,4 +29,10 @@ class Prediction {
   [[nodiscard]] virtual bool overflowed() const = 0;
 };
 
+class Session;
+
 }  // namespace tickflock::client
+
+struct tickflock::detail::PredictorMaker {
+  std::unique_ptr<client::Prediction> (*make)(client::Session& session, const Rules& rules);
+};

@@ -34,10 +34,6 @@ bool is_turned_over(const Between& pose, std::span<const double> drawn, const Ty
 
 }  // namespace
 
-std::unique_ptr<Prediction> start_prediction(Session& session, const detail::Rules& rules) {
-  return std::make_unique<Predictor>(session, rules);
-}
-
 Predictor::Predictor(Session& session, const detail::Rules& rules)
     : session_(session),
       schema_(*session.data.schema),
@@ -263,3 +259,11 @@ void Predictor::hide(Canvas& canvas) const {
 }
 
 }  // namespace tickflock::client
+
+const tickflock::detail::PredictorMaker& tickflock::detail::predictor_maker() {
+  static constexpr PredictorMaker maker{
+      [](client::Session& session, const Rules& rules) -> std::unique_ptr<client::Prediction> {
+        return std::make_unique<client::Predictor>(session, rules);
+      }};
+  return maker;
+}

@@ -6,8 +6,12 @@
 
 namespace tickflock {
 
+struct detail::SceneDirector final : client::Director {
+  using Director::Director;
+};
+
 Scene::Scene(Client& client, detail::Rules rules)
-    : director_(std::make_unique<client::Director>(detail::SessionAccess::of(client), std::move(rules))) {}
+    : director_(std::make_unique<detail::SceneDirector>(detail::SessionAccess::of(client), std::move(rules))) {}
 Scene::~Scene() = default;
 
 void Scene::update(Time now) { director_->draw(now); }

@@ -15,13 +15,10 @@
 #include <vector>
 
 namespace tickflock {
-namespace client {
-class Session;
-}
-
 namespace detail {
+struct ClientSession;
 struct SessionAccess;
-}
+}  // namespace detail
 
 struct ClientOptions {
   /// `&Types::schema()`, to use a game's generated types. A server that lacks any of them is refused.
@@ -173,7 +170,7 @@ class Client {
   void set_input_values(const Type& type, std::span<const detail::Value> values);
   ecs::Subscription on_table(const Type& type, std::function<void(Bytes)> handler);
 
-  std::unique_ptr<client::Session> session_;
+  std::unique_ptr<detail::ClientSession> session_;
 };
 
 }  // namespace tickflock

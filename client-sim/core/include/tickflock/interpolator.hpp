@@ -9,8 +9,8 @@
 #include <vector>
 
 namespace tickflock {
-namespace client {
-class Tracks;
+namespace detail {
+struct InterpolatedTracks;
 }
 
 /// Shows a replica a little in the past, moving smoothly between its ticks.
@@ -49,7 +49,7 @@ class Interpolator {
   void note_change(std::uint32_t index);
 
   detail::ReplicaData& data_;
-  std::unique_ptr<client::Tracks> tracks_;
+  std::unique_ptr<detail::InterpolatedTracks> tracks_;
   /// The entities whose newest sample has not been drawn yet, as a list and by index.
   std::vector<std::uint32_t> listed_;
   std::vector<bool> is_listed_;

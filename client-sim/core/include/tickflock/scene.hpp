@@ -8,8 +8,8 @@
 #include <tickflock/detail/rules.hpp>
 
 namespace tickflock {
-namespace client {
-class Director;
+namespace detail {
+struct SceneDirector;
 }
 
 /// What a real-time game should draw now. docs/real-time.md is the guide.
@@ -59,7 +59,7 @@ class Scene {
   Scene(Client& client, detail::Rules rules);
   ecs::Subscription on_table(const Type& type, std::function<void(Bytes)> handler);
 
-  std::unique_ptr<client::Director> director_;
+  std::unique_ptr<detail::SceneDirector> director_;
 };
 
 }  // namespace tickflock

@@ -8,18 +8,11 @@
 #include <tickflock/world.hpp>
 #include <vector>
 
-namespace tickflock::detail {
-struct Rules;
-}
-
-namespace tickflock::client {
-class Prediction;
-class Session;
-std::unique_ptr<Prediction> start_prediction(Session& session, const detail::Rules& rules);
-}  // namespace tickflock::client
-
 // The seam between a game's shared systems and the client's core, which is compiled without their types.
 namespace tickflock::detail {
+
+struct PredictorMaker;
+const PredictorMaker& predictor_maker();
 
 /// A world that has only the shared systems, and whose entities the core makes and changes.
 class SharedWorld {
@@ -45,7 +38,7 @@ class SharedWorld {
 struct Rules {
   const Schema* schema = nullptr;
   std::function<std::unique_ptr<SharedWorld>(Stage&)> make_world;
-  decltype(&client::start_prediction) start_prediction = nullptr;
+  const PredictorMaker* predictors = nullptr;
 };
 
 /// What the C API predicts with. A library that has a game's systems inside sets it as it loads.
@@ -139,7 +132,7 @@ Rules rules_of(std::function<void(World<Types>&)> add_systems) {
           [add_systems = std::move(add_systems)](Stage& stage) {
             return std::make_unique<TypedSharedWorld<Types>>(stage, add_systems);
           },
-          client::start_prediction};
+          &predictor_maker()};
 }
 
 }  // namespace tickflock::detail
