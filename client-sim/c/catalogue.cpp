@@ -8,8 +8,8 @@
 
 namespace tickflock::c {
 
-static_assert(TICKFLOCK_OPTIONAL == static_cast<int>(Scalar::optional) &&
-              TICKFLOCK_JOB_RESULT == static_cast<int>(Role::job_result));
+static_assert(TICKFLOCK_SCALAR_OPTIONAL == static_cast<int>(Scalar::optional) &&
+              TICKFLOCK_ROLE_JOB_RESULT == static_cast<int>(Role::job_result));
 
 namespace {
 

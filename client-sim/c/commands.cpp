@@ -18,14 +18,14 @@ std::string check_numbers(const Catalogue& catalogue, std::int32_t role, std::sp
     if (type >= catalogue.types.size()) return "there is no type " + std::to_string(type);
     if (catalogue.types[type].role != role)
       return catalogue.schema->types()[type].name +
-             (role == TICKFLOCK_COMMAND ? " is not a command" : " is not an input");
+             (role == TICKFLOCK_ROLE_COMMAND ? " is not a command" : " is not an input");
   }
   for (const tickflock_value& value : values) {
     const bool belongs =
         value.field < catalogue.fields.size() && std::ranges::count(types, catalogue.fields[value.field].type) != 0;
     if (!belongs)
       return "field " + std::to_string(value.field) +
-             (role == TICKFLOCK_COMMAND ? " is not of one of the command's components" : " is not of this input");
+             (role == TICKFLOCK_ROLE_COMMAND ? " is not of one of the command's components" : " is not of this input");
   }
   return {};
 }
@@ -68,7 +68,7 @@ tickflock_status tickflock_send(tickflock_client* client, const uint32_t* types,
       return fail(is_open ? TICKFLOCK_FULL : TICKFLOCK_WRONG_STATE, problem);
     if (session.welcome.player == 0) return no_schema_yet();
 
-    std::string problem = check_numbers(catalogue, TICKFLOCK_COMMAND, {types, type_count}, {values, value_count});
+    std::string problem = check_numbers(catalogue, TICKFLOCK_ROLE_COMMAND, {types, type_count}, {values, value_count});
     std::vector<client::CommandQueue::Table> tables;
     for (std::size_t at = 0; at < type_count && problem.empty(); ++at)
       problem = add_table(catalogue, catalogue.schema->types()[types[at]], {values, value_count}, tables);
@@ -86,7 +86,7 @@ tickflock_status tickflock_set_input(tickflock_client* client, uint32_t type, co
     if (values == nullptr && value_count != 0) return bad_argument("values is NULL, but has a count");
     if (client->session.welcome.player == 0) return no_schema_yet();
     std::vector<detail::Value> own;
-    std::string problem = check_numbers(catalogue, TICKFLOCK_INPUT, {&type, 1}, {values, value_count});
+    std::string problem = check_numbers(catalogue, TICKFLOCK_ROLE_INPUT, {&type, 1}, {values, value_count});
     if (problem.empty())
       problem = collect_values(catalogue, catalogue.schema->types()[type], {values, value_count}, own);
     if (problem.empty()) problem = client->session.set_input(catalogue.schema->types()[type], own);

@@ -3,7 +3,7 @@
 
 using namespace tickflock;
 
-static_assert(TICKFLOCK_LIST_ROOMS == 1 + static_cast<int>(Matchmaking::Kind::list));
+static_assert(TICKFLOCK_MATCH_LIST == 1 + static_cast<int>(Matchmaking::Kind::list));
 
 namespace {
 
@@ -22,12 +22,12 @@ std::string c::read_lobby_options(const tickflock_options& options, ClientOption
   Matchmaking match;
   if (!read_texts(options.room_options, match.options) || !read_texts(options.join_options, own.join_options))
     return "options need a value after each name";
-  if (options.match < TICKFLOCK_BY_NAME || options.match > TICKFLOCK_LIST_ROOMS)
-    return "match must be from TICKFLOCK_BY_NAME to TICKFLOCK_LIST_ROOMS";
+  if (options.match < TICKFLOCK_MATCH_BY_NAME || options.match > TICKFLOCK_MATCH_LIST)
+    return "match must be from TICKFLOCK_MATCH_BY_NAME to TICKFLOCK_MATCH_LIST";
   own.spectator = options.spectator != 0;
   if (options.party != nullptr) match.party = options.party;
   match.party_size = std::max(options.party_size, 1U);
-  if (options.match == TICKFLOCK_BY_NAME)
+  if (options.match == TICKFLOCK_MATCH_BY_NAME)
     return match.options.empty() && match.party.empty() ? "" : "room_options and party need a kind of match";
   match.kind = static_cast<Matchmaking::Kind>(options.match - 1);
   own.match = std::move(match);

@@ -6,7 +6,9 @@
 using namespace tickflock;
 using namespace tickflock::c;
 
-static_assert(TICKFLOCK_CLOSED == static_cast<int>(Client::State::closed));
+static_assert(TICKFLOCK_STATE_CLOSED == static_cast<int>(Client::State::closed) &&
+              TICKFLOCK_REASON_MOVED == static_cast<int>(Reason::moved) &&
+              TICKFLOCK_REASON_OTHER_GAME == static_cast<int>(Reason::other_game));
 
 namespace {
 

@@ -16,7 +16,7 @@ static int run_frame(tickflock_client* client) {
   const struct timespec frame = {0, 16000000};
   thrd_sleep(&frame, NULL);
   check(tickflock_update(client, tickflock_now()));
-  return tickflock_get_state(client) != TICKFLOCK_CLOSED;
+  return tickflock_get_state(client) != TICKFLOCK_STATE_CLOSED;
 }
 
 static void right_click(tickflock_client* client, double x, double y) {
@@ -44,7 +44,7 @@ int main(int argc, char** argv) {
   check(tickflock_connect(argc > 1 ? argv[1] : "udp://127.0.0.1:7777", NULL, &client));
   while (run_frame(client)) {
     const tickflock_stats* stats = tickflock_get_stats(client);
-    if (tickflock_get_state(client) != TICKFLOCK_PLAYING) continue;
+    if (tickflock_get_state(client) != TICKFLOCK_STATE_PLAYING) continue;
     if (stats->commands_sent == 0) {
       right_click(client, 1.5, -2);
     } else if (stats->commands_pending == 0 && tickflock_get_replica(client)->whole) {

@@ -25,7 +25,7 @@ class CApi : public RealServer {
               TICKFLOCK_OK);
     const auto forward = [](void* user, const tickflock_event* event) { static_cast<CApi*>(user)->handler(*event); };
     tickflock_listen(client, ~0U, forward, this);
-    EXPECT_TRUE(update_until([&] { return tickflock_get_state(client) == TICKFLOCK_PLAYING; }));
+    EXPECT_TRUE(update_until([&] { return tickflock_get_state(client) == TICKFLOCK_STATE_PLAYING; }));
   }
 
   bool update_until(const std::function<bool()>& condition) {
@@ -58,8 +58,8 @@ TEST_F(CApi, TheSchemaDescribesTheGame) {
   EXPECT_STREQ(tickflock_get_welcome(client)->game, "lab");
   const tickflock_field& team = *tickflock_get_field(client, field("Order.team"));
   EXPECT_EQ(std::tuple(team.scalar, team.enum_count, std::string(team.enum_names[2]), team.enum_values[2]),
-            std::tuple(TICKFLOCK_INT8, 3, "Blue", 5));
-  EXPECT_EQ(tickflock_get_type(client, team.type)->role, TICKFLOCK_COMMAND);
+            std::tuple(TICKFLOCK_SCALAR_INT8, 3, "Blue", 5));
+  EXPECT_EQ(tickflock_get_type(client, team.type)->role, TICKFLOCK_ROLE_COMMAND);
   EXPECT_EQ(tickflock_get_field(client, field("Everything.nested.pair.a"))->steps, 16);
   EXPECT_EQ(tickflock_get_type(client, 9999), nullptr);
 }
@@ -148,7 +148,7 @@ TEST_F(CApi, EachMistakeIsAnErrorThatNamesIt) {
   EXPECT_FAILS(tickflock_join_anew(client), TICKFLOCK_WRONG_STATE, "leave() first");
   tickflock_leave(client);
   EXPECT_FAILS(order({}), TICKFLOCK_WRONG_STATE, "the client is leaving");
-  EXPECT_TRUE(update_until([&] { return tickflock_get_state(client) == TICKFLOCK_CLOSED; }));
+  EXPECT_TRUE(update_until([&] { return tickflock_get_state(client) == TICKFLOCK_STATE_CLOSED; }));
   EXPECT_STREQ(tickflock_get_goodbye(client)->text, "you left");
 }
 
@@ -194,15 +194,16 @@ TEST_F(CApi, ANewClientResumesAnExportedSession) {
 TEST_F(CApi, APartyIsMatchedAndItsRoomIsListed) {
   tickflock_destroy(client);
   const tickflock_options party{
-      .size = sizeof party, .match = TICKFLOCK_JOIN_OR_CREATE, .party = "us", .party_size = 3};
+      .size = sizeof party, .match = TICKFLOCK_MATCH_JOIN_OR_CREATE, .party = "us", .party_size = 3};
   connect(&party);
   const std::string url = "udp://127.0.0.1:" + std::to_string(service.port());
-  const tickflock_options listing{.size = sizeof listing, .match = TICKFLOCK_LIST_ROOMS};
+  const tickflock_options listing{.size = sizeof listing, .match = TICKFLOCK_MATCH_LIST};
   tickflock_client* asker = nullptr;
   ASSERT_EQ(tickflock_connect(url.c_str(), &listing, &asker), TICKFLOCK_OK);
   const std::unique_ptr<tickflock_client, decltype(&tickflock_destroy)> owner(asker, tickflock_destroy);
   ASSERT_TRUE(update_until([&] {
-    return tickflock_update(asker, tickflock_now()) == TICKFLOCK_OK && tickflock_get_state(asker) == TICKFLOCK_CLOSED;
+    return tickflock_update(asker, tickflock_now()) == TICKFLOCK_OK &&
+           tickflock_get_state(asker) == TICKFLOCK_STATE_CLOSED;
   }));
   const tickflock_room* room = tickflock_get_room(asker, 0);
   ASSERT_NE(room, nullptr) << tickflock_get_goodbye(asker)->text;

@@ -68,16 +68,28 @@ typedef struct tickflock_options {
   uint32_t party_size;
   int32_t spectator;
   /* For a binding with generated types: the bytes of the schema that they are from. A server that lacks any of those
-   * types is then refused, with the reason 130. */
+   * types is then refused, with TICKFLOCK_REASON_OTHER_GAME. */
   const uint8_t* schema;
   size_t schema_size;
   /* A simulated bad link, each way. The two times are up to 5, and `loss` is a share from 0 to 1. */
   double latency_seconds, jitter_seconds, loss;
 } tickflock_options;
 
-enum { TICKFLOCK_BY_NAME, TICKFLOCK_JOIN_OR_CREATE, TICKFLOCK_JOIN, TICKFLOCK_CREATE_PRIVATE, TICKFLOCK_LIST_ROOMS };
+enum {
+  TICKFLOCK_MATCH_BY_NAME,
+  TICKFLOCK_MATCH_JOIN_OR_CREATE,
+  TICKFLOCK_MATCH_JOIN,
+  TICKFLOCK_MATCH_CREATE_PRIVATE,
+  TICKFLOCK_MATCH_LIST
+};
 
-enum { TICKFLOCK_JOINING, TICKFLOCK_PLAYING, TICKFLOCK_RESUMING, TICKFLOCK_LEAVING, TICKFLOCK_CLOSED };
+enum {
+  TICKFLOCK_STATE_JOINING,
+  TICKFLOCK_STATE_PLAYING,
+  TICKFLOCK_STATE_RESUMING,
+  TICKFLOCK_STATE_LEAVING,
+  TICKFLOCK_STATE_CLOSED
+};
 
 typedef struct tickflock_welcome {
   const char* game;
@@ -92,8 +104,29 @@ typedef struct tickflock_welcome {
   uint32_t max_message_bytes;
 } tickflock_welcome;
 
+enum {
+  TICKFLOCK_REASON_UNKNOWN,
+  TICKFLOCK_REASON_LEFT,
+  TICKFLOCK_REASON_VERSION,
+  TICKFLOCK_REASON_FULL,
+  TICKFLOCK_REASON_DENIED,
+  TICKFLOCK_REASON_NO_ROOM,
+  TICKFLOCK_REASON_SESSION_GONE,
+  TICKFLOCK_REASON_REPLACED,
+  TICKFLOCK_REASON_TOO_SLOW,
+  TICKFLOCK_REASON_BAD_MESSAGE,
+  TICKFLOCK_REASON_ROOM_FAILED,
+  TICKFLOCK_REASON_STOPPING,
+  TICKFLOCK_REASON_KICKED,
+  TICKFLOCK_REASON_CLOSED,
+  TICKFLOCK_REASON_MOVED,
+  /* The client finds these itself. */
+  TICKFLOCK_REASON_UNREACHABLE = 128,
+  TICKFLOCK_REASON_UNTRUSTED,
+  TICKFLOCK_REASON_OTHER_GAME
+};
+
 typedef struct tickflock_goodbye {
-  /* A Reason of wire.fbs; or 128 for unreachable, 129 for untrusted and 130 for another game. */
   int32_t reason;
   /* The server keeps the session, and the client will try to resume it. */
   int32_t resumable;
@@ -150,42 +183,42 @@ const tickflock_welcome* tickflock_get_welcome(tickflock_client* client);
 /* Why the last connection ended; NULL if none has. */
 const tickflock_goodbye* tickflock_get_goodbye(tickflock_client* client);
 const tickflock_stats* tickflock_get_stats(tickflock_client* client);
-/* What TICKFLOCK_LIST_ROOMS has found, once the client has closed with the reason Left. It counts from 0, and gives
- * NULL past the last. The next call of this overwrites it. */
+/* What TICKFLOCK_MATCH_LIST has found, once the client has closed with TICKFLOCK_REASON_LEFT. It counts from 0, and
+ * gives NULL past the last. The next call of this overwrites it. */
 const tickflock_room* tickflock_get_room(tickflock_client* client, uint32_t index);
 
 /* ---- The schema, once there has been a welcome */
 
 enum {
-  TICKFLOCK_COMPONENT,
-  TICKFLOCK_COMMAND,
-  TICKFLOCK_EVENT,
-  TICKFLOCK_INPUT,
-  TICKFLOCK_ROOM_OPTIONS,
-  TICKFLOCK_JOIN_OPTIONS,
-  TICKFLOCK_JOB,
-  TICKFLOCK_JOB_RESULT
+  TICKFLOCK_ROLE_COMPONENT,
+  TICKFLOCK_ROLE_COMMAND,
+  TICKFLOCK_ROLE_EVENT,
+  TICKFLOCK_ROLE_INPUT,
+  TICKFLOCK_ROLE_ROOM_OPTIONS,
+  TICKFLOCK_ROLE_JOIN_OPTIONS,
+  TICKFLOCK_ROLE_JOB,
+  TICKFLOCK_ROLE_JOB_RESULT
 };
 enum {
-  TICKFLOCK_BOOL,
-  TICKFLOCK_INT8,
-  TICKFLOCK_UINT8,
-  TICKFLOCK_INT16,
-  TICKFLOCK_UINT16,
-  TICKFLOCK_INT32,
-  TICKFLOCK_UINT32,
-  TICKFLOCK_INT64,
-  TICKFLOCK_UINT64,
-  TICKFLOCK_FLOAT32,
-  TICKFLOCK_FLOAT64,
-  TICKFLOCK_TEXT,
+  TICKFLOCK_SCALAR_BOOL,
+  TICKFLOCK_SCALAR_INT8,
+  TICKFLOCK_SCALAR_UINT8,
+  TICKFLOCK_SCALAR_INT16,
+  TICKFLOCK_SCALAR_UINT16,
+  TICKFLOCK_SCALAR_INT32,
+  TICKFLOCK_SCALAR_UINT32,
+  TICKFLOCK_SCALAR_INT64,
+  TICKFLOCK_SCALAR_UINT64,
+  TICKFLOCK_SCALAR_FLOAT32,
+  TICKFLOCK_SCALAR_FLOAT64,
+  TICKFLOCK_SCALAR_TEXT,
   /* Compounds, which hold other values. */
-  TICKFLOCK_LIST,
-  TICKFLOCK_ARRAY,
-  TICKFLOCK_STRUCT,
-  TICKFLOCK_TABLE,
-  TICKFLOCK_UNION,
-  TICKFLOCK_OPTIONAL
+  TICKFLOCK_SCALAR_LIST,
+  TICKFLOCK_SCALAR_ARRAY,
+  TICKFLOCK_SCALAR_STRUCT,
+  TICKFLOCK_SCALAR_TABLE,
+  TICKFLOCK_SCALAR_UNION,
+  TICKFLOCK_SCALAR_OPTIONAL
 };
 
 typedef struct tickflock_type {
