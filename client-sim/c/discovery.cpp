@@ -13,7 +13,7 @@ struct tickflock_discovery {
   std::vector<Discovery::Server> found;
   // What tickflock_get_server() returns a pointer to. There is a list of rooms for each server found.
   tickflock_server server{};
-  std::vector<std::vector<tickflock_room>> rooms;
+  std::vector<std::vector<tickflock_lan_room>> rooms;
 };
 
 tickflock_status tickflock_create_discovery(uint16_t port, const char* host, tickflock_discovery** discovery) {
@@ -29,17 +29,14 @@ tickflock_status tickflock_create_discovery(uint16_t port, const char* host, tic
 
 tickflock_status tickflock_update_discovery(tickflock_discovery* discovery, double now) {
   return guard({discovery}, [&]() -> tickflock_status {
-    static constexpr const char* no_pairs = nullptr;
     const std::optional<Time> time = time_of(now);
     if (!time) return bad_time();
     discovery->discovery.update(*time);
     discovery->rooms.clear();
     discovery->found = discovery->discovery.servers();
     for (const Discovery::Server& server : discovery->found) {
-      std::vector<tickflock_room>& rooms = discovery->rooms.emplace_back();
-      for (const Discovery::Room& room : server.rooms)
-        rooms.push_back(
-            {.name = room.name.c_str(), .players = room.players, .options = &no_pairs, .listing = &no_pairs});
+      std::vector<tickflock_lan_room>& rooms = discovery->rooms.emplace_back();
+      for (const Discovery::Room& room : server.rooms) rooms.push_back({room.name.c_str(), room.players});
     }
     return TICKFLOCK_OK;
   });

@@ -15,4 +15,6 @@ tickflock_status tickflock::c::fail(tickflock_status status, std::string_view me
   return status;
 }
 
+uint32_t tickflock_api_version() { return TICKFLOCK_API_VERSION; }
+
 const char* tickflock_error() { return last_error.data(); }

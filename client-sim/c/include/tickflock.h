@@ -5,7 +5,8 @@
  *
  * A function that can fail returns a status, and leaves a message for tickflock_error(). Texts are UTF-8 and end with a
  * zero. What the library returns a pointer to is its own, and lasts until the next call that can run the handler.
- * Later releases may add members at the end of the structs that the library owns, and of tickflock_options. */
+ * Later releases may add members at the end of tickflock_options, and of the structs that the library returns one at a
+ * time. Those that come in arrays, tickflock_value and tickflock_lan_room, keep their size. */
 #ifndef TICKFLOCK_H
 #define TICKFLOCK_H
 
@@ -20,6 +21,10 @@ extern "C" {
 typedef struct tickflock_client tickflock_client;
 typedef struct tickflock_interpolator tickflock_interpolator;
 typedef struct tickflock_discovery tickflock_discovery;
+
+/* It goes up with each release that adds to this header. A program needs a library whose own is at least as high. */
+enum { TICKFLOCK_API_VERSION = 1 };
+uint32_t tickflock_api_version(void);
 
 /* ---- Errors */
 
@@ -383,8 +388,9 @@ tickflock_status tickflock_interpolate(const tickflock_interpolator* interpolato
 /* ---- A scene, for a client with that option. It needs no interpolator. docs/real-time.md is the guide. */
 
 /* Brings the replica to what should be drawn at `now`. Call it in every frame, after tickflock_update(). The handler is
- * told of entities and of the game's events from here, when the drawing reaches them. The player's own entities are
- * predicted, if the library has the game's shared systems inside. */
+ * told of entities and of the game's events from here, when the drawing reaches them. While no frames are drawn, and
+ * when the world changes for another, it is told from tickflock_update(). The player's own entities are predicted, if
+ * the library has the game's shared systems inside. */
 tickflock_status tickflock_draw(tickflock_client* client, double now);
 /* It is on at first. While it is off, the player's own entities are drawn like all others. */
 tickflock_status tickflock_set_prediction(tickflock_client* client, int32_t on);
@@ -393,15 +399,19 @@ const char* tickflock_why_not_predicting(const tickflock_client* client);
 
 /* ---- The servers on the LAN */
 
+typedef struct tickflock_lan_room {
+  const char* name;
+  uint32_t players;
+} tickflock_lan_room;
+
 typedef struct tickflock_server {
   /* The address to connect to. */
   const char* url;
   const char* name;
   const char* game;
   int32_t needs_token;
-  /* Each room has only a name and players. */
   uint32_t room_count;
-  const tickflock_room* rooms;
+  const tickflock_lan_room* rooms;
 } tickflock_server;
 
 /* Begins to ask every network that this machine is on, at this port. If `host` is an IPv4 address and not NULL, it asks

@@ -23,6 +23,7 @@ namespace Tickflock {
       options = options ?? new ClientOptions();
       Native.Options native = options.ToNative(schema, scratch);
       IntPtr made;
+      Native.CheckVersion();
       Native.Check(Native.tickflock_connect(scratch.Text(address), &native, &made));
       handle = made;
       hasScene = options.Scene;

@@ -10,6 +10,7 @@ namespace Tickflock {
 
     /// <summary>Asks every network that this machine is on, or else only the host with this IPv4 address.</summary>
     public Discovery(ushort port = 7777, string host = null) {
+      Native.CheckVersion();
       using (var scratch = new Scratch()) {
         IntPtr made;
         Native.Check(Native.tickflock_create_discovery(port, scratch.Text(host), &made));
@@ -55,14 +56,24 @@ namespace Tickflock {
     }
   }
 
+  public sealed class LanRoom {
+    internal unsafe LanRoom(Native.LanRoom* from) {
+      Name = Texts.Decode(from->Name);
+      Players = from->Players;
+    }
+
+    public string Name { get; }
+    public uint Players { get; }
+  }
+
   public sealed class LanServer {
     internal unsafe LanServer(Native.Server* from) {
       Address = Texts.Decode(from->Url);
       Name = Texts.Decode(from->Name);
       Game = Texts.Decode(from->Game);
       NeedsToken = from->NeedsToken != 0;
-      var rooms = new List<ListedRoom>();
-      for (uint at = 0; at < from->RoomCount; ++at) rooms.Add(new ListedRoom(from->Rooms + at));
+      var rooms = new List<LanRoom>();
+      for (uint at = 0; at < from->RoomCount; ++at) rooms.Add(new LanRoom(from->Rooms + at));
       Rooms = rooms;
     }
 
@@ -70,8 +81,7 @@ namespace Tickflock {
     public string Name { get; }
     public string Game { get; }
     public bool NeedsToken { get; }
-    /// <summary>Each has only a name and players.</summary>
-    public IReadOnlyList<ListedRoom> Rooms { get; }
+    public IReadOnlyList<LanRoom> Rooms { get; }
   }
 
 }

@@ -70,13 +70,18 @@ namespace Tickflock.Detail {
       public byte** Listing;
     }
 
+    internal struct LanRoom {
+      public byte* Name;
+      public uint Players;
+    }
+
     internal struct Server {
       public byte* Url;
       public byte* Name;
       public byte* Game;
       public int NeedsToken;
       public uint RoomCount;
-      public Room* Rooms;
+      public LanRoom* Rooms;
     }
 
     internal struct Type {
@@ -136,6 +141,13 @@ namespace Tickflock.Detail {
     }
 
     /// <summary>With the message that the call has left.</summary>
+    /// <summary>An older library's structs are shorter than these.</summary>
+    internal static void CheckVersion() {
+      const uint needed = 1;
+      if (tickflock_api_version() < needed)
+        throw new NotSupportedException("the native library tickflock is older than this package; build it again");
+    }
+
     internal static Exception FailureOf(int status) {
       string message = Texts.Decode(tickflock_error());
       if (status == BadArgument) return new ArgumentException(message);
@@ -143,6 +155,8 @@ namespace Tickflock.Detail {
       return new TickflockException(message);
     }
 
+    [DllImport(Library)]
+    internal static extern uint tickflock_api_version();
     [DllImport(Library)]
     internal static extern byte* tickflock_error();
     [DllImport(Library)]
