@@ -21,11 +21,11 @@ Flags MatchFlags::flags() {
   Flags flags;
   flags.section("Matchmaking");
   flags.pairs("--match", options_, "Join through matchmaking with this room option; may be repeated");
-  flags.choice("--matchmaking", kind_, {"", "join-or-create", "join", "private", "list"},
+  flags.choice("--matchmaking", kind_, {"", "join-or-create", "join", "create-private", "list"},
                "How; the last prints the public rooms that have those values, and joins none");
-  flags.number("--party", party_size_, 1, protocol::max_party_size, "Bots that join together");
+  flags.number("--party-size", party_size_, 1, protocol::max_party_size, "Bots that join together");
   flags.pairs("--join-option", join_options_, "One of each bot's join options; may be repeated");
-  flags.toggle("--spectate", spectate_, "Take no seats");
+  flags.toggle("--spectator", spectate_, "Take no seats");
   flags.section("Security");
   flags.text("--tokens-file", tokens_file_, "FILE", "A token for each bot, one on a line");
   return flags;

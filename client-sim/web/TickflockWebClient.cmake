@@ -15,7 +15,7 @@ function(tickflock_add_web_client target)
   # The engine's part: its object file, the flags that link that, and the module without a game.
   get_property(engine GLOBAL PROPERTY tickflock_web_files)
   get_property(engine_targets GLOBAL PROPERTY tickflock_web_targets)
-  tickflock_find_wasm_compiler(found)
+  _tickflock_find_wasm_compiler(found)
   if(NOT found OR NOT engine)
     message(FATAL_ERROR "${target} needs a clang that builds for wasm32-wasi. On Debian, install clang-19 lld-19 "
                         "wasi-libc libc++-19-dev-wasm32 libc++abi-19-dev-wasm32 libclang-rt-19-dev-wasm32")
@@ -36,7 +36,7 @@ function(tickflock_add_web_client target)
     list(APPEND objects "${folder}/${number}.o")
     add_custom_command(
       OUTPUT "${folder}/${number}.o"
-      COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${TICKFLOCK_WASM_CXX}" ${tickflock_wasm_flags} "-idirafter$<JOIN:${includes},;-idirafter>"
+      COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${TICKFLOCK_WASM_CXX}" ${_tickflock_wasm_flags} "-idirafter$<JOIN:${includes},;-idirafter>"
               -MD -MF "${folder}/${number}.d" -MT "${folder}/${number}.o" -c "${source}" -o "${folder}/${number}.o"
       DEPENDS "${source}" ${arg_SCHEMA}
       DEPFILE "${folder}/${number}.d"
@@ -54,10 +54,10 @@ function(tickflock_add_web_client target)
   add_custom_target(${target} DEPENDS "${output}")
 endfunction()
 
-# Sets TICKFLOCK_WASM_CXX, `result` to whether it works, and tickflock_wasm_flags to what it compiles with.
-function(tickflock_find_wasm_compiler result)
+# Sets TICKFLOCK_WASM_CXX, `result` to whether it works, and _tickflock_wasm_flags to what it compiles with.
+function(_tickflock_find_wasm_compiler result)
   find_program(TICKFLOCK_WASM_CXX NAMES clang++-19 clang++ DOC "A clang that can build for wasm32-wasi")
-  set(tickflock_wasm_flags --target=wasm32-wasi -std=c++20 -O2 -mbulk-memory -mnontrapping-fptoint -DNDEBUG -ffp-contract=off PARENT_SCOPE)
+  set(_tickflock_wasm_flags --target=wasm32-wasi -std=c++20 -O2 -mbulk-memory -mnontrapping-fptoint -DNDEBUG -ffp-contract=off PARENT_SCOPE)
   set(failed TRUE)
   if(TICKFLOCK_WASM_CXX)
     file(CONFIGURE OUTPUT probe.cpp CONTENT "#include <string>\nstd::string probe(64, 'x');\n")

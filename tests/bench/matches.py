@@ -14,7 +14,18 @@ ROOMY = ["--max-clients", 20_000, "--max-rooms", 2000, "--max-pending-handshakes
 
 def burst(bots: int, seats: int, party: int) -> list[object]:
     with Server(*ROOMY, program=SERVER, prefix=SERVER_CORE) as server:
-        flags = ["--bots", bots, "--ramp", 1_000_000, "--match", f"seats={seats}", "--party", party, "--seconds", 0]
+        flags = [
+            "--bots",
+            bots,
+            "--ramp",
+            1_000_000,
+            "--match",
+            f"seats={seats}",
+            "--party-size",
+            party,
+            "--seconds",
+            0,
+        ]
         report = server.play(*flags, program=BOTS, prefix=CLIENT_CORE)
         rooms = Counter(report["rooms"].values())
         filled = f"{rooms[seats]} of {seats}" if rooms == {seats: bots // seats} else f"FAILED: {dict(rooms)}"

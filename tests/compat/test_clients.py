@@ -76,7 +76,9 @@ class ReleasedServer(Pairing, unittest.TestCase):
     servers, clients, library = release.BIN, BIN, BIN.parent / "client-sim/web/pages/tickflock.mjs"
 
     def test_a_client_that_wants_matchmaking_says_that_the_server_has_none(self):
-        self.assertIn("matchmaking", str(self.server().play("--bots", 1, "--matchmaking", "private")["failures"]))
+        self.assertIn(
+            "matchmaking", str(self.server().play("--bots", 1, "--matchmaking", "create-private")["failures"])
+        )
 
 
 class Scripts(unittest.TestCase):

@@ -16,7 +16,7 @@ namespace Tickflock.Tests {
 
     public static void PlayersAreMatchedListedAndRefused(string address) {
       Action<ClientOptions> asAParty = options => {
-        options.Match = Matchmaking.JoinOrCreate;
+        options.Match = MatchKind.JoinOrCreate;
         options.RoomOptions["mode"] = Mode.Teams.ToString();
         options.JoinOptions["name"] = "Zoë";
         options.Party = "ours";
@@ -24,7 +24,7 @@ namespace Tickflock.Tests {
       };
       Client first = Join(address, asAParty).Joined();
       Client second = Join(address, asAParty).Joined();
-      Client lister = Join(address, options => options.Match = Matchmaking.List);
+      Client lister = Join(address, options => options.Match = MatchKind.List);
       Client wrong = Join(address, options => options.JoinOptions["colour"] = "red");
       Check.Equal(second.Welcome.Room, first.Welcome.Room);
       lister.Until(() => lister.State == State.Closed, "the list");

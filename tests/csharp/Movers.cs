@@ -182,7 +182,7 @@ namespace Tickflock.Tests {
       Check.Until(discovery.Update, () => discovery.GetServers().Count == 1, "an answer");
       LanServer server = discovery.GetServers()[0];
       Check.Equal($"{server.Name} {server.Game} {server.Rooms.Single().Name}", "Zoë movers main");
-      using (var client = new Client(Types.Schema, server.Address)) client.Joined();
+      using (var client = new Client(Types.Schema, server.Url)) client.Joined();
     }
   }
   }

@@ -26,7 +26,7 @@ def outcome(server, query):
     def line():
         return next((line for line in server.output().splitlines() if f" {query} " in line), None)
 
-    with ask(server, query, "--matchmaking", "private"):
+    with ask(server, query, "--matchmaking", "create-private"):
         return wait_for(line, f"the end of {query}").partition(f" {query} ")[2]
 
 
@@ -93,7 +93,7 @@ class Jobs(unittest.TestCase):
         data = self.folder / "data"
         saving = ("--data-dir", data, "--save-seconds", 0.1)
         with Backend(lambda _: None) as hung, club("--backend", hung.url, *saving) as server:
-            with ask(server, "pay", "--matchmaking", "private"):
+            with ask(server, "pay", "--matchmaking", "create-private"):
                 wait_for(
                     lambda: hung.requests and any(b"pay" in file.read_bytes() for file in data.glob("*.save")), "a save"
                 )

@@ -40,7 +40,7 @@ class Matches(unittest.TestCase):
     def test_a_burst_of_parties_fills_rooms_exactly_over_both_transports(self):
         with club("--threads", 2) as server:
             for scheme in ("udp", "ws"):
-                flags = ("--match", "seats=6", "--match", f"map={scheme}", "--party", 3, "--ramp", 100_000)
+                flags = ("--match", "seats=6", "--match", f"map={scheme}", "--party-size", 3, "--ramp", 100_000)
                 report = server.play("--bots", 60, "--seconds", 0, *flags, program=BOTS, url=server.url(scheme))
                 self.assertEqual((report["failures"], Counter(report["rooms"].values())), ([], {6: 10}))
 
@@ -50,7 +50,7 @@ class Matches(unittest.TestCase):
         with club("--join-secret-file", self.secret) as server:
             signed_in = ("--tokens-file", tokens, "--fingerprint", server.fingerprint)
             with guests(server, 3, *signed_in, "--match", "mode=ranked"), guests(
-                server, 1, *signed_in, "--matchmaking", "private"
+                server, 1, *signed_in, "--matchmaking", "create-private"
             ):
                 wait_for(lambda: clients(server) == 4, "all to join")
                 for scheme in ("udp", "wss"):
@@ -76,7 +76,7 @@ class Matches(unittest.TestCase):
             with guests(server, 1, url=server.url(room="cup")) as first:
                 wait_for(lambda: post(server, "announce?text=back+in+5%1B") and "announced" in first.log(), "the words")
                 self.assertIn(r"announced: back in 5\x1b", first.log())
-                with guests(server, 1, "--spectate", url=server.url("ws", "cup")) as second:
+                with guests(server, 1, "--spectator", url=server.url("ws", "cup")) as second:
                     wait_for(lambda: clients(server) == 2, "the spectator")
                     self.assertTrue(server.json("/api/rooms/cup/clients")["clients"][1]["spectator"])
                     self.assertEqual(post(server, "rooms/cup/kick?player=1&reason=be+nice"), (200, {"kicked": [1]}))

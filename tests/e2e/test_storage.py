@@ -98,7 +98,7 @@ class Saving(WithFolder):
             with Server("--data-dir", self.data) as restored:
                 restored.wait_for_log(r"main.save: its last \d+ bytes were never finished")
                 restored.wait_for_log("with 2500 entities, 10 sessions")
-                self.assertEqual(restored.metrics()["tickflock_failed_reruns_total"], 0)
+                self.assertEqual(restored.metrics()["tickflock_rerun_failures_total"], 0)
 
     def test_other_rules_after_a_kill_go_back_to_the_last_tick_that_matches_and_say_so(self):
         server = self.server("--save-seconds", 3600, "--max-movers", 3)
@@ -111,7 +111,7 @@ class Saving(WithFolder):
         bots.stop(signal.SIGKILL)
         server = self.server("--max-movers", 2)
         server.wait_for_log(r"error +room main: tick \d+ differs when it is run again.* without 1 commands and 0 joins")
-        self.assertEqual((len(entities(server)), server.metrics()["tickflock_failed_reruns_total"]), (2, 1))
+        self.assertEqual((len(entities(server)), server.metrics()["tickflock_rerun_failures_total"]), (2, 1))
 
     def test_a_disk_that_takes_no_more_is_reported_while_play_goes_on(self):
         def limit_files_to(size):

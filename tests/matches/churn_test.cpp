@@ -10,7 +10,7 @@ namespace {
 class Churn {
  public:
   explicit Churn(std::uint64_t seed)
-      : club_({.second_login = SecondLogin::take_over, .links = true}, {.settings = {.seed = seed}}), random_(seed) {
+      : club_({.second_login = SecondLogin::take_over, .drops = true}, {.settings = {.seed = seed}}), random_(seed) {
     club_.job_time = 700ms;
     club_.jobs.handle<club::Lookup>([](const club::Lookup&, const JobContext&) { return club::Found{1, {}}; },
                                     {.retry = true});

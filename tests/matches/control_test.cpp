@@ -4,7 +4,7 @@
 namespace tickflock::testing {
 namespace {
 
-constexpr SessionPolicy takes_over{.second_login = SecondLogin::take_over, .links = true};
+constexpr SessionPolicy takes_over{.second_login = SecondLogin::take_over, .drops = true};
 
 TEST(Joins, TheGameSeesClaimsAndOptionsAndRefusesWithAReason) {
   Club club({.claims = true});
@@ -86,7 +86,7 @@ TEST(Kicking, APlayerWhoHearsNothingIsGoneInASecondAndLearnsWhyLater) {
 }
 
 TEST(Links, DropsAndResumesAlternateAlsoAcrossARestart) {
-  Club club({.links = true});
+  Club club({.drops = true});
   Player& ada = club.join();
   ada.path->blackout = true;
   club.run(6s);

@@ -21,7 +21,7 @@ class JobsTest : public ::testing::Test {
         settings);
   }
 
-  Club club{{.claims = true, .links = true, .round_trips = true}};
+  Club club{{.claims = true, .drops = true, .round_trips = true}};
   std::vector<std::string> keys;
 };
 

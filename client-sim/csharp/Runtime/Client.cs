@@ -135,7 +135,7 @@ namespace Tickflock {
     /// <summary>While it is off, a scene draws the player's own entities like all others.</summary>
     public void SetPrediction(bool on) => Native.Check(Native.tickflock_set_prediction(Handle, on? 1: 0));
 
-    /// <summary>What Matchmaking.List has found, once the client has closed with the reason Left.</summary>
+    /// <summary>What MatchKind.List has found, once the client has closed with the reason Left.</summary>
     public List<ListedRoom> GetRooms() {
       var rooms = new List<ListedRoom>();
       Native.Room* room;

@@ -6,7 +6,7 @@ namespace Tickflock {
 
   /// <summary>How the room is chosen. With List the client joins none, and closes once it has them for
   /// GetRooms().</summary>
-  public enum Matchmaking { ByName, JoinOrCreate, Join, CreatePrivate, List }
+  public enum MatchKind { ByName, JoinOrCreate, Join, CreatePrivate, List }
 
   public sealed class ClientOptions {
     /// <summary>By default the address's room, the token's, or else "main".</summary>
@@ -26,7 +26,7 @@ namespace Tickflock {
     /// <summary>Makes the replica what to draw now: interpolated, and predicted if the native library can.</summary>
     public bool Scene { get; set; }
 
-    public Matchmaking Match { get; set; }
+    public MatchKind Match { get; set; }
     /// <summary>Fields of the game's tables of options, by name.</summary>
     public Dictionary<string, string> RoomOptions { get; } = new Dictionary<string, string>();
     public Dictionary<string, string> JoinOptions { get; } = new Dictionary<string, string>();

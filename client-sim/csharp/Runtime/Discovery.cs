@@ -68,7 +68,7 @@ namespace Tickflock {
 
   public sealed class LanServer {
     internal unsafe LanServer(Native.Server* from) {
-      Address = Texts.Decode(from->Url);
+      Url = Texts.Decode(from->Url);
       Name = Texts.Decode(from->Name);
       Game = Texts.Decode(from->Game);
       NeedsToken = from->NeedsToken != 0;
@@ -77,7 +77,7 @@ namespace Tickflock {
       Rooms = rooms;
     }
 
-    public string Address { get; }
+    public string Url { get; }
     public string Name { get; }
     public string Game { get; }
     public bool NeedsToken { get; }

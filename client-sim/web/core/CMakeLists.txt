@@ -1,5 +1,5 @@
 # The client's core and its C API as one WebAssembly module, ${tickflock_wasm}. It is not set if clang cannot make one.
-tickflock_find_wasm_compiler(found)
+_tickflock_find_wasm_compiler(found)
 if(NOT found)
   return()
 endif()
@@ -53,7 +53,7 @@ set(object "${CMAKE_CURRENT_BINARY_DIR}/core.o")
 set(wasm "${CMAKE_CURRENT_BINARY_DIR}/core.wasm")
 add_custom_command(
   OUTPUT "${wasm}" "${object}"
-  COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${TICKFLOCK_WASM_CXX}" ${tickflock_wasm_flags} ${include_flags} -isystem "${headers}"
+  COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} "${TICKFLOCK_WASM_CXX}" ${_tickflock_wasm_flags} ${include_flags} -isystem "${headers}"
           -isystem "${PROJECT_BINARY_DIR}/schemas/generated" -MD -MF whole.d -MT "${wasm}" -c whole.cpp -o core.o
   COMMAND "${TICKFLOCK_WASM_CXX}" @link-flags.txt core.o -o "${wasm}"
   DEPENDS tickflock_messages "${CMAKE_CURRENT_BINARY_DIR}/whole.cpp" "${CMAKE_CURRENT_BINARY_DIR}/link-flags.txt"

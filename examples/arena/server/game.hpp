@@ -10,7 +10,7 @@
 namespace arena {
 
 inline void set_up(World& world) {
-  world.set_policy({.second_login = tickflock::SecondLogin::take_over, .links = true});
+  world.set_policy({.second_login = tickflock::SecondLogin::take_over, .drops = true});
   world.check_joins<Profile>(
       [](const tickflock::PlayerJoined&, const Profile& profile) { return why_not_a_name(profile.name); });
 

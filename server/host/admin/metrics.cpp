@@ -115,8 +115,8 @@ std::string metrics_text(const host::Rooms& rooms, const host::Counters& counter
   out.counter("tickflock_saved_bytes_total", "Bytes written to saves, with compaction.", counters.saved_bytes.load());
   out.gauge("tickflock_saves_behind", "Rooms whose save the disk does not keep up with.", counters.saves_behind.load());
   out.counter("tickflock_saves_late_total", "Times that a room's save fell behind.", counters.late_saves.load());
-  out.counter("tickflock_failed_reruns_total", "Rooms that lost their last ticks, which differed when run again.",
-              counters.failed_reruns.load());
+  out.counter("tickflock_rerun_failures_total", "Rooms that lost their last ticks, which differed when run again.",
+              counters.rerun_failures.load());
   out.counter("tickflock_save_failures_total", "Saves that could not be written.", counters.save_failures.load());
   out.gauge("tickflock_storage_errors", "Rooms whose last save failed, and one more while the data folder is wrong.",
             counters.storage_errors.load());

@@ -32,7 +32,7 @@ int host::token_command(const detail::Program& program, std::span<char*> argumen
   flags.text("--room", room, "NAME", "The one room that they may join; any by default", [](const std::string& name) {
     return protocol::is_room_name(name) ? "" : "must be 1 to 32 letters, digits, - and _";
   });
-  flags.pairs("--option", options, "One of the room's options; may be repeated");
+  flags.pairs("--room-option", options, "One of the room's options; may be repeated");
   flags.text("--token-audience", audience, "TEXT", "The server's, if it has one");
   flags.seconds("--seconds", life, 1, 1e9, "Until it expires");
   CommandLine command_line(flags, program.name + " token", "Prints a token with which a player can join.");
@@ -40,7 +40,7 @@ int host::token_command(const detail::Program& program, std::span<char*> argumen
   command_line.read_environment();
   if (secret_file.empty() || player.empty()) throw os::UsageError("token needs --join-secret-file and --player");
   if (const auto problem = failure_of([&] { read_options(*program.game.schema, Role::room_options, options); }))
-    throw os::UsageError("--option: " + *problem);
+    throw os::UsageError("--room-option: " + *problem);
   std::cout << make_token(read_join_secret(secret_file), player, room, audience,
                           std::chrono::system_clock::now() + life, options)
             << "\n";

@@ -102,7 +102,7 @@ struct Counters {
   std::atomic<std::uint64_t> sessions_begun = 0;
   AddressLimit sessions_by_address;
   std::atomic<std::uint64_t> saves = 0, late_saves = 0, save_failures = 0, recording_failures = 0;
-  std::atomic<std::uint64_t> saved_bytes = 0, failed_reruns = 0;
+  std::atomic<std::uint64_t> saved_bytes = 0, rerun_failures = 0;
   /// The rooms whose save the disk has not kept up with.
   std::atomic<int> saves_behind = 0;
   /// The rooms whose last save failed, and one more while the folder itself is wrong.

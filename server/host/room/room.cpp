@@ -196,7 +196,7 @@ void Room::send(Time now) {
 
 void Room::attend(Session& session, Time now) {
   const bool paused = shared_.paused;
-  const bool reports_link = !paused && simulation_.stage().policy.links;
+  const bool reports_link = !paused && simulation_.stage().policy.drops;
   if (Peer* peer = session.peer.get()) {
     if (!peer->problem().empty()) roster_.end(session, Refusal::bad_message, {Reason::bad_message, peer->problem()});
     if (peer->interest().exhausted())

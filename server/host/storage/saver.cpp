@@ -137,7 +137,7 @@ std::unique_ptr<host::RoomState> Saver::load(const std::string& room, const Room
     spdlog::warn("{}: its last {} bytes were never finished, and are left out", file_of(room), saved->torn_bytes);
   auto [state, loss] = recover(std::move(*saved), game_, room, settings);
   if (loss) {
-    ++counters_.failed_reruns;
+    ++counters_.rerun_failures;
     spdlog::error("room {}: {}", room, *loss);
   }
   // Their time is up, or their room failed. Then they were told so, or they would send its last command again.

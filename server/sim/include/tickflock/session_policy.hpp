@@ -22,7 +22,7 @@ struct SessionPolicy {
   /// PlayerJoined has the token's claims. Saves and recordings then have them too.
   bool claims = false;
   /// There are Input entities with PlayerDropped and PlayerResumed.
-  bool links = false;
+  bool drops = false;
   /// And with PlayerRoundTrip.
   bool round_trips = false;
 };
