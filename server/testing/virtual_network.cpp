@@ -244,8 +244,8 @@ void VirtualNetwork::restart_all(const std::map<std::string, std::string>& saves
   internals_->open_room(main ? &main.mapped() : nullptr, std::move(states));
 }
 
-std::optional<tickflock::detail::Word> VirtualNetwork::word_on_line(const Client& client, Replica::Entity entity,
-                                                                    std::size_t type, std::size_t field, Tick tick) {
+std::optional<tickflock::detail::Word> detail::word_on_line(const Client& client, Replica::Entity entity,
+                                                            std::size_t type, std::size_t field, Tick tick) {
   const tickflock::detail::ReplicaData& data = tickflock::detail::SessionAccess::of(client).data;
   const Type& own = data.schema->types().at(type);
   if (!data.lines.covers(own) || own.fields.at(field).tolerance == 0) return std::nullopt;

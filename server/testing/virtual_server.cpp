@@ -110,8 +110,8 @@ std::uint64_t VirtualServer::bytes_sent() const {
 }
 
 const JobSettings* VirtualServer::settings_of(std::size_t type) const {
-  const auto handler = network_.jobs.handlers().find(type);
-  return handler == network_.jobs.handlers().end() ? nullptr : &handler->second.settings;
+  const auto handler = tickflock::detail::handlers_of(network_.jobs).find(type);
+  return handler == tickflock::detail::handlers_of(network_.jobs).end() ? nullptr : &handler->second.settings;
 }
 
 bool VirtualServer::start(const std::shared_ptr<host::JobTask>& task) {
@@ -126,7 +126,7 @@ void VirtualServer::run_jobs() {
   std::erase_if(tasks_, [](const auto& each) { return each.second->stop.stop_requested(); });
   for (; !tasks_.empty() && now - tasks_.front().first >= network_.job_time; tasks_.pop_front()) {
     host::JobTask& task = *tasks_.front().second;
-    task.run(network_.jobs.handlers().at(task.type), [this] { return now; });
+    task.run(tickflock::detail::handlers_of(network_.jobs).at(task.type), [this] { return now; });
   }
 }
 

@@ -10,6 +10,7 @@ export { type ListOptions, listRooms } from "./list-rooms";
 export type { ListedRoom, Matchmaking } from "./matchmaking";
 export type { ClientOptions, Rect } from "./options";
 export type { Replica, ReplicaEvents } from "./replica";
-export type { Field, Schema, Type } from "./schema";
+export type { Field, Scalar, Schema, Type } from "./schema";
+export type { Stats } from "./stats";
 export type { Fields, Value } from "./values";
 export type { Welcome } from "./welcome";

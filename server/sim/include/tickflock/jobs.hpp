@@ -39,6 +39,8 @@ struct JobSettings {
   bool retry = false;
 };
 
+class Jobs;
+
 namespace detail {
 
 struct JobResult {
@@ -53,6 +55,7 @@ struct JobHandler {
 
 /// By their request's index in the schema.
 using JobHandlers = std::map<std::size_t, JobHandler>;
+inline const JobHandlers& handlers_of(const Jobs& jobs);
 
 }  // namespace detail
 
@@ -60,22 +63,22 @@ using JobHandlers = std::map<std::size_t, JobHandler>;
 class Jobs {
  public:
   /// `work(request, context)` returns a table marked (job_result), or nothing. It fails by throwing. It runs on the
-  /// job's own threads, so it must not touch a world.
+  /// job's own threads, several at once, so it must not touch a world.
   template <class Request, class Work>
   void handle(Work work, const JobSettings& settings = {}) {
     static_assert(detail::Reflect<Request>::role == Role::job, "this table is not marked (job)");
     if (settings.threads == 0 || settings.max_waiting == 0 || settings.timeout <= Duration::zero())
       throw std::invalid_argument(detail::type_of<Request>().name +
                                   ": threads, max_waiting and timeout must be above 0");
-    const auto run = [work = std::move(work)](Bytes table, const JobContext& context) mutable {
+    const auto run = [work = std::move(work)](Bytes table, const JobContext& context) {
       return result_of([&] { return work(detail::read_record<Request>(table), context); });
     };
     handlers_[detail::Reflect<Request>::index] = {settings, run};
   }
 
-  [[nodiscard]] const detail::JobHandlers& handlers() const { return handlers_; }
-
  private:
+  friend const detail::JobHandlers& detail::handlers_of(const Jobs& jobs);
+
   template <class Call>
   static std::optional<detail::JobResult> result_of(Call call) {
     using Result = std::invoke_result_t<Call>;
@@ -94,5 +97,7 @@ class Jobs {
 
   detail::JobHandlers handlers_;
 };
+
+inline const detail::JobHandlers& detail::handlers_of(const Jobs& jobs) { return jobs.handlers_; }
 
 }  // namespace tickflock

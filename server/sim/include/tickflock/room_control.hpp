@@ -83,18 +83,21 @@ class RoomControl {
                    {player, detail::Reflect<Request>::index, detail::write_table(type, detail::values_of(request))});
   }
 
- protected:
+ private:
+  template <class Types>
+  friend class World;
+  friend detail::StageAccess;
+
   explicit RoomControl(detail::Stage& stage) : stage_(stage) {}
 
-  detail::Stage& stage_;
-
- private:
   detail::MatchState& change() {
     ++stage_.match.revision;
     return stage_.match;
   }
   [[nodiscard]] Bytes options_table() const;
   JobId add_job(const Type& type, detail::PendingJob job);
+
+  detail::Stage& stage_;
 };
 
 }  // namespace tickflock

@@ -149,8 +149,6 @@ class World : public RoomControl {
   void on_restored(std::function<void()> handler) { stage_.restored_handlers.push_back(std::move(handler)); }
 
  private:
-  friend detail::StageAccess;
-
   template <class Event>
   void deliver(const detail::Recipients& to, const Event& event) {
     static_assert(detail::Reflect<Event>::role == Role::event, "only a table marked (event) can be sent");

@@ -49,7 +49,7 @@ class Server {
   /// for several rooms at once, so keep a room's state, indices and subscriptions in its systems.
   int run(int argc, char** argv, std::function<void(World<Types>&)> set_up) const {
     return detail::run_server(name_, description_, detail::define_game<Types>(std::move(set_up)), flags, page,
-                              page_policy, jobs.handlers(), {argv, static_cast<std::size_t>(argc)});
+                              page_policy, detail::handlers_of(jobs), {argv, static_cast<std::size_t>(argc)});
   }
 
  private:
