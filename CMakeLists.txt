@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tickflock VERSION 0.1.0 DESCRIPTION "An authoritative multiplayer game server" LANGUAGES CXX)
+project(tickflock VERSION 0.2.0 DESCRIPTION "An authoritative multiplayer game server" LANGUAGES CXX)
 
 option(TICKFLOCK_SERVER "Build the server, the bots and the fixture; without them, only the client libraries" ON)
 option(TICKFLOCK_BOTS "Build the bots even without the server" OFF)

@@ -30,7 +30,7 @@ spec:
           containers:
             - name: tickflock
               # Push the image to a registry of yours, and name it here.
-              image: tickflock:0.1.0
+              image: tickflock:0.2.0
               args: [--max-clients, "500", --grace-seconds, "20", --log-format, json, --no-discovery]
               resources:
                 requests: { cpu: 500m, memory: 128Mi }
