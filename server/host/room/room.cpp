@@ -346,6 +346,7 @@ void Room::restore(const RoomState& state) {
 void Room::restore(const SessionState& saved) {
   if (saved.is_on_its_way_out) return reader_.add_left(saved.player);
   Session& session = doorman_.restore(saved.player, saved.key, saved.account, saved.spectator, simulation_.stage());
+  session.view = detail::no_view;  // until its client says again
   session.told_dropped = saved.told_dropped;
   session.introduction = saved.introduction;
   session.last_command = saved.last_command;
