@@ -99,6 +99,7 @@ struct Counters {
 
   /// Those waiting to be resumed too.
   std::atomic<std::size_t> sessions = 0;
+  /// Not those of players who only come from another room.
   std::atomic<std::uint64_t> sessions_begun = 0;
   AddressLimit sessions_by_address;
   std::atomic<std::uint64_t> saves = 0, late_saves = 0, save_failures = 0, recording_failures = 0;

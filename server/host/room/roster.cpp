@@ -48,7 +48,7 @@ std::variant<Session*, Refused> Roster::begin(const JoinRequest& request, Seat s
     --counters_.sessions;
     return Refused{Refusal::server_full, server_full(settings_.max_clients)};
   }
-  ++counters_.sessions_begun;
+  if (request.sent_from.empty()) ++counters_.sessions_begun;
   Session& session = add(++last_player, request.key, request.account, std::move(seat));
   session.claim = std::move(*claim);
   return &session;
