@@ -77,7 +77,8 @@ void drain(Service& service, Signals& signals) {
                  matches.size());
 
   const Time start = Clock::now();
-  while ((Clock::now() < start + grace && playing() > 0) || (Clock::now() < start + match_grace && match_goes_on())) {
+  const auto anyone_plays = [&] { return playing() > 0 || service.rooms().may_have_travellers(); };
+  while ((Clock::now() < start + grace && anyone_plays()) || (Clock::now() < start + match_grace && match_goes_on())) {
     if (signals.wait_for_second_signal(50ms)) return;
   }
   signals.shorten_grace(start + grace - Clock::now());

@@ -16,6 +16,9 @@ using namespace std::chrono_literals;
 /// So that a main room that fails at once does not fill the log.
 constexpr auto reopening_delay = 1s;
 
+/// A player who is sent on may stay for 5 s to get their last events, and must then connect again.
+constexpr auto travelling_time = 7s;
+
 /// At least two, so that one slow room holds up no other.
 unsigned background_threads(unsigned ticking_threads) { return std::max(2U, ticking_threads / 2); }
 
@@ -135,6 +138,11 @@ bool Rooms::draining() const {
   return lobby_.phase >= Phase::draining;
 }
 
+bool Rooms::may_have_travellers() const {
+  const std::lock_guard lock(mutex_);
+  return Clock::now() < travelling_until_;
+}
+
 void Rooms::drain() {
   const std::lock_guard lock(mutex_);
   lobby_.phase = std::max(lobby_.phase, Phase::draining);
@@ -169,7 +177,9 @@ bool Rooms::take_turn(LiveRoom& room) {
   }
   if (room.room()->needs_lobby()) {
     std::unique_lock lock(mutex_);
-    lobby_.hear(room.room()->take_news(), Clock::now());
+    RoomNews news = room.room()->take_news();
+    if (!news.moves.empty()) travelling_until_ = Clock::now() + travelling_time;
+    lobby_.hear(std::move(news), Clock::now());
     send_replies(lock);
     UdpSocket::flush();
   }

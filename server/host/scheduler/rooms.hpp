@@ -59,6 +59,8 @@ class Rooms {
   /// When the oldest teardown that is under way began.
   [[nodiscard]] std::optional<Time> tearing_down_since() const { return closers_.busy_since(); }
   [[nodiscard]] bool draining() const;
+  /// A room has sent players on so lately that they may be in neither room now.
+  [[nodiscard]] bool may_have_travellers() const;
   /// Takes no new players from now on. Those in a room play on, and can resume.
   void drain();
 
@@ -104,6 +106,7 @@ class Rooms {
   std::vector<Shared> closed_;
   std::size_t awaiting_teardown_ = 0;
   Totals retired_;
+  Time travelling_until_;
   bool tearing_down_ = false;
   Goodbye last_goodbye_;
 
