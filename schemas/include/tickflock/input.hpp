@@ -52,7 +52,7 @@ struct JobEnded {
     failed,
     /// After this and the next, the work may or may not have been done.
     timed_out,
-    /// The server stopped or crashed meanwhile.
+    /// The server stopped or crashed meanwhile, or the room failed.
     interrupted
   };
 

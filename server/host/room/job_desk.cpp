@@ -32,6 +32,11 @@ void JobTask::run(const detail::JobHandler& handler, const std::function<Time()>
   has_ended = true;
 }
 
+JobDesk::~JobDesk() {
+  for (const auto& [id, task] : tasks_) task->stop.request_stop();
+  counters_.jobs_under_way -= tasks_.size();
+}
+
 void JobDesk::take_new(detail::Stage& stage, Time now) {
   auto& jobs = stage.match.jobs;
   for (auto job = jobs.upper_bound(last_started_); job != jobs.end(); ++job) {
@@ -61,7 +66,7 @@ std::shared_ptr<JobTask> JobDesk::prepare(const std::string& room, JobId id, det
   task->context = {room, fmt::format("{:016x}-{}", job.epoch, id),
                    now + (settings != nullptr ? settings->timeout : Duration()), task->stop.get_token()};
   if (was_interrupted && (settings == nullptr || !settings->retry))
-    return ended(task, Outcome::interrupted, "the server stopped before it had ended");
+    return ended(task, Outcome::interrupted, "its room or the server stopped before it had ended");
   if (settings == nullptr) return ended(task, Outcome::failed, "the server has no function for this job");
   task->type = job.type;
   task->request = job.request;

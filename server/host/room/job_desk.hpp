@@ -50,7 +50,8 @@ class JobDesk {
       : schema_(schema), epoch_(epoch), runner_(runner), counters_(counters) {}
   JobDesk(const JobDesk&) = delete;
   JobDesk& operator=(const JobDesk&) = delete;
-  ~JobDesk() { counters_.jobs_under_way -= tasks_.size(); }
+  /// Asks the jobs that are left to stop.
+  ~JobDesk();
 
   /// After a tick: those that the game has started, or that came with a save.
   void take_new(detail::Stage& stage, Time now);
