@@ -164,7 +164,7 @@ void Journal::closing(const host::Room& /*room*/, Reason reason) {
     write({.is_state = true}, 0, {});
     if (std::optional<SaveFile::Frame> base = capture_base()) file_->finish(std::move(*base));
   }
-  options_.on_closing(reason, deletes);
+  options_.on_closing(reason, deletes, has_begun_);
   file_->close(deletes);
 }
 

@@ -23,7 +23,7 @@ class Journal final : public host::Room::Observer {
     /// As for an Embargo.
     std::function<void()> after_sending = [] {};
     /// Is told whether the save is deleted.
-    std::function<void(Reason, bool deletes)> on_closing = [](Reason, bool) {};
+    std::function<void(Reason, bool deletes, bool has_begun)> on_closing = [](Reason, bool, bool) {};
   };
 
   /// For a room that has not ticked yet. It copies the whole world, and as a rule not again until the room closes.

@@ -73,7 +73,7 @@ void Saver::note_unopened(const std::string& room, const SavedRoom& saved) {
   }
   if (saved.state.is_unfinished()) unfinished_.push_back(room);
   if (saved.state.is_unfinished() && keys.empty()) deserted_.insert(room);
-  saved_at_start_.insert(room);
+  known_saves_.insert(room);
 }
 
 std::optional<SavedRoom> Saver::read(const std::string& room) const {
@@ -104,7 +104,7 @@ bool Saver::has_session(const std::string& room, const host::SessionKey& key) co
 
 bool Saver::has_room(const std::string& room) const {
   const std::lock_guard lock(mutex_);
-  return saved_at_start_.contains(room);
+  return known_saves_.contains(room);
 }
 
 std::optional<SavedRoom> Saver::find(const std::string& room, bool may_have_save) {
@@ -159,12 +159,14 @@ void Saver::follow(host::Room& room, bool loaded) {
   share_disk();
   const bool awaits_players = loaded && deserted_.erase(name) == 0;
   lock.unlock();
-  const auto on_closing = [this, name](Reason reason, bool deletes) { note_closing(name, reason, deletes); };
+  const auto on_closing = [this, name](Reason reason, bool deletes, bool has_begun) {
+    note_closing(name, reason, deletes, has_begun);
+  };
   try {
     room.observe(std::make_unique<Journal>(
         room, file, host_, Journal::Options{options_.interval, awaits_players, options_.after_sending, on_closing}));
   } catch (...) {
-    on_closing(Reason::room_failed, false);
+    on_closing(Reason::room_failed, false, false);
     file->close(false);
     throw;
   }
@@ -195,9 +197,11 @@ std::shared_ptr<Folder> Saver::current_folder() {
   return current_folder_;
 }
 
-void Saver::note_closing(const std::string& room, Reason reason, bool deletes) {
+void Saver::note_closing(const std::string& room, Reason reason, bool deletes, bool has_begun) {
+  constexpr std::size_t max_known_saves = 100'000;
   const std::lock_guard lock(mutex_);
-  if (deletes) saved_at_start_.erase(room);
+  if (deletes) known_saves_.erase(room);
+  if (!deletes && has_begun && known_saves_.size() < max_known_saves) known_saves_.insert(room);
   saves_left_behind_ = saves_left_behind_ || !deletes;
   is_stopping_ = is_stopping_ || reason == Reason::stopping;
 }

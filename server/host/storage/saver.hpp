@@ -68,7 +68,7 @@ class Saver {
   [[nodiscard]] std::optional<SavedRoom> find(const std::string& room, bool may_have_save);
   void note_unopened(const std::string& room, const SavedRoom& saved);
   [[nodiscard]] std::shared_ptr<Folder> current_folder();
-  void note_closing(const std::string& room, Reason reason, bool deletes);
+  void note_closing(const std::string& room, Reason reason, bool deletes, bool has_begun);
   void forget_if_done(const std::string& room);
   /// With the lock held.
   void share_disk();
@@ -90,11 +90,12 @@ class Saver {
   std::optional<SavedRoom> first_main_;
   /// The other rooms that had a save at the start, with their sessions, until they open.
   std::map<std::string, std::set<host::SessionKey>> unopened_;
-  std::set<std::string> saved_at_start_;
+  /// Those that were there at the start, and up to a limit those that failed rooms have left since.
+  std::set<std::string> known_saves_;
   /// The unfinished rooms that had no session left, until they open. They wait for no player.
   std::set<std::string> deserted_;
   Time resumable_until_ = Time::max();
-  /// Some room has closed and kept its save. Their names are not kept, since there is no limit to them.
+  /// Some room has closed and kept its save. There is no limit to those, so not all of their names are kept.
   bool saves_left_behind_ = false;
   /// Of the rooms that are open, or that have closed and have chores left.
   std::map<std::string, std::shared_ptr<SaveFile>> files_;
