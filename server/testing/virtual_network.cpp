@@ -221,6 +221,8 @@ std::string VirtualNetwork::save() const { return save_of(*internals_->room); }
 
 std::map<std::string, std::string> VirtualNetwork::save_all() const {
   std::map<std::string, std::string> saves;
+  for (const auto& [name, state] : internals_->saves())
+    saves[name] = storage::write_save(state, *internals_->game.schema);
   internals_->for_each_room([&](const host::Room& room) { saves[room.name()] = save_of(room); });
   return saves;
 }

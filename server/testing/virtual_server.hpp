@@ -24,6 +24,8 @@ class VirtualServer : private host::JobRunner {
   void open_room(const host::RoomState* saved = nullptr, Saves other_saves = {});
   void tick_rooms();
   void for_each_room(const std::function<void(const host::Room&)>& visit) const;
+  /// Those whose rooms have not opened.
+  [[nodiscard]] const Saves& saves() const { return saves_; }
   /// Also those of rooms that have closed.
   [[nodiscard]] std::uint64_t bytes_sent() const;
 
