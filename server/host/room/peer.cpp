@@ -135,7 +135,9 @@ void Peer::answer_missing(Tick tick) {
 void Peer::prepare_real_time() {
   input_report_due_ = true;
   replication::PredictedIndex* index = replicator_.predicted();
-  predicted_ = predicts_ && index != nullptr ? index->write(player_, replicator_.round(), desk_->predicted) : Bytes();
+  predicted_ = predicts_ && may_predict_ && index != nullptr
+                   ? index->write(player_, replicator_.round(), desk_->predicted)
+                   : Bytes();
   predicted_taken_ = 0;
 }
 

@@ -94,6 +94,8 @@ class Peer {
 
   /// Queues a message that the client must have read before it can read any later state.
   void push_prerequisite(Bytes message);
+  /// Only while the game runs this player's inputs may their client run them too.
+  void allow_prediction(bool is_allowed) { may_predict_ = is_allowed; }
   /// Before send(), if the client has asked for another view. No other peer may be in any call meanwhile.
   void move_view(Time now);
   void send(Desk& desk, Tick tick, std::uint64_t last_command, const std::optional<ChecksumReport>& checksum, Time now);
@@ -211,7 +213,7 @@ class Peer {
   /// For how many ticks in a row the budget has held something back.
   std::uint8_t behind_ = 0;
   bool stream_ack_due_ = false, wants_checksum_ = false, throttled_ = true, stream_had_turn_ = false;
-  bool input_report_due_ = false, predicts_ = false;
+  bool input_report_due_ = false, predicts_ = false, may_predict_ = false;
   bool follows_lines_, told_paused_ = false;
 };
 

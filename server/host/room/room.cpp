@@ -105,7 +105,10 @@ Session* Room::begin_session(const JoinRequest& request, Transport& transport, T
     return nullptr;
   }
   const auto [session, is_new] = std::get<Doorman::Admitted>(verdict);
-  if (is_new) reader_.add_joined(*session, request.party, simulation_.stage().policy);
+  if (is_new) {
+    reader_.add_joined(*session, request.party, simulation_.stage().policy);
+    session->first_tick = current_tick() + 1;
+  }
   session->reconnected = !is_new;
   return session;
 }

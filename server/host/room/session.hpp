@@ -89,6 +89,8 @@ struct Session {
   /// Of the protocol, on its latest connection. A session from a save is taken for the newest until it is resumed.
   std::uint16_t version = protocol::version;
   SessionKey key{};
+  /// The tick in which the game hears of its join. Until that has run, the player has nothing to predict.
+  Tick first_tick = 0;
   /// How often another client has taken it over.
   std::uint64_t hand_overs = 0;
   std::string account;

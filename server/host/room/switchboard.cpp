@@ -10,6 +10,8 @@ void send_to(Peer::Desk& desk, Session& session, Tick tick, Time now) {
   ClientProfile* profile = session.peer->profile();
   const Time start = profile != nullptr ? Clock::now() : Time();
   session.notices.pump(session.peer->outgoing());
+  if (session.peer->inputs() != nullptr)
+    session.peer->allow_prediction(!session.is_spectator() && tick >= session.first_tick);
   session.peer->send(desk, tick, session.last_command, session.checksum, now);
   session.checksum.reset();
   if (profile != nullptr) profile->busy += Clock::now() - start;
