@@ -51,12 +51,13 @@ std::string Session::start() {
   if (std::string problem = options.view ? set_view(*options.view) : ""; !problem.empty()) return problem;
   if (options.session.empty()) return {};
   state = State::resuming;
-  return import_session(std::exchange(options.session, {}), ticket_, commands);
+  return import_session(options.session, ticket_, commands);
 }
 
 std::string Session::join_anew() {
   if (state != State::closed) return "cannot join anew while the session goes on; leave() first";
   ticket_ = {};
+  options.session.clear();
   has_sent_join_ = false;
   protocol::secure_random(ticket_.secret);
   welcome = {};
@@ -115,8 +116,9 @@ void Session::reconnect(Endpoint endpoint) {
 }
 
 std::vector<std::uint8_t> Session::exported() const {
-  // Until its own welcome, a client that resumes cannot know which numbers its commands will have.
-  return welcome.player != 0 ? export_session(ticket_, commands) : std::vector<std::uint8_t>();
+  // Until its own welcome, a client that resumes cannot know which numbers its commands will have. So it
+  // hands on what it was given.
+  return welcome.player != 0 ? export_session(ticket_, commands) : options.session;
 }
 
 Client::Stats Session::stats() const {

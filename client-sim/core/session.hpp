@@ -42,7 +42,7 @@ class Session {
   /// The replica stays until the welcome.
   [[nodiscard]] std::string join_anew();
 
-  /// Empty before the welcome.
+  /// Before the welcome, it is the one that the client was made from, if any.
   [[nodiscard]] std::vector<std::uint8_t> exported() const;
   [[nodiscard]] Client::Stats stats() const;
   [[nodiscard]] const Dialer& dialer() const { return dialer_; }

@@ -93,8 +93,11 @@ TEST_F(ExportedSession, DamagedBytesAreRefusedByName) {
   exported.resize(exported.size() / 2);
   EXPECT_THAT(error_of<std::invalid_argument>([&] { Client(scene.endpoint(first.path), {.session = exported}); }),
               HasSubstr("exported session is damaged"));
-  EXPECT_THAT(scene.connect({.session = first.client->export_session()}).client->export_session(),
-              ::testing::IsEmpty());
+}
+
+TEST_F(ExportedSession, CanBeHandedOnAgainBeforeItsWelcome) {
+  const auto exported = first.client->export_session();
+  EXPECT_EQ(scene.connect({.session = exported}).client->export_session(), exported);
   EXPECT_THAT(scene.connect().client->export_session(), ::testing::IsEmpty());
 }
 

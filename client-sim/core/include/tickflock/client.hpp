@@ -129,7 +129,7 @@ class Client {
   /// Drops the connection and resumes over another, such as another transport.
   void reconnect(Endpoint endpoint);
   /// What another process needs to resume this session, with the commands that are waiting. Whoever has these bytes can
-  /// play as this player. Empty before the first welcome.
+  /// play as this player. Before the first welcome it is ClientOptions::session. Export again in each new room.
   [[nodiscard]] std::vector<std::uint8_t> export_session() const;
 
   [[nodiscard]] State state() const;
