@@ -22,7 +22,7 @@ Goodbye Dialer::hang_up(Goodbye why, Duration patience, bool has_joined, Time no
   channel_.reset();
   if (!why.resumable) return why;
   if (!trying_since_) trying_since_ = now;
-  const bool is_not_there = !has_joined && failures_ + 1 >= max_first_dials;
+  const bool is_not_there = !has_joined && why.reason != Reason::full && failures_ + 1 >= max_first_dials;
   if (is_not_there || now - *trying_since_ >= patience)
     return {why.reason, "cannot reach " + endpoint.address + ": " + why.text};
 

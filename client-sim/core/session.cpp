@@ -200,7 +200,11 @@ void Session::keep_connected(Time now) {
 
 void Session::hang_up(const Goodbye& why, Time now) {
   failure_.reset();
-  goodbye = dialer_.hang_up(why, has_joined() ? options.resume_timeout : options.join_timeout, has_joined(), now);
+  // To follow the game to another room is a join, even for a client that never resumes.
+  if (why.reason == Reason::moved) is_following_ = true;
+  Duration patience = has_joined() ? options.resume_timeout : options.join_timeout;
+  if (is_following_) patience = std::max(patience, options.join_timeout);
+  goodbye = dialer_.hang_up(why, patience, has_joined(), now);
   if (state == State::leaving && goodbye.reason == Reason::session_gone) goodbye = {Reason::left, "you left"};
   if (!goodbye.resumable) {
     hand_on_all_notices();
@@ -368,6 +372,7 @@ void Session::read_welcome(Channel& channel, const wire::Welcome& message, Time 
   ticket_ = {ticket_.secret,        welcome.room,    welcome.player, welcome.epoch,
              message.last_notice(), ticket_.attempt, data.schema};
   dialer_.start_afresh();
+  is_following_ = false;
   decoder_.restart(message.tick(), welcome.tick_rate, message.send_rate(), channel.version);
   data.tick_arrival = arrival;
   inputs.restart();

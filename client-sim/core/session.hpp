@@ -113,7 +113,7 @@ class Session {
   flatbuffers::FlatBufferBuilder builder_{256};
   Ticket ticket_;
   std::uint64_t holder_;
-  bool has_sent_join_ = false;
+  bool has_sent_join_ = false, is_following_ = false;
   Client::Stats traffic_;
   /// Why the connection must go, found while it was in the middle of a call.
   std::optional<Goodbye> failure_;
