@@ -36,10 +36,18 @@ std::string InputSampler::set(const Type& type, std::span<const detail::Value> v
   seen_at_set_ = seen_now();
   axes_ = words;
   protocol::release_presses(*schema_, idle_, axes_);
+  const std::uint64_t this_table = std::uint64_t{1} << type.layout.first_word;
+  const bool joins_press = pressed_ && !pressed_at_ && (tables_with_press_ & this_table) == 0;
+  for (std::size_t at = 0; joins_press && at < type.fields.size(); ++at) {
+    const std::size_t word = type.layout.first_word + at;
+    if (!type.fields[at].press) pressed_->words[word] = words[word];
+  }
+  if (!type.fields.empty()) tables_with_press_ |= this_table;
   if (words == axes_) return {};
   if (!pressed_) {
     pressed_ = {.seen = *seen_at_set_, .words = words};
     pressed_at_.reset();
+    tables_with_press_ = this_table;
   }
   for (std::size_t at = 0; at < words.size(); ++at) {
     if (words[at] != axes_[at]) pressed_->words[at] = words[at];

@@ -68,6 +68,9 @@ class InputSampler {
   std::optional<protocol::Input> pressed_;
   /// The first update after it.
   std::optional<Time> pressed_at_;
+  /// The tables that have been set since the press, each as the bit of its first word. Any other that is set in the
+  /// same frame is part of that aim too.
+  std::uint64_t tables_with_press_ = 0;
 
   std::optional<InputClock> clock_;
   Tick newest_ = 0, acknowledged_ = 0;
