@@ -37,6 +37,7 @@ Director::Director(Session& session, detail::Rules rules)
 
 void Director::restart() {
   canvas_.restart();
+  player_ = session_.welcome.player;
   const Schema& theirs = *session_.data.schema;
   rules_fit_ = rules_.schema != nullptr && rules_.schema->layout().bytes == theirs.layout().bytes;
 }
@@ -85,7 +86,7 @@ void Director::draw(Time now) {
     for (const Notice& effect : std::span(effects_).subspan(known)) predicted_.push_back({effect.type, effect.tick});
     while (predicted_.size() > max_predicted_effects) predicted_.pop_front();
   }
-  playback_.draw(tick_, predictor_ && predictor_->active() ? session_.welcome.player : 0, canvas_);
+  playback_.draw(tick_, predictor_ && predictor_->active() ? player_ : 0, canvas_);
   if (predictor_) predictor_->draw(seconds, canvas_);
   // Spawns are painted by now and removals wait for end_frame(), so an event's handler finds the entities of both.
   show_events(tick_);

@@ -51,6 +51,8 @@ class Director {
   Playback playback_;
   std::unique_ptr<Prediction> predictor_;
   bool wants_prediction_ = true, rules_fit_ = false;
+  /// That of the world which is drawn. It outlasts the welcome, when the client joins anew.
+  PlayerId player_ = 0;
   std::uint64_t corrections_ = 0;
   double tick_ = 0;
   Time drawn_at_;
