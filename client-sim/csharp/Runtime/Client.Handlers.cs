@@ -69,6 +69,7 @@ namespace Tickflock {
         case Native.On.Welcome:
           catalogue = new Catalogue(handle);
           Welcome = new Welcome(Native.tickflock_get_welcome(handle));
+          Epoch = Welcome.Epoch;
           Welcomed?.Invoke(Welcome);
           break;
         case Native.On.Applied:

@@ -58,6 +58,8 @@ namespace Tickflock {
     /// <summary>Empty while a scene is predicting.</summary>
     public string WhyNotPredicting => Texts.Recall(Native.tickflock_why_not_predicting(Handle));
 
+    /// <summary>That of the world in the replica, which outlasts the Welcome when the client joins anew.</summary>
+    internal ulong Epoch { get; private set; }
     internal bool IsDisposed => handle == IntPtr.Zero;
 
     internal IntPtr Handle {

@@ -8,10 +8,13 @@ namespace Tickflock {
     readonly Client client;
     /// <summary>Where it was. If it leaves the view and comes back, it may be in another.</summary>
     readonly uint firstRow;
+    /// <summary>Every world numbers its entities from the same start.</summary>
+    readonly ulong epoch;
 
     internal Entity(Client client, uint row, ulong id) {
       this.client = client;
       firstRow = row;
+      epoch = client.Epoch;
       Id = id;
     }
 
@@ -25,7 +28,7 @@ namespace Tickflock {
     /// <summary>-1 if it is not in the replica.</summary>
     internal int Row {
       get {
-        if (client == null || client.IsDisposed) return -1;
+        if (client == null || client.IsDisposed || client.Epoch != epoch) return -1;
         if (IsIn((int)firstRow)) return (int)firstRow;
         int row = Native.tickflock_find_row(client.Handle, Id);
         return row >= 0 && IsIn(row) ? row : -1;
@@ -61,7 +64,7 @@ namespace Tickflock {
       return true;
     }
 
-    public bool Equals(Entity other) => client == other.client && Id == other.Id;
+    public bool Equals(Entity other) => client == other.client && epoch == other.epoch && Id == other.Id;
     public override bool Equals(object obj) => obj is Entity && Equals((Entity)obj);
     public override int GetHashCode() => Id.GetHashCode();
     public static bool operator ==(Entity left, Entity right) => left.Equals(right);
