@@ -1,8 +1,5 @@
 // The part of an Interest that decides which chunks it holds.
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <cstring>
 
 #include "protocol/base/assert.hpp"
 #include "server/replication/interest.hpp"

@@ -52,8 +52,6 @@ TextMap respell(const Schema& schema, TextMap given) {
 }
 
 void settle_options(const Schema& schema, JoinRequest& request) {
-  // A player who is sent on keeps what they first joined with, and goes where the game says.
-  if (!request.sent_from.empty()) return;
   request.introduction.options = read_options(schema, Role::join_options, request.join_options);
   if (!request.match || request.match->kind != Matchmaking::Kind::list) apply_token(schema, request);
 }

@@ -13,7 +13,7 @@ Seat Door::make_seat() {
 std::vector<Seat> Door::take(std::size_t count) {
   std::vector<Seat> seats;
   const std::lock_guard lock(mutex_);
-  if (sign_.locked || taken_ + count > sign_.capacity) return seats;
+  if (!Look{taken_, sign_.capacity, sign_.locked, sign_.closing, false}.has_room_for(count)) return seats;
   while (seats.size() < count) seats.push_back(make_seat());
   return seats;
 }

@@ -38,11 +38,15 @@ std::optional<Goodbye> why_too_old(const Schema& schema, std::uint16_t version) 
 void project_notice(const Schema& schema, std::uint16_t version, std::vector<std::uint8_t>& notice) {
   const wire::Record* event = flatbuffers::GetRoot<wire::ServerMessage>(notice.data())->event();
   if (event == nullptr || can_read(version, schema.types().at(event->type()))) return;
+  notice = dropped_event_notice("the client is too old for it");
+}
+
+std::vector<std::uint8_t> dropped_event_notice(std::string_view why) {
   flatbuffers::FlatBufferBuilder builder;
   const auto refusal =
-      wire::CreateRefusalDirect(builder, 0, "an event was dropped, because the client is too old for it");
+      wire::CreateRefusal(builder, 0, builder.CreateString("an event was dropped, because " + std::string(why)));
   const Bytes bytes = protocol::finish(builder, wire::CreateServerMessage(builder, refusal));
-  notice.assign(bytes.begin(), bytes.end());
+  return {bytes.begin(), bytes.end()};
 }
 
 }  // namespace tickflock::host

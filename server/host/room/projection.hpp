@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <tickflock/goodbye.hpp>
 #include <tickflock/schema.hpp>
 #include <vector>
@@ -19,6 +20,9 @@ std::vector<std::uint8_t> project(const Schema& schema, std::uint16_t version);
 
 /// Blocks are shared by all clients, so none can play that could not read a replicated component.
 std::optional<Goodbye> why_too_old(const Schema& schema, std::uint16_t version);
+
+/// The notice that takes the place of an event which cannot be delivered. `why` ends the sentence that says so.
+std::vector<std::uint8_t> dropped_event_notice(std::string_view why);
 
 /// If this notice is an event that the version cannot read, changes it for one that it can. Notices are counted, so it
 /// cannot just be dropped.

@@ -4,6 +4,7 @@
 
 #include "protocol/wire/constants.hpp"
 #include "protocol/wire/pairs.hpp"
+#include "server/host/room/projection.hpp"
 #include "server/host/storage/match_format.hpp"
 
 namespace tickflock::storage {
@@ -14,16 +15,12 @@ Buffer read_notice(Bytes bytes, const Translation& translation) {
   const auto& message = root_of<wire::ServerMessage>(notice);
   if (message.event() == nullptr) return notice;
   const Type& stored = translation.stored_type(message.event()->type(), Role::event);
+  const Type* own = translation.place(stored);
+  if (own == nullptr) return host::dropped_event_notice("the game no longer has it");
   Builder builder;
-  if (const Type* own = translation.place(stored)) {
-    const Buffer table = Translation::table(stored, *own, protocol::bytes_of(message.event()->bytes()));
-    const auto event = protocol::put_record(builder, translation.own().index_of(*own), table);
-    builder.Finish(wire::CreateServerMessage(builder, 0, event, 0, 0, 0, message.tick(), message.cause()));
-  } else {
-    // Notices are counted, so something has to take its place.
-    builder.Finish(wire::CreateServerMessage(
-        builder, wire::CreateRefusalDirect(builder, 0, "an event was dropped, because the game no longer has it")));
-  }
+  const Buffer table = Translation::table(stored, *own, protocol::bytes_of(message.event()->bytes()));
+  const auto event = protocol::put_record(builder, translation.own().index_of(*own), table);
+  builder.Finish(wire::CreateServerMessage(builder, 0, event, 0, 0, 0, message.tick(), message.cause()));
   return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
 }
 
