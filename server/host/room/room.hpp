@@ -59,8 +59,8 @@ class Room {
   Room(const Room&) = delete;
   Room& operator=(const Room&) = delete;
 
-  /// Begins or resumes a session, or tells the client why not and returns false. Passes on an exception from the
-  /// game's check.
+  /// Begins or resumes a session, or returns false. A client that is refused is told why. Passes on an exception from
+  /// the game's check.
   bool admit(const JoinRequest& request, std::unique_ptr<Transport> transport, Time now);
 
   /// Receives, simulates and sends. While paused it only keeps the connections going. Passes on a system's exception.

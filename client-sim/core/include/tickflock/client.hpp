@@ -35,7 +35,7 @@ struct ClientOptions {
   std::optional<std::uint64_t> seed;
   /// From Client::export_session(): resumes that session instead of joining. Its room and player are kept.
   std::vector<std::uint8_t> session = {};
-  /// In place of the endpoint's.
+  /// In place of the endpoint's, also after reconnect().
   std::string room = {};
   /// Has the server choose or make a room.
   std::optional<Matchmaking> match = std::nullopt;
@@ -136,7 +136,7 @@ class Client {
   /// Why it is closed, or why it last lost its connection.
   [[nodiscard]] const Goodbye& goodbye() const;
   [[nodiscard]] const Welcome& welcome() const;
-  /// The server's schema; null before the first welcome. Its types last until the server restarts or join_anew().
+  /// The server's schema; null before the first welcome. Its types last until a welcome has another epoch or player.
   [[nodiscard]] const Schema* schema() const;
   /// The view last asked for; nothing for the whole world.
   [[nodiscard]] const std::optional<Rect>& view() const;

@@ -48,8 +48,8 @@ class RoomControl {
   /// player, and PlayerLeft follows. Does nothing if they have left.
   void kick(PlayerId player, std::string_view reason) { stage_.outbox.kick(player, reason); }
 
-  /// Likewise, but their clients go on to another room, as one party. Throws std::invalid_argument for a name that no
-  /// room can have, or for over 64 players.
+  /// Likewise within 5 s, but their clients go on to another room, as one party. Throws std::invalid_argument for a
+  /// name that no room can have, or for over 64 players.
   void send_to_room(const std::vector<PlayerId>& players, const NextRoom& next);
 
   // The room. All of this is saved with the world.
@@ -70,7 +70,7 @@ class RoomControl {
   void set_listing(TextMap listing);
   /// While a match is running, a server that is told to stop waits for up to --match-grace-seconds.
   void set_match_running(bool running);
-  /// Sends everyone away as kick() does. The room closes when they have gone and its jobs have ended.
+  /// Sends everyone away as kick() does, within 5 s. The room closes when they have gone and its jobs have ended.
   void close(std::string_view reason) { stage_.outbox.close_room(reason); }
 
   /// Starts slow work, off the tick. A later tick has an Input entity with JobEnded, whose Sender is `player`, even if

@@ -72,6 +72,7 @@ class World : public RoomControl {
   }
 
   // Who sees what. docs/sight.md is the guide. It takes effect in this tick, and is saved with the world.
+  // What is said of a player is forgotten in the tick of their PlayerLeft, so say nothing of them after that.
 
   /// From now on only these may see the entity. At first everyone may.
   void show(typename Game::Entity entity, const Viewers& viewers) {

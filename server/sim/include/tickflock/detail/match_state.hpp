@@ -33,7 +33,7 @@ struct MatchState {
   std::uint64_t revision = 0;
   std::size_t capacity = std::numeric_limits<std::size_t>::max();
   bool locked = false, running = false;
-  /// Tells a match from the next, even if one tick ends the first and begins the second. It alone is not saved.
+  /// Tells a match from the next, even if one tick ends the first and begins the second. It is not saved.
   std::uint64_t matches_begun = 0;
   TextMap listing;
   JobId last_job = 0;
