@@ -173,7 +173,7 @@ double tickflock_tick_to_draw(tickflock_client* client, double now) {
   const std::optional<Time> time = time_of(now);
   if (client == nullptr || !time) return no_number;
   detail::ReplicaData& data = client->session.data;
-  return data.clock.tick_to_draw(*time).value_or(static_cast<double>(data.tick));
+  return data.tick_to_draw(*time);
 }
 
 tickflock_status tickflock_interpolate(const tickflock_interpolator* interpolator, double tick, double* numbers,

@@ -40,7 +40,7 @@ void Interpolator::note_change(std::uint32_t index) {
 }
 
 void Interpolator::update(Time now) {
-  tick_ = data_.clock.tick_to_draw(now).value_or(static_cast<double>(data_.tick));
+  tick_ = data_.tick_to_draw(now);
   moving_.clear();
   std::erase_if(listed_, [&](std::uint32_t index) {
     if (tracks_->follows(index)) moving_.emplace_back(data_, index);

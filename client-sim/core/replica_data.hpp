@@ -154,6 +154,8 @@ struct ReplicaData {
   Tick horizon = 0;
   std::uint64_t updates = 0;
   client::ServerClock clock;
+  /// Until a second tick has come, that is the one which it has.
+  [[nodiscard]] double tick_to_draw(Time now) { return clock.tick_to_draw(now).value_or(static_cast<double>(tick)); }
 
   /// A connection has begun, perhaps with another schema.
   ecs::detail::Signal<> restarted;

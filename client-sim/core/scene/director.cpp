@@ -77,7 +77,7 @@ void Director::draw(Time now) {
   session_.is_drawing = true;
 
   const double seconds = std::max(0.0, to_seconds(now - std::exchange(drawn_at_, now)));
-  tick_ = session_.data.clock.tick_to_draw(now).value_or(static_cast<double>(session_.data.tick));
+  tick_ = session_.data.tick_to_draw(now);
   canvas_.begin_frame(tick_);
   start_or_stop_predicting();
   if (predictor_) {
