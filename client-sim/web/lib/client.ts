@@ -6,6 +6,7 @@ import type { AnyGame, GameEvent, GameTypes, Sent } from "./game-types";
 import type { Goodbye } from "./goodbye";
 import { type LinkConditions, SimulatedLink } from "./link";
 import { type ClientOptions, type Rect, settingsOf } from "./options";
+import { remember } from "./remember";
 import { Replica } from "./replica";
 import type { Schema } from "./schema";
 import { type Stats, liveStats, readStats } from "./stats";
@@ -48,6 +49,7 @@ export class Client<Game extends GameTypes = AnyGame> extends Emitter<ClientEven
     this.state = own.coreState;
     if (options.view) setView(own.core, options.view);
     own.startUpdating();
+    if (options.remember) remember(this as unknown as Client, options.remember);
   }
 
   get welcome(): Welcome | undefined {

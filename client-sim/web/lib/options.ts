@@ -1,6 +1,7 @@
 import type { AnyGame, GameTypes, Sent } from "./game-types";
 import type { Socket } from "./line";
 import type { Matchmaking } from "./matchmaking";
+import { recall } from "./remember";
 
 export interface Rect {
   readonly minX: number;
@@ -23,6 +24,8 @@ export interface ClientOptions<Game extends GameTypes = AnyGame> {
   view?: Rect;
   /** From `exportSession()`: resumes that session instead of joining. Null, as from an empty storage, is none. */
   session?: string | null;
+  /** For a page: keeps the session in sessionStorage under this key, so that a reload is the same player. */
+  remember?: string;
   /** How long to keep trying after a connection is lost; 60 by default. It may be Infinity. */
   resumeSeconds?: number;
   /** Makes the replica and the events follow `draw()`, as a real-time game needs. */
@@ -49,7 +52,7 @@ export function settingsOf(address: string, options: ClientOptions): Settings {
   const url = webSocketUrl(address);
   if (!WebSocket) throw new TypeError("there is no WebSocket here: pass the one from the package ws as an option");
   if (!crypto) throw new TypeError("there is no crypto here: pass webcrypto from node:crypto as an option");
-  const session = fromBase64(options.session ?? "");
+  const session = fromBase64(options.session ?? (options.remember ? recall(options.remember) : null) ?? "");
   return {
     url,
     port: portOf(String(address)),
