@@ -6,7 +6,7 @@ import { Camera, type Point } from "./camera";
 import { connect } from "./connect";
 import { ripple, showStatus } from "./feedback";
 import { Flock } from "./flock";
-import { Gestures } from "./gestures";
+import { Gestures } from "../shared/gestures";
 import { drawGround } from "./ground";
 import { Panel } from "./panel";
 import { showRooms } from "./rooms";

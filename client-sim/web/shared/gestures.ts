@@ -1,4 +1,4 @@
-import type { Point } from "./camera";
+import type { Point } from "../game/camera";
 
 const longPressMs = 400;
 /** A press that strays further is a drag. */
