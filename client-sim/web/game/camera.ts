@@ -1,9 +1,5 @@
 import type { Rect } from "../lib";
-
-export interface Point {
-  readonly x: number;
-  readonly y: number;
-}
+import type { Point } from "../shared/gestures";
 
 const firstUnitsAcross = 64;
 const maxScale = 120;

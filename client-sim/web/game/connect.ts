@@ -1,33 +1,45 @@
 import { Client, type Rect } from "../lib";
-import { part } from "../shared/dom";
-import { showState, toast } from "./feedback";
+import { counted } from "../shared/format";
+import { token, wantedRoom } from "./address";
+import { toast } from "./feedback";
 
-/** Joins the room that the page's address names, and keeps the player in it for as long as the page is open. */
+/** Joins the room that the page's address names, and keeps the player in it, also over a reload. */
 export function connect(view: Rect): Client {
   const url = new URL("ws", location.href);
   url.protocol = location.protocol === "https:" ? "wss:" : "ws:";
-  const client = new Client(url.href, {
-    room: new URLSearchParams(location.search).get("room") ?? "",
-    token: new URLSearchParams(location.hash.slice(1)).get("token") ?? "",
-    resumeSeconds: Infinity,
-    view,
-  });
-  showState(client);
+  const remember = `session ${wantedRoom || (token ? "" : "main")} ${token}`;
+  const client = new Client(url.href, { room: wantedRoom, token, remember, resumeSeconds: Infinity, view });
   client.on("refusal", (_, reason) => toast(reason));
   client.on("announcement", toast);
-  client.on("state", (state) => {
-    showState(client);
-    if (state !== "closed" || client.goodbye?.reason !== "SessionGone") return;
-    toast("your session had ended, so you have joined as a new player");
-    client.joinAnew();
-  });
-  part("rejoin").addEventListener("click", () => client.joinAnew());
+  tellOfLostClicks(client);
+  joinAnewIfForgotten(client);
 
-  addEventListener("pagehide", () => void client.leave());
   // The page came back from the browser's history, or was given another token.
   addEventListener("pageshow", ({ persisted }) => {
     if (persisted) location.reload();
   });
-  addEventListener("hashchange", () => location.reload());
+  addEventListener("hashchange", () => void client.leave().then(() => location.reload()));
   return client;
+}
+
+function tellOfLostClicks(client: Client): void {
+  let told = 0;
+  client.on("welcome", () => {
+    const lost = client.lostCommands - told;
+    told = client.lostCommands;
+    if (lost > 0) toast(`the server has restarted, and lost your last ${counted(lost, "click")}`, "long");
+  });
+}
+
+function joinAnewIfForgotten(client: Client): void {
+  let wasForgotten = false;
+  client.on("state", (state) => {
+    if (state !== "closed") return;
+    wasForgotten = client.goodbye?.reason === "SessionGone";
+    if (wasForgotten) client.joinAnew();
+  });
+  client.on("welcome", () => {
+    if (wasForgotten) toast("your session had ended, so you have joined as a new player", "long");
+    wasForgotten = false;
+  });
 }

@@ -1,15 +1,16 @@
 import { type Schema, type Welcome, maxPendingCommands } from "../lib";
 import { byId, part } from "../shared/dom";
-import { messageOf } from "../shared/format";
+import { messageOf, sentence } from "../shared/format";
+import { Gestures, type Point } from "../shared/gestures";
 import type { Painter } from "./batch";
-import { Camera, type Point } from "./camera";
+import { Camera } from "./camera";
 import { connect } from "./connect";
-import { ripple, showStatus } from "./feedback";
+import type { Directory } from "./directory";
+import { ripple } from "./feedback";
 import { Flock } from "./flock";
-import { Gestures } from "../shared/gestures";
 import { drawGround } from "./ground";
 import { Panel } from "./panel";
-import { showRooms } from "./rooms";
+import { showFailure } from "./status";
 
 /** Ties the player's hands and screen to a client. */
 export class Game {
@@ -19,12 +20,14 @@ export class Game {
   private flock: Flock | undefined;
   private groundRevision = -1;
 
-  constructor(private readonly painter: Painter) {
-    showRooms(this.client);
+  constructor(
+    private readonly painter: Painter,
+    private readonly directory: Directory,
+  ) {
     this.client.on("welcome", (welcome, schema) => this.enter(welcome, schema));
     new Gestures(part("stage"), {
-      spawn: (at) => this.click("spawn", "RightMouse", at),
-      order: (at) => this.click("order", "LeftMouse", at),
+      otherClick: (at) => this.click("spawn", "RightMouse", at),
+      click: (at) => this.click("order", "LeftMouse", at),
       drag: (from, to, zoom) => this.camera.drag(from, to, zoom),
     });
   }
@@ -49,16 +52,15 @@ export class Game {
       this.flock = new Flock(this.client, schema);
     } catch (error) {
       this.flock = undefined;
-      void this.client
-        .leave()
-        .then(() => showStatus("This page plays only the mover game", `the game ${messageOf(error)}`));
+      showFailure({ title: "This page plays only the mover game", text: sentence(`the game ${messageOf(error)}`) });
+      void this.client.leave();
     }
   }
 
   private click(kind: "spawn" | "order", button: string, at: Point): void {
     const { client } = this;
-    if ((client.state !== "playing" && client.state !== "resuming") || client.pendingCommands >= maxPendingCommands)
-      return;
+    const isInRoom = client.schema && (client.state === "playing" || client.state === "resuming");
+    if (!isInRoom || this.directory.isRecording || client.pendingCommands >= maxPendingCommands) return;
     client.send({ [button]: {}, MouseDown: { ...this.camera.toWorld(at) } });
     ripple(kind, at);
   }

@@ -1,13 +1,16 @@
 import { byId } from "../shared/dom";
-import { messageOf } from "../shared/format";
+import { messageOf, sentence } from "../shared/format";
+import { isRoomName, mainRoom, roomNameRule, wantedRoom } from "./address";
 import { loadAtlas } from "./art";
 import type { Painter } from "./batch";
 import { CanvasPainter } from "./canvas-painter";
-import { showStatus, toast } from "./feedback";
+import { Directory } from "./directory";
+import { toast } from "./feedback";
 import { eachFrame } from "./frames";
 import { Game } from "./game";
 import { GlPainter } from "./gl-painter";
-import { offerNewRoom } from "./rooms";
+import { Rooms } from "./rooms";
+import { Status, showFailure } from "./status";
 
 function makePainter(atlas: HTMLCanvasElement): Painter {
   const canvas = byId("movers", HTMLCanvasElement);
@@ -18,12 +21,19 @@ function makePainter(atlas: HTMLCanvasElement): Painter {
 }
 
 function fail(error: unknown): void {
-  showStatus("The game cannot run", messageOf(error));
+  showFailure({ title: "The game cannot run", text: sentence(messageOf(error)) });
 }
 
 async function main(): Promise<void> {
-  offerNewRoom();
-  const game = new Game(makePainter(await loadAtlas()));
+  const directory = new Directory();
+  if (wantedRoom && !isRoomName(wantedRoom)) {
+    new Rooms(directory);
+    showFailure({ title: "There can be no such room", text: roomNameRule, otherRoom: mainRoom });
+    return;
+  }
+  const game = new Game(makePainter(await loadAtlas()), directory);
+  new Status(game.client, directory);
+  new Rooms(directory, game.client);
   // For the browser's console.
   Object.assign(window, { tickflock: game });
   eachFrame((now) => {
@@ -36,4 +46,6 @@ async function main(): Promise<void> {
   });
 }
 
+// A pinch on a touchpad comes as control and a wheel. Over the panel it would zoom the whole page.
+addEventListener("wheel", (event) => event.ctrlKey && event.preventDefault(), { passive: false });
 main().catch(fail);

@@ -1,4 +1,7 @@
-import type { Point } from "../game/camera";
+export interface Point {
+  readonly x: number;
+  readonly y: number;
+}
 
 const longPressMs = 400;
 /** A press that strays further is a drag. */
@@ -6,13 +9,15 @@ const slopPixels = { mouse: 6, touch: 12 };
 const zoomPerWheelPixel = 0.0015;
 const pixelsPerWheelLine = 32;
 
+/** Points are in CSS pixels from the element's corner. */
 export interface Actions {
-  spawn(at: Point): void;
-  order(at: Point): void;
+  click(at: Point): void;
+  /** A right click, or a long press. */
+  otherClick(at: Point): void;
   drag(from: Point, to: Point, zoom: number): void;
 }
 
-/** Turns a mouse, a pen or fingers into the game's actions. */
+/** Turns a mouse, a pen or fingers into clicks, drags and zooms. */
 export class Gestures {
   private readonly pointers = new Map<number, Point>();
   /** The press may yet be a click. */
@@ -32,10 +37,10 @@ export class Gestures {
   }
 
   private press(event: PointerEvent): void {
-    const at = pointOf(event);
+    const at = this.pointOf(event);
     // Control and click is a Mac's right click.
     if (event.button === 2 || (event.button === 0 && event.ctrlKey)) {
-      this.actions.spawn(at);
+      this.actions.otherClick(at);
       return;
     }
     this.stage.setPointerCapture(event.pointerId);
@@ -45,13 +50,13 @@ export class Gestures {
     if (!this.undecided || event.pointerType === "mouse") return;
     this.longPress = setTimeout(() => {
       this.decide();
-      this.actions.spawn(at);
+      this.actions.otherClick(at);
     }, longPressMs);
   }
 
   private move(event: PointerEvent): void {
     const from = this.pointers.get(event.pointerId);
-    const to = pointOf(event);
+    const to = this.pointOf(event);
     const slop = event.pointerType === "mouse" ? slopPixels.mouse : slopPixels.touch;
     if (!from || (this.undecided && distance(from, to) < slop)) return;
     this.decide();
@@ -66,7 +71,7 @@ export class Gestures {
     const at = this.pointers.get(event.pointerId);
     if (!at) return;
     this.pointers.delete(event.pointerId);
-    if (this.undecided && event.type === "pointerup") this.actions.order(at);
+    if (this.undecided && event.type === "pointerup") this.actions.click(at);
     this.decide();
     this.stage.classList.remove("dragging");
   }
@@ -76,17 +81,18 @@ export class Gestures {
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : pixelsPerWheelLine);
     // A pinch on a touchpad comes as control and a wheel, in far smaller steps.
     const zoom = Math.exp(-pixels * zoomPerWheelPixel * (event.ctrlKey ? 5 : 1));
-    this.actions.drag(pointOf(event), pointOf(event), zoom);
+    this.actions.drag(this.pointOf(event), this.pointOf(event), zoom);
+  }
+
+  private pointOf({ clientX, clientY }: MouseEvent): Point {
+    const { left, top } = this.stage.getBoundingClientRect();
+    return { x: clientX - left, y: clientY - top };
   }
 
   private decide(): void {
     this.undecided = false;
     clearTimeout(this.longPress);
   }
-}
-
-function pointOf(event: MouseEvent): Point {
-  return { x: event.clientX, y: event.clientY };
 }
 
 /** At least 1, since it is divided by. */
