@@ -1,68 +1,97 @@
-import { part, setText } from "../shared/dom";
+import { make, part, setText } from "../shared/dom";
 import { bytes, count } from "../shared/format";
-import type { ClientInfo, RoomApi } from "./api";
-import { fillTable, row } from "./table";
+import { type Scope, on } from "./scope";
+import { type Cell, fillTable, linkButton, onLink, row } from "./table";
+import type { ClientInfo, ConnectedClient, Trouble } from "./types";
 
 const pageSize = 50;
-const headings = ["Player", "Ping", "Loss", "Sending", "Sent", "Received", "Commands", "Address"];
-const inputHeadings = ["Inputs missed", "Input buffer"];
 
-/** One page of a room's clients. */
+/** Each with what the server sorts it by, if it can. */
+const columns = [
+  ["Player", "player"],
+  ["Trouble", "trouble"],
+  ["Ping", "round_trip"],
+  ["Loss", "loss"],
+  ["Sending"],
+  ["Sent", "bytes_sent"],
+  ["Received", "bytes_received"],
+  ["Commands", "commands"],
+  ["Address"],
+];
+const inputColumns = [["Inputs missed", "inputs_missed"], ["Input buffer"]];
+const troubleNames: Record<Trouble, string> = {
+  round_trip: "high ping",
+  loss: "loss",
+  inputs_missed: "late inputs",
+  behind: "cannot keep up",
+};
+
+/** One page of a room's clients, at first with the worst on top. */
 export class Clients {
+  listed: ClientInfo[] = [];
+
+  private listedAt = 0;
   private offset = 0;
-  private before = { at: 0, clients: [] as ClientInfo[] };
+  private sort = "trouble";
 
-  constructor(
-    private readonly api: RoomApi,
-    private readonly closed: AbortSignal,
-  ) {}
-
-  turnPage(by: 1 | -1): void {
-    this.offset = Math.max(0, this.offset + by * pageSize);
+  constructor(private readonly scope: Scope) {
+    const turnPage = (by: number) => (this.offset = Math.max(0, this.offset + by * pageSize));
+    on(scope, "previous-clients", "click", () => turnPage(-1));
+    on(scope, "next-clients", "click", () => turnPage(1));
+    onLink("clients", "sort", scope.signal, (sort) => scope.act(() => ([this.sort, this.offset] = [sort, 0])));
+    onLink("clients", "player", scope.signal, (player) => {
+      scope.choosePlayer(Number(player));
+      part("map-part").scrollIntoView({ block: "nearest" });
+    });
   }
 
   async refresh(): Promise<void> {
-    const { offset } = this;
-    const { total, clients } = await this.api.clients(offset, pageSize);
-    if (this.closed.aborted) return;
+    const { offset, sort } = this;
+    const { total, troubled, clients } = await this.scope.api.clients({ offset, sort, limit: pageSize });
     if (offset >= total) this.offset = 0;
-    const at = performance.now();
+    const now = performance.now();
     const hasInputs = clients.some((client) => client.connected && client.inputs);
+    const headings = [...columns, ...(hasInputs ? inputColumns : [])].map(([title, key]) =>
+      key ? linkButton(title, { sort: key }, key === sort ? "sorted" : "") : title,
+    );
     fillTable(
       "clients",
-      hasInputs ? [...headings, ...inputHeadings] : headings,
-      clients.map((client) => this.rowOf(client, at, hasInputs ? inputCells(client) : [])),
+      headings,
+      clients.map((client) => this.rowOf(client, now, headings.length)),
     );
-    this.before = { at, clients };
+    [this.listed, this.listedAt] = [clients, now];
     const range = `${count(offset + 1)} to ${count(offset + clients.length)} of ${count(total)}`;
-    setText(part("client-range"), total === 0 ? "Nobody is in this room." : range);
+    const trouble = troubled === 0 ? "" : `, of whom ${count(troubled)} ${troubled === 1 ? "is" : "are"} in trouble`;
+    setText(part("client-range"), total === 0 ? "Nobody is in this room." : range + trouble);
     part("previous-clients").hidden = offset === 0;
     part("next-clients").hidden = offset + pageSize >= total;
   }
 
-  private rowOf(client: ClientInfo, at: number, inputs: string[]): HTMLElement {
-    const name = client.account ? `${client.player} ${client.account}` : String(client.player);
-    if (!client.connected)
-      return row("dim", name, "–", "–", "–", "–", "–", count(client.commands), "waiting to resume", ...inputs);
-    const earlier = this.before.clients.find(({ player }) => player === client.player);
+  private rowOf(client: ClientInfo, now: number, columnCount: number): HTMLElement {
+    const { player, account } = client;
+    const name = linkButton(`${player} ${account}`.trim(), { player });
+    const cells = client.connected ? this.cellsOf(client, now) : [make("span", "bad", "waiting to resume")];
+    const padded = Array.from({ length: columnCount - 1 }, (_, at) => cells.at(at) ?? "–");
+    return row(player === this.scope.player ? "chosen" : "", name, ...padded);
+  }
+
+  private cellsOf(client: ConnectedClient, now: number): Cell[] {
+    const { troubles, inputs } = client;
+    const marked = (trouble: Trouble, text: string) => make("span", troubles.includes(trouble) ? "bad" : "", text);
+    const earlier = this.listed.find(({ player }) => player === client.player);
     const sent = earlier?.connected ? client.bytes_sent - earlier.bytes_sent : -1;
-    return row(
-      "",
-      name,
-      `${client.round_trip_ms.toFixed(1)} ms`,
-      `${(client.loss * 100).toFixed(1)}%`,
-      sent < 0 ? "–" : `${bytes((sent * 1000) / (at - this.before.at))}/s`,
+    const cells = [
+      make("span", "bad", troubles.map((trouble) => troubleNames[trouble]).join(", ")),
+      marked("round_trip", `${client.round_trip_ms.toFixed(1)} ms`),
+      marked("loss", `${(client.loss * 100).toFixed(1)}%`),
+      marked("behind", sent < 0 ? "–" : `${bytes((sent * 1000) / (now - this.listedAt))}/s`),
       bytes(client.bytes_sent),
       bytes(client.bytes_received),
       count(client.commands),
       client.address,
-      ...inputs,
-    );
+    ];
+    if (!inputs) return cells;
+    const missed = `${count(inputs.missed)} (${((inputs.missed * 100) / Math.max(inputs.due, 1)).toFixed(1)}%)`;
+    return [...cells, marked("inputs_missed", missed), `${inputs.buffer_ticks.toFixed(1)} ticks`];
   }
-}
-
-function inputCells(client: ClientInfo): string[] {
-  if (!client.connected || !client.inputs) return inputHeadings.map(() => "–");
-  const { due, missed, buffer_ticks } = client.inputs;
-  return [`${count(missed)} (${((missed * 100) / Math.max(due, 1)).toFixed(1)}%)`, `${buffer_ticks.toFixed(1)} ticks`];
 }

@@ -1,6 +1,6 @@
 import { make } from "../shared/dom";
 import { count } from "../shared/format";
-import type { Context, NamedSet } from "./api";
+import type { Context, NamedSet } from "./types";
 import { fillTable, indent, row } from "./table";
 
 export function showContexts(contexts: Context[]): void {

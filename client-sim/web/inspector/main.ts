@@ -1,79 +1,62 @@
-import { byId, part, patchChildren, setText } from "../shared/dom";
-import { messageOf, sentence } from "../shared/format";
+import { messageOf } from "../shared/format";
 import { poll } from "../shared/poll";
-import { listRooms } from "./api";
+import { ApiError, listRooms } from "./api";
+import { Banner } from "./banner";
+import { Menu } from "./menu";
 import { RoomView } from "./room-view";
+import { SignIn } from "./sign-in";
 
-const refreshMs = 500;
-const complaintMs = 4000;
+const roomsMs = 1000;
 
-const roomChoice = byId("room", HTMLSelectElement);
-const refreshSoon = poll(refreshMs, refresh);
-let view = new RoomView(new URLSearchParams(location.search).get("room") ?? "main", refreshSoon);
-let complainedAt = -Infinity;
+const banner = new Banner(() => view.freshness);
+const signIn = new SignIn(() => {
+  showRoom(view.api.name);
+  refreshRooms();
+});
+const rooms = new Menu("room", (name) => `${name} (closed)`, showRoom);
+let view = open(new URLSearchParams(location.search).get("room")?.trim() ?? "main");
 
-function complain(error: unknown): void {
-  setText(part("problem"), sentence(messageOf(error)));
-  part("problem").hidden = false;
-}
-
-async function refresh(): Promise<void> {
-  let stale = false;
+const refreshRooms = poll(roomsMs, async () => {
+  if (signIn.isShown) return;
   try {
-    await refreshRooms();
-    await view.refresh();
-    if (!view.search) act(search);
-    if (performance.now() - complainedAt > complaintMs) part("problem").hidden = true;
+    const names = (await listRooms()).map(({ name }) => name).sort();
+    signIn.hide();
+    rooms.show(
+      names.map((name) => ({ value: name, label: name })),
+      view.api.name,
+    );
   } catch (error) {
-    stale = true;
-    complain(error);
+    if (isRefusal(error)) signIn.show(error);
   }
-  document.querySelector("main")?.classList.toggle("stale", stale);
+});
+
+function isRefusal(error: unknown): error is ApiError {
+  return error instanceof ApiError && (error.status === 401 || error.status === 403);
 }
 
-async function refreshRooms(): Promise<void> {
-  const names = (await listRooms()).map(({ name }) => name);
-  const chosen = view.api.name;
-  patchChildren(
-    roomChoice,
-    [...new Set([...names, chosen])].sort().map((name) => new Option(name, name)),
-  );
-  if (roomChoice.value !== chosen) roomChoice.value = chosen;
-  if (!names.includes(chosen)) throw new Error(`the room ${chosen} is not open; choose another`);
-}
-
-/** For what the user asked: a failure stays on show for a while. */
-function act(action: () => unknown): void {
-  Promise.resolve()
-    .then(action)
-    .catch((error: unknown) => {
-      complainedAt = performance.now();
-      complain(error);
-    })
-    .finally(refreshSoon);
-}
-
-function on(id: string, type: string, action: () => unknown): void {
-  part(id).addEventListener(type, (event) => {
-    event.preventDefault();
-    act(action);
+function open(name: string): RoomView {
+  return new RoomView(name, {
+    complain: (error) => banner.say(messageOf(error)),
+    refreshed(error) {
+      const status = error instanceof ApiError ? error.status : undefined;
+      if (status === 410) {
+        showRoom(name);
+        banner.say(`${name} has opened anew, so the search and the watch have been cleared`);
+      } else if (isRefusal(error)) {
+        view.close();
+      } else if (status === 404) {
+        banner.problem = `the room ${name} is not open; choose another`;
+      } else {
+        banner.problem = error === undefined ? undefined : messageOf(error);
+      }
+      banner.refresh();
+    },
   });
 }
 
-function search(): Promise<void> {
-  return view.find(byId("query", HTMLInputElement).value);
-}
-
-function changeRoom(): void {
+function showRoom(name: string): void {
   view.close();
-  view = new RoomView(roomChoice.value, refreshSoon);
-  history.replaceState(null, "", `?room=${encodeURIComponent(roomChoice.value)}`);
+  view = open(name);
+  history.replaceState(null, "", `${location.origin}${location.pathname}?room=${encodeURIComponent(name)}`);
+  banner.beginWaiting();
 }
-
-on("room", "change", changeRoom);
-on("pause", "click", () => view.api.drive(view.paused ? "resume" : "pause"));
-on("step", "click", () => view.api.drive("step"));
-on("search", "submit", search);
-on("more", "click", () => view.search?.findMore());
-on("previous-clients", "click", () => view.clients.turnPage(-1));
-on("next-clients", "click", () => view.clients.turnPage(1));

@@ -1,59 +1,73 @@
-import { make, part, setText } from "../shared/dom";
-import { count } from "../shared/format";
-import type { Entity, RoomApi } from "./api";
+import { byId, make, part, setText } from "../shared/dom";
+import { count, messageOf, sentence } from "../shared/format";
+import { type Scope, on } from "./scope";
+import { onLink } from "./table";
+import type { Entity, SearchPage } from "./types";
 
 const pageSize = 50;
 const maxResults = 1000;
 
-/** One search and its results. They are as found, and only the watched entity is kept current. */
-export class Search {
-  private next: number | null = 0;
-  private found = 0;
-  private cancelled = false;
+interface Progress {
+  text: string;
+  /** The last entity that was looked at; null when that was the last of all. */
+  after: number | null;
+  found: number;
+}
 
-  constructor(
-    private readonly api: RoomApi,
-    private readonly text: string,
-    private readonly choose: (id: number) => void,
-  ) {
-    part("results").replaceChildren();
-    setText(part("found"), "Searching…");
+/** The search box and its results. Those stay as they were found, and say in which tick that was. */
+export class Search {
+  private progress: Progress | undefined;
+
+  constructor(private readonly scope: Scope) {
+    part("more").hidden = true;
+    on(scope, "search", "submit", () => this.begin());
+    on(scope, "more", "click", () => this.progress && this.findMore(this.progress));
+    onLink("results", "id", scope.signal, (id) => {
+      for (const button of part("results").querySelectorAll("button"))
+        button.classList.toggle("chosen", button.dataset.id === id);
+      scope.watch(Number(id), "elsewhere");
+    });
   }
 
-  cancel(): void {
-    this.cancelled = true;
+  begin(): Promise<void> {
+    this.progress = { text: byId("query", HTMLInputElement).value, after: 0, found: 0 };
+    part("results").replaceChildren();
+    setText(part("found"), "Searching…");
+    return this.findMore(this.progress);
   }
 
   /** Asks until it has another page of results, or has looked at every entity. */
-  async findMore(): Promise<void> {
-    const wanted = this.found + pageSize;
+  private async findMore(progress: Progress): Promise<void> {
+    const wanted = progress.found + pageSize;
     part("more").hidden = true;
+    setText(part("search-problem"), "");
     try {
-      while (this.next !== null && this.found < wanted) {
-        const page = await this.api.search(this.text, this.next, wanted - this.found);
-        if (this.cancelled) return;
-        part("results").append(...page.entities.map((entity) => this.buttonFor(entity)));
-        this.found += page.entities.length;
-        this.next = page.next_offset;
-        setText(part("found"), this.progress(page.total));
+      while (progress.after !== null && progress.found < wanted) {
+        const page = await this.scope.api.search(progress.text, progress.after, wanted - progress.found);
+        if (progress !== this.progress) return;
+        part("results").append(...page.entities.map(buttonFor));
+        progress.found += page.entities.length;
+        progress.after = page.next_after;
+        setText(part("found"), describe(progress.found, page));
+        const isFruitless = progress.found === 0 && progress.after === null;
+        if (isFruitless && page.hint) setText(part("search-problem"), `No text contains that. ${sentence(page.hint)}`);
       }
-    } finally {
-      if (!this.cancelled) part("more").hidden = this.next === null || this.found >= maxResults;
+    } catch (error) {
+      if (progress !== this.progress) return;
+      if (progress.found === 0) setText(part("found"), "");
+      setText(part("search-problem"), sentence(messageOf(error)));
     }
+    part("more").hidden = progress.after === null || progress.found === 0 || progress.found >= maxResults;
   }
+}
 
-  private progress(total: number): string {
-    const among = this.next === null ? `all ${count(total)}` : `the first ${count(this.next)} of ${count(total)}`;
-    return `${count(this.found)} found among ${among}${this.found >= maxResults ? "; narrow the search for more" : ""}`;
-  }
+function describe(found: number, { next_offset, total, tick }: SearchPage): string {
+  const among = next_offset === null ? `all ${count(total)}` : `the first ${count(next_offset)} of ${count(total)}`;
+  return `${count(found)} found among ${among}, at tick ${count(tick)}${found >= maxResults ? "; narrow the search for more" : ""}`;
+}
 
-  private buttonFor({ id, components }: Entity): HTMLElement {
-    const button = make("button", "", make("b", "", String(id)), Object.keys(components).join(", "));
-    button.addEventListener("click", () => {
-      part("results").querySelector(".chosen")?.classList.remove("chosen");
-      button.classList.add("chosen");
-      this.choose(id);
-    });
-    return button;
-  }
+function buttonFor({ id, components }: Entity): HTMLElement {
+  const button = make("button", "", make("b", "", String(id)), Object.keys(components).join(", "));
+  button.dataset.id = String(id);
+  return button;
 }

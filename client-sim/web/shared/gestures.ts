@@ -27,13 +27,14 @@ export class Gestures {
   constructor(
     private readonly stage: HTMLElement,
     private readonly actions: Actions,
+    signal?: AbortSignal,
   ) {
-    stage.addEventListener("pointerdown", (event) => this.press(event));
-    stage.addEventListener("pointermove", (event) => this.move(event));
-    stage.addEventListener("pointerup", (event) => this.release(event));
-    stage.addEventListener("pointercancel", (event) => this.release(event));
-    stage.addEventListener("contextmenu", (event) => event.preventDefault());
-    stage.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
+    stage.addEventListener("pointerdown", (event) => this.press(event), { signal });
+    stage.addEventListener("pointermove", (event) => this.move(event), { signal });
+    stage.addEventListener("pointerup", (event) => this.release(event), { signal });
+    stage.addEventListener("pointercancel", (event) => this.release(event), { signal });
+    stage.addEventListener("contextmenu", (event) => event.preventDefault(), { signal });
+    stage.addEventListener("wheel", (event) => this.wheel(event), { passive: false, signal });
   }
 
   private press(event: PointerEvent): void {

@@ -1,5 +1,8 @@
-/** Runs `task` again and again, one at a time, while the page is visible. Returns a function that runs it early. */
-export function poll(intervalMs: number, task: () => Promise<void>): () => void {
+/**
+ * Runs `task` again and again, one at a time, while the page is visible and until the signal is aborted. The task must not
+ * fail, and may give a longer wait than `intervalMs`. Returns a function that runs it early.
+ */
+export function poll(intervalMs: number, task: () => Promise<unknown>, signal?: AbortSignal): () => void {
   let timer: number | undefined;
   let running = false;
   let asked = 0;
@@ -7,14 +10,15 @@ export function poll(intervalMs: number, task: () => Promise<void>): () => void 
   const run = (): void => {
     const turn = ++asked;
     clearTimeout(timer);
-    if (running || document.hidden) return;
+    if (running || document.hidden || signal?.aborted) return;
     running = true;
-    void task().finally(() => {
+    void task().then((wantedMs) => {
       running = false;
-      timer = setTimeout(run, turn === asked ? intervalMs : 0);
+      const waitMs = Math.max(intervalMs, typeof wantedMs === "number" ? wantedMs : 0);
+      timer = setTimeout(run, turn === asked ? waitMs : 0);
     });
   };
-  document.addEventListener("visibilitychange", run);
+  document.addEventListener("visibilitychange", run, { signal });
   timer = setTimeout(run);
   return run;
 }
