@@ -17,6 +17,11 @@ export class Hud {
   constructor(private readonly client: Client<Types>) {
     client.on("refusal", (_, reason) => tell(reason));
     client.on("announcement", (text) => tell(coloured("strong", text, "var(--fire)")));
+    let lost = 0;
+    client.on("welcome", () => {
+      if (client.lostCommands > lost) tell("The server has restarted, and lost the last things that you did.");
+      lost = client.lostCommands;
+    });
   }
 
   show({ self, scores, match }: World): void {
@@ -30,8 +35,10 @@ export class Hud {
   }
 
   private notice(self: Fighter | undefined): string {
-    const { state } = this.client;
-    if (state === "resuming") return "Reconnecting…";
+    const { state, goodbye, paused } = this.client;
+    if (state === "closed" && goodbye?.reason === "Stopping") return "The server has stopped. Waiting for it…";
+    if (paused) return "Paused";
+    if (state === "resuming" && goodbye?.reason !== "Moved") return "Reconnecting…";
     if (state === "leaving") return "Leaving…";
     return self?.health === 0 ? "You fell. Back in a moment…" : "";
   }

@@ -23,7 +23,7 @@ export class MatchPanel {
   show({ match, scores }: World): void {
     document.body.dataset.phase = match?.phase ?? "Practice";
     const own = scores.find(({ player }) => player === this.client.welcome?.player);
-    if (!match || !own) return;
+    if (!match) return;
     const minutes = Math.floor(match.seconds_left / 60);
     const clock = `${minutes}:${String(match.seconds_left % 60).padStart(2, "0")}`;
     setText("red", `${match.red}`);
@@ -32,6 +32,7 @@ export class MatchPanel {
     setText("countdown", match.phase === "Countdown" ? `${match.seconds_left}` : "");
     if (match.phase === "Waiting") this.showWaiting(match, scores);
     if (match.phase === "Result") this.showResult(match, own);
+    if (!own) return;
     const othersAwaited = scores.filter(({ ready }) => !ready).length;
     const action = match.phase === "Result" ? "Play again" : "Start now";
     setText("ready", !own.ready ? action : othersAwaited > 0 ? `Waiting for ${othersAwaited}` : "Ready");
@@ -47,7 +48,8 @@ export class MatchPanel {
     setText("match-text", `${scores.length} of ${seats} are here. ${start}`);
   }
 
-  private showResult({ winner, red, blue, seconds_left }: Match, { side, wins, ready }: ScoreLine): void {
+  private showResult({ winner, red, blue, seconds_left }: Match, own: ScoreLine | undefined): void {
+    const { side, wins = 0, ready = true } = own ?? {};
     if (winner === "Nobody") this.setTitle("A draw", "");
     else this.setTitle(winner === side ? "Your team wins" : `${winner} wins`, sideColours[winner]);
     const record = wins > 0 ? ` You have ${wins} ${wins === 1 ? "win" : "wins"}.` : "";

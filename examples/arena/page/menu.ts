@@ -1,8 +1,9 @@
 import type { Mode, Profile, Types } from "./arena";
 import { byId, coloured, sentence, setText } from "./dom";
+import { type Offer, fetchOffer } from "./offer";
 import { type ClientOptions, type ListedRoom, listRooms } from "./tickflock.mjs";
 
-export type Choice = Pick<ClientOptions<Types>, "room" | "match" | "joinOptions" | "session">;
+export type Choice = Pick<ClientOptions<Types>, "room" | "match" | "joinOptions">;
 
 /** As in arena.fbs. */
 const maxNameBytes = 24;
@@ -13,7 +14,9 @@ const listMs = 3000;
 export class Menu {
   private readonly form = byId("menu", HTMLFormElement);
   private readonly name = byId("name", HTMLInputElement);
-  private shownRooms = "";
+  private offer: Offer | undefined;
+  /** Each keeps its place for as long as it is listed, so that no row moves under a finger. */
+  private rows: (ListedRoom | undefined)[] = [];
 
   constructor(
     private readonly address: string,
@@ -28,12 +31,14 @@ export class Menu {
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
       if (document.activeElement === code) this.joinByCode(code.value);
+      else if (this.offer?.only_room) this.choose({});
       else this.choose({ match: { options: { mode: this.mode } } });
     });
     onClick("create", () => this.choose({ match: { kind: "createPrivate", options: { mode: this.mode } } }));
     onClick("join", () => this.joinByCode(code.value));
     onClick("practice", () => this.choose({}));
     setInterval(() => void this.list(), listMs);
+    void this.askWhatIsOffered();
   }
 
   get profile(): Profile {
@@ -76,14 +81,35 @@ export class Menu {
     else this.say("Type the code that your friend was given.", false);
   }
 
+  /** The style sheet hides whatever cannot work. */
+  private async askWhatIsOffered(): Promise<void> {
+    const offer = (this.offer = await fetchOffer(this.token));
+    const isChosenAlready = offer && (offer.recording || offer.only_room !== null);
+    document.body.dataset.offer = !offer?.can_join ? "nothing" : isChosenAlready ? "one" : "any";
+    document.body.classList.toggle("watching", offer?.recording === true);
+    setText(
+      "quick",
+      offer?.recording ? "Watch the recording" : offer?.only_room ? `Join ${offer.only_room}` : "Quick match",
+    );
+    setText("why-not", offer ? "Open a link that ends in #token= and a valid token." : "The server does not answer.");
+  }
+
   private async list(): Promise<void> {
     if (document.body.dataset.screen !== "menu" || document.hidden) return;
+    await this.askWhatIsOffered();
+    if (document.body.dataset.offer !== "any") return;
     const rooms = await listRooms(this.address, { token: this.token, filter: { phase: "waiting" } }).catch(() => []);
-    // By name, so that no row moves under a finger.
-    const shown = rooms.slice(0, maxRoomsShown).sort((a, b) => a.name.localeCompare(b.name));
-    if (JSON.stringify(shown) === this.shownRooms) return;
-    this.shownRooms = JSON.stringify(shown);
-    byId("rooms", HTMLElement).replaceChildren(...shown.map((room) => this.buttonFor(room)));
+    const newcomers = rooms.filter(({ name }) => !this.rows.some((row) => row?.name === name));
+    const before = JSON.stringify(this.rows);
+    // The place of one that has gone stays empty until the next time.
+    this.rows = Array.from({ length: maxRoomsShown }, (_, at) => {
+      const held = this.rows.at(at);
+      return held ? rooms.find(({ name }) => name === held.name) : newcomers.shift();
+    });
+    if (JSON.stringify(this.rows) === before) return;
+    byId("rooms", HTMLElement).replaceChildren(
+      ...this.rows.map((room) => (room ? this.buttonFor(room) : coloured("span", ""))),
+    );
   }
 
   private buttonFor({ name, options, players, capacity }: ListedRoom): HTMLElement {

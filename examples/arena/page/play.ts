@@ -48,7 +48,8 @@ export function play(client: Client<Types>): void {
     client.setInput({ Controls: controls.read(world.self?.at ?? camera.centre, camera) });
     client.draw(now);
     world = readWorld(client.replica, client.welcome?.player);
-    camera.follow(world.self?.at ?? camera.centre);
+    const followed = document.body.classList.contains("watching") ? world.fighters.at(0) : world.self;
+    camera.follow(followed?.at ?? camera.centre);
     painter.paint(world, controls, now);
     hud.show(world);
     matchPanel.show(world);

@@ -13,6 +13,9 @@ client.on("event", (_name, { x, y }) => painter.sparkle(x, y));
 // A hidden page has no frames, and its last input would hold.
 document.addEventListener("visibilitychange", () => client.setInput({ Controls: {} }));
 
+// A pinch on a touchpad comes as control and a wheel, and would zoom the whole page.
+addEventListener("wheel", (event) => event.ctrlKey && event.preventDefault(), { passive: false });
+
 const frame = (now: number): void => {
   requestAnimationFrame(frame);
   client.setInput({ Controls: readControls(painter.ownPlace) });

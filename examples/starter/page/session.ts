@@ -2,33 +2,31 @@ import type { Types } from "./starter";
 import { Client } from "./tickflock.mjs";
 
 const retryMs = 2000;
+const newPlayerNoticeMs = 8000;
+
+let joinedAnewAt = -Infinity;
 
 /** Joins the server that this page came from. After a reload, it is the same player. */
 export function connect(): Client<Types> {
-  const session = sessionStorage.getItem("session");
-  sessionStorage.removeItem("session"); // or a copy of this tab would take the player over
   const address = new URL("ws", location.href).href.replace(/^http/, "ws");
-  const client = new Client<Types>(address, { session, scene: true, resumeSeconds: Infinity });
+  const client = new Client<Types>(address, { remember: "session", scene: true, resumeSeconds: Infinity });
 
-  addEventListener("pagehide", () => {
-    const hasSession = client.state === "playing" || client.state === "resuming";
-    if (hasSession) sessionStorage.setItem("session", client.exportSession());
-  });
-  addEventListener("pageshow", ({ persisted }) => {
-    if (persisted) location.reload();
-  });
   client.on("state", (state) => {
-    if (state !== "closed") return;
-    if (client.goodbye?.reason === "SessionGone") client.joinAnew();
-    // A system has thrown, which ends every session. The room opens again from its save.
-    if (client.goodbye?.reason === "RoomFailed") reloadWhenServed();
+    const reason = state === "closed" ? client.goodbye?.reason : undefined;
+    if (reason === "SessionGone") {
+      joinedAnewAt = performance.now();
+      client.joinAnew();
+    }
+    // The server will be back. A system that throws ends every session, and its room then opens again from its save.
+    if (reason === "RoomFailed" || reason === "Stopping" || reason === "Unreachable") reloadWhenServed();
   });
 
   // A server that has restarted has another epoch. It may also have other rules and another page, so fetch those.
-  let firstEpoch: bigint | undefined;
+  let lastEpoch: bigint | undefined;
   client.on("welcome", ({ epoch }) => {
-    firstEpoch ??= epoch;
-    if (epoch !== firstEpoch) location.reload();
+    lastEpoch ??= epoch;
+    if (epoch !== lastEpoch && client.goodbye?.reason !== "Moved") location.reload();
+    lastEpoch = epoch;
   });
   return client;
 }
@@ -37,8 +35,11 @@ function reloadWhenServed(): void {
   setTimeout(() => void fetch(location.href).then(() => location.reload(), reloadWhenServed), retryMs);
 }
 
-export function describe({ state, goodbye }: Client<Types>): string {
-  if (state === "playing") return "Run for the coins with the arrow keys or WASD, or hold where you want to go.";
+export function describe({ state, goodbye, paused }: Client<Types>): string {
+  if (state === "closed" && goodbye?.reason === "Stopping") return "The server has stopped. Waiting for it…";
   if (state === "closed") return `Disconnected: ${goodbye?.text ?? ""}`;
-  return state === "resuming" ? "Reconnecting…" : "Joining…";
+  if (state !== "playing") return state === "resuming" ? "Reconnecting…" : "Joining…";
+  if (paused) return "The room is paused.";
+  if (performance.now() - joinedAnewAt < newPlayerNoticeMs) return "Your session had ended, so you are a new player.";
+  return "Run for the coins with the arrow keys or WASD, or hold where you want to go.";
 }
