@@ -75,11 +75,12 @@ tickflock_test(rename_tests SOURCES server/storage/renames_test.cpp LINKS tickfl
 tickflock_test(allocation_tests SOURCES server/replication/allocation_test.cpp LINKS tickflock::testing movers_game allocations)
 
 tickflock_test(host_tests SOURCES server/host/health_test.cpp server/host/outside_test.cpp server/host/overload_test.cpp
-               LINKS tickflock::server tickflock::testing movers_game OpenSSL::SSL)
+               server/inspector/profiler_test.cpp server/inspector/query_test.cpp
+               LINKS tickflock::server tickflock::testing bazaar_schema movers_game OpenSSL::SSL)
 tickflock_test(thread_tests SOURCES client-sim/c_api_test.cpp server/host/crew_test.cpp server/host/threads_test.cpp
-               server/storage/saver_test.cpp
-               LINKS tickflock::server tickflock::client tickflock::c tickflock::testing flight_schema lab_schema race_schema
-                     OpenSSL::SSL LABEL threads)
+               server/replay/deck_test.cpp server/storage/saver_test.cpp
+               LINKS tickflock::server tickflock::client tickflock::c tickflock::testing flight_schema gliding_schema lab_schema
+                     race_schema OpenSSL::SSL LABEL threads)
 # As C++ here, for the warnings and the linter. test_installed.py builds it as C.
 add_library(c_example OBJECT ../examples/c-client/main.c)
 set_source_files_properties(../examples/c-client/main.c PROPERTIES LANGUAGE CXX)

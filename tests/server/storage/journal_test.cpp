@@ -237,6 +237,16 @@ TEST(Journal, WhatAGameDoesAboutARestoreIsDoneOnceAndSpoilsNoRerun) {
   EXPECT_EQ((bank.scene.world().game.group(ecs::all_of<bank::Memo>().none_of<bank::Coin>()).size()), 1);
 }
 
+TEST(Journal, AnEditIsRunAgainAfterACrash) {
+  SavedBank bank({.interval = 1h});
+  bank.pay();
+  EXPECT_TRUE(internals(bank.scene).room->edit({bank.scene.world().game.group<bank::Account>().single().id()}));
+  bank.saves.tick(3);
+  bank.saves.restart();
+  EXPECT_EQ(bank.saves.loss, std::nullopt);
+  EXPECT_EQ(bank.scene.world().game.group<bank::Account>().size(), 0);
+}
+
 TEST(Journal, PlayGoesOnWithTheAlarmRaisedWhileTheDiskHangs) {
   SavedBank bank;
   bank.customer.pay();

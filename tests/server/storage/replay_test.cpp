@@ -1,14 +1,12 @@
 #include "server/host/storage/replay.hpp"
 
-#include <unistd.h>
-
-#include <filesystem>
 #include <sstream>
 
 #include "server/host/storage/save_format.hpp"
 #include "server/testing/internals.hpp"
 #include "tests/server/storage/support.hpp"
 #include "tests/support/movers_scene.hpp"
+#include "tests/support/recording.hpp"
 
 namespace tickflock::testing {
 namespace {
@@ -48,7 +46,6 @@ void fail(movers::World& /*world*/) { throw std::runtime_error("a bug"); }
 
 /// Two players click at random on a bad link until tick 200. With `from_save`, the recording begins at tick 100.
 std::string record(const SetUp& set_up, bool from_save = false) {
-  const std::string path = ::testing::TempDir() + "tickflock-recording-" + std::to_string(getpid());
   Fixture<movers::Types> scene(set_up);
   const std::array players{&scene.connect({}, bad_link), &scene.connect({}, bad_link)};
   Random random(7);
@@ -66,17 +63,7 @@ std::string record(const SetUp& set_up, bool from_save = false) {
     saved = storage::read_save(save, movers::Types::schema()).state;
     inside.open_room(&*saved);
   }
-  {
-    storage::DiskWatch disk(inside.counters);
-    storage::Recorder recorder({path}, movers::Types::schema(), inside.options.settings, {}, disk, inside.counters);
-    inside.room->observe(recorder.observer(*inside.room, saved ? &*saved : nullptr));
-    const bool failed = error_of([&] { play_until(from_save ? 400 : 200); }) != "no error";
-    inside.room->close({failed ? Reason::room_failed : Reason::stopping, ""});
-    inside.room.reset();
-  }
-  std::string bytes = contents_of(path);
-  std::filesystem::remove(path);
-  return bytes;
+  return contents_of(RecordedFile(scene, [&] { play_until(from_save ? 400 : 200); }, saved ? &*saved : nullptr).path);
 }
 
 storage::ReplayResult replay(const std::string& recording, const SetUp& set_up = plain) {
@@ -142,6 +129,48 @@ TEST(Replay, ACutOffFileGoesAsFarAsItCanAndADamagedOneFails) {
     reached = result.ticks;
   }
   EXPECT_GT(reached, 190);
+}
+
+template <class C>
+sim::Edit edit_of(ecs::EntityId entity, const C& value) {
+  const Type& type = tickflock::detail::type_of<C>();
+  return {entity, tickflock::detail::Reflect<C>::index,
+          tickflock::detail::write_table(type, tickflock::detail::values_of(value))};
+}
+
+TEST(Edits, TakeEffectInTheNextTickUnheardByTheGameAndAreReplayed) {
+  std::size_t inputs = 0;
+  MoversScene scene({.scatter = 3});
+  scene.world().input.on_created([&](auto) { ++inputs; }).detach();
+  const auto movers = scene.movers();
+  const RecordedFile file(scene, [&] {
+    host::Room& room = *internals(scene).room;
+    for (const sim::Edit& edit : {edit_of(movers[0].id(), movers::Position{5, 6}), sim::Edit{movers[1].id()},
+                                  edit_of(movers[1].id(), movers::Position{}), edit_of(movers[2].id(), movers::Move{})})
+      EXPECT_TRUE(room.edit(edit));
+    EXPECT_TRUE(movers[1].alive());
+    scene.tick();
+    EXPECT_EQ(movers[0].get<movers::Position>(), (movers::Position{5, 6}));
+    EXPECT_FALSE(movers[1].alive() || movers[2].has<movers::Move>());
+    scene.tick(5);
+  });
+  EXPECT_EQ(inputs, 0);
+  const storage::ReplayResult result = replay(contents_of(file.path));
+  EXPECT_EQ(std::pair(result.difference, result.checksums), std::pair(std::optional<std::string>(), std::uint64_t{7}));
+}
+
+TEST(Edits, ThatAnIndexRefusesDoNothing) {
+  const MoversScene scene;
+  movers::Game& game = scene.world().game;
+  const ecs::PrimaryIndex<movers::Game, &movers::Created::arrival> index(game);
+  const std::array made{game.create(movers::Created{1}), game.create(movers::Created{2})};
+  host::Room& room = *internals(scene).room;
+  EXPECT_THAT(sim::why_refused(room.simulation().world(), edit_of(made[0].id(), movers::Created{2})),
+              HasSubstr("Created"));
+  for (const auto entity : made) EXPECT_TRUE(room.edit(edit_of(entity.id(), movers::Created{3})));
+  room.tick(scene.now());
+  EXPECT_EQ(index.find(3), made[0]);
+  EXPECT_EQ(index.find(2), made[1]);
 }
 
 }  // namespace

@@ -47,9 +47,11 @@ TEST(LiveRoom, ReportsWhatWasRestoredBeforeItsFirstTick) {
   saved.sessions.push_back({.player = 1, .account = "ann"});
 
   LiveRoom room("den", 30, {}, std::nullopt);
-  room.open([&](const std::string& name, const RoomPlan& /*plan*/) {
-    return std::make_unique<Room>(game, RoomSettings(), Room::Start{.name = name, .saved = &saved}, counters);
-  });
+  room.open(
+      [&](const std::string& name, const RoomPlan& /*plan*/) {
+        return std::make_unique<Room>(game, RoomSettings(), Room::Start{.name = name, .saved = &saved}, counters);
+      },
+      nullptr);
   EXPECT_EQ(room.status().tick, 5);
   EXPECT_EQ(room.status().entities, 1);
   EXPECT_EQ(room.status().sessions, 1);
