@@ -156,6 +156,24 @@ namespace Tickflock.Tests {
       Check.Throws<ObjectDisposedException>(client.Update, "Client");
     }
 
+    public static void AnEntityMeansNothingInAnotherWorld(string address) {
+      using (var client = new Client(Types.Schema, address, new ClientOptions { Room = "twice" }).Joined()) {
+        var added = new List<Entity>();
+        client.Replica.Added += added.Add;
+        for (int round = 1; round <= 2; ++round) {
+          client.Send(new RightMouse(), new MouseDown());
+          client.Until(() => added.Count == round, "a mover");
+          if (round == 2) break;
+          client.Leave();
+          client.Until(() => client.State == State.Closed, "the end of the room");
+          client.JoinAnew();
+          client.Joined();
+        }
+        Check.Equal(added[0].Id, added[1].Id);
+        Check.That(!added[0].IsAlive && added[1].IsAlive && added[0] != added[1], "two entities");
+      }
+    }
+
     public static void ASessionOutlastsItsClient(string address) {
       var views = new List<View>();
       byte[] session;

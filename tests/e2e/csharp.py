@@ -58,6 +58,9 @@ class Scenarios:
     def test_handlers_may_throw_join_anew_and_dispose(self):
         self.play("Movers.HandlersMayThrowJoinAnewAndDispose")
 
+    def test_an_entity_means_nothing_in_another_world(self):
+        self.play("Movers.AnEntityMeansNothingInAnotherWorld")
+
     def test_a_session_outlasts_its_client(self):
         self.play("Movers.ASessionOutlastsItsClient")
 

@@ -135,8 +135,9 @@ class Matches(unittest.TestCase):
         with club("--grace-seconds", 600) as server:
             post(server, "rooms/hall/open?options.match_ticks=30&options.next=den")
             wait_for(lambda: post(server, "rooms/hall/pause")[0] == 200, "the room")
-            with guests(server, 1, url=server.url(room="hall")), guests(server, 1):
-                wait_for(lambda: clients(server) == 2, "the players")
+            # With nobody else, the server has no client at all while this one is between the rooms.
+            with guests(server, 1, "--latency", 100, url=server.url(room="hall")):
+                wait_for(lambda: clients(server) == 1, "the player")
                 server.process.send_signal(signal.SIGTERM)
                 server.wait_for_log("taking no new players")
                 post(server, "rooms/hall/resume")

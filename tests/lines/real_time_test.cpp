@@ -108,5 +108,24 @@ TEST_P(RealTimeLines, PredictedStateIsExactWhateverItsTolerance) {
 
 INSTANTIATE_TEST_SUITE_P(SendRates, RealTimeLines, ::testing::Values(60, 25, 20));
 
+TEST(TwoInputs, APressHasTheAimThatTheOtherTableGetsInItsFrame) {
+  std::vector<float> aims;
+  Fixture<gliding::Types> server([&](GlidingWorld& world) {
+    world.input
+        .on_destroying([&](gliding::Input::Entity input) {
+          if (input.has<gliding::Trigger>() && input.get<gliding::Trigger>().pulled)
+            aims.push_back(input.get<Stick>().turn);
+        })
+        .detach();
+  });
+  Client& client = *server.join().client;
+  client.set_input(Stick{0.25F});
+  server.run(2s);
+  client.set_input(gliding::Trigger{true});
+  client.set_input(Stick{0.5F});
+  server.run(1s);
+  EXPECT_EQ(aims, std::vector{0.5F});
+}
+
 }  // namespace
 }  // namespace tickflock::testing

@@ -1,4 +1,5 @@
 // What a game can do with its sessions and its room.
+#include "server/testing/internals.hpp"
 #include "tests/matches/support.hpp"
 
 namespace tickflock::testing {
@@ -262,6 +263,37 @@ TEST(SendingOn, APlayerIsToldWhyTheNextRoomHasNoPlace) {
   club.world("den").lock();
   club.world().send_to_room({1}, {.room = "den"});
   EXPECT_EQ(club.goodbye_of(ada).text, "the room den is locked");
+}
+
+TEST(SendingOn, APlayerWhoNeverResumesFollowsAsASpectatorAndIsNoNewcomer) {
+  Club club({.spectators = 1});
+  const Player& ada = club.join({.resume_timeout = 0s});
+  club.world().send_to_room({1}, {.room = "den", .as_spectators = true});
+  ASSERT_TRUE(club.run_until([&] { return room_of(ada) == "den"; }));
+  club.tick(2);
+  EXPECT_THAT(club.heard("den"), ElementsAre("1 watches"));
+  EXPECT_EQ(internals(club).counters.sessions_begun, 1);
+}
+
+TEST(Rooms, OneThatHasNotOpenedAgainIsInTheNextSaveToo) {
+  Club club;
+  const Player& ada = club.join({.room = "den"});
+  club.restart_all(club.save_all());
+  club.restart_all(club.save_all());
+  ASSERT_TRUE(club.run_until([&] { return ada.client->stats().reconnects == 1; }));
+  EXPECT_EQ(room_of(ada), "den");
+}
+
+TEST(Joining, AClientKeepsTryingALobbyThatSaysItIsBusy) {
+  Club club;
+  auto& inside = internals(club);
+  const auto admit = inside.admit;
+  int refusals = 0;
+  inside.admit = [&](const host::JoinRequest& request, std::unique_ptr<host::Transport> transport) {
+    if (refusals++ >= 8) return admit(request, std::move(transport));
+    host::say_goodbye(*transport, {Reason::full, "too many are waiting", true});
+  };
+  EXPECT_EQ(club.join().client->state(), State::playing);
 }
 
 }  // namespace

@@ -142,5 +142,15 @@ TEST_F(JobsTest, AReplayHasEverythingThatARoomHeardAndCallsNothing) {
   EXPECT_EQ(keys.size(), calls);
 }
 
+TEST_F(JobsTest, ThoseOfARoomThatIsGoneAreAskedToStop) {
+  handle_lookups();
+  club.world().start_job(club::Lookup{"late"});
+  club.tick();
+  auto& inside = internals(club);
+  inside.room = std::make_unique<host::Room>(inside.game, RoomSettings(), host::Room::Start{"main"}, inside.counters);
+  club.run(1s);
+  EXPECT_THAT(keys, ElementsAre());
+}
+
 }  // namespace
 }  // namespace tickflock::testing

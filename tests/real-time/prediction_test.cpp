@@ -146,5 +146,19 @@ TEST_F(Prediction, APlayerWhoOwnsTooMuchIsToldAndStillSeesItAll) {
   EXPECT_EQ(ada.scene.replica().size(), 1);
 }
 
+TEST_F(Prediction, NoInputIsPredictedThatTheGameDoesNotRun) {
+  server.world().set_policy({.spectators = 1});
+  const Racer& spectator = racers.emplace_back(server.join({.spectator = true}));
+  server.run(2s);
+  auto& inside = internals(server);
+  inside.tick_room = [&] { inside.room->tick(inside.now, true); };
+  const Racer& early = join();
+  EXPECT_EQ(spectator.scene.why_not_predicting(), "the server's state has not come yet");
+  EXPECT_EQ(early.scene.why_not_predicting(), "the server's state has not come yet");
+  inside.tick_room = [&] { inside.room->tick(inside.now); };
+  server.run(2s);
+  EXPECT_EQ(early.scene.why_not_predicting(), "");
+}
+
 }  // namespace
 }  // namespace tickflock::testing

@@ -150,6 +150,20 @@ TEST_F(Sight, AnEventGoesToGroupsPlayersOrThoseNearAPoint) {
   EXPECT_EQ(by_cat, (Numbers{1, 2, 3, 4, 5}));
 }
 
+TEST_F(Sight, AfterARestartNothingIsNearAPlayerWhoHasNotResumed) {
+  Numbers heard;
+  listen(ada, heard);
+  ada.client->set_view(Rect::around(0, 0, 20, 20));
+  scene.run(1s);
+  scene.restart(scene.save());
+  scene.world().send_near(100, 0, Whisper{1});
+  scene.world().broadcast(Whisper{2});
+  scene.run(10s);
+  scene.world().send_near(0, 0, Whisper{3});
+  scene.run(1s);
+  EXPECT_EQ(heard, (Numbers{2, 3}));
+}
+
 TEST_F(Sight, AClientThatFallsBehindMissesEffectsAndKeepsItsSessionAndItsEvents) {
   Numbers heard;
   listen(ada, heard);
