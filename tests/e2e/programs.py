@@ -97,9 +97,9 @@ class Process:
 
 
 class Server(Process):
-    def __init__(self, *flags, program="tickflock-server", prefix=(), env=None):
+    def __init__(self, *flags, program="tickflock-server", prefix=(), env=None, command=()):
         defaults = ["--bind", "127.0.0.1", "--port", 0, "--admin-port", 0]
-        super().__init__([*prefix, BIN / program, *defaults, *flags], env)
+        super().__init__([*prefix, BIN / program, *command, *defaults, *flags], env)
         try:
             ports = self.wait_for_log(r"listening on port (\d+) .*admin port (\d+)", 120)
             self.port, self.admin_port = map(int, ports.groups())
