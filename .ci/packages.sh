@@ -24,7 +24,7 @@ build_packages=(
 )
 packaging_packages=(dpkg-dev file)
 test_packages=(
-  "${packaging_packages[@]}" git make openssl chromium xvfb xdotool libgl1-mesa-dri iproute2
+  "${packaging_packages[@]}" git make openssl chromium firefox-esr xvfb xdotool libgl1-mesa-dri iproute2
   python3-jwt python3-cryptography python3-yaml mono-mcs mono-runtime
 )
 port_packages=(wine wine64 qemu-user iproute2 clang-tidy-22)

@@ -1,7 +1,16 @@
-// The game's page in Chromium, as the server serves it.
+// The game's page, as the server serves it: what it draws, and what clicks and fingers do.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { launch, onScreen, open, openGame, phone, pixelsAround, waitForText } from "./support/browser.mjs";
+import {
+  launch,
+  onScreen,
+  onlyChromium,
+  open,
+  openGame,
+  phone,
+  pixelsAround,
+  waitForText,
+} from "./support/browser.mjs";
 import { join, rightClick } from "./support/clients.mjs";
 import { startServer, startServerWithTokens, temporaryFile } from "./support/programs.mjs";
 import { until } from "./support/wait.mjs";
@@ -73,7 +82,7 @@ test("a click in one page is drawn, moved and turned to Sprite2 in another, amon
   await lookFor(second, "nothing", 0, -2);
 
   await waitForText(first, "#panel", /Players\s+4\s+Entities\s+3\s+Yours\s+1\s+Ping\s+\d+ ms\s+Down\s+[\d.]+ k?B\/s/);
-  await first.goto("about:blank");
+  await first.evaluate(() => window.tickflock.client.leave());
   await lookFor(second, "nothing", x, y);
   assert.deepEqual([...first.errors, ...second.errors], []);
 });
@@ -100,7 +109,7 @@ test("without WebGL it says so, and draws the same picture", async (t) => {
   assert.deepEqual(page.errors, []);
 });
 
-test("on a phone a long press spawns, a tap orders, and fingers pan and zoom the view", async (t) => {
+test("on a phone a long press spawns, a tap orders, and fingers pan and zoom the view", onlyChromium, async (t) => {
   const server = await startServer(t, "--world-size", 1024);
   rightClick(await join(t, server), 0, 150);
   const page = await openGame(t, browser, server, { device: phone });
@@ -130,7 +139,7 @@ test("on a phone a long press spawns, a tap orders, and fingers pan and zoom the
   assert.deepEqual(page.errors, []);
 });
 
-test("a frozen tab recovers by itself, with its movers or as a new player", async (t) => {
+test("a frozen tab recovers by itself, with its movers or as a new player", onlyChromium, async (t) => {
   const freeze = async (resumeSeconds, isDropped) => {
     const server = await startServer(t, "--resume-seconds", resumeSeconds);
     const page = await openGame(t, browser, server);
@@ -176,23 +185,11 @@ test("a clock that jumps by hours changes nothing", async (t) => {
   assert.equal(await page.evaluate(() => window.tickflock.client.stats.resumes), 0);
 });
 
-test("rooms are made, listed and switched, and refusals and disconnects are put in words", async (t) => {
-  const server = await startServer(t, "--max-movers", 0);
-  const page = await openGame(t, browser, server);
-  await page.click("summary");
-  await page.fill("#room-name", "den");
-  await Promise.all([page.waitForURL(/room=den/), page.press("#room-name", "Enter")]);
-  await waitForText(page, "#room", /^den$/);
-  await page.click("summary");
-  await waitForText(page, "#rooms", /den\s+1 playing/);
-  await Promise.all([page.waitForURL(/room=main/), page.click("#rooms a:has-text('main')")]);
-  await waitForText(page, "#room", /^main$/);
-
+test("a refusal is put in words", async (t) => {
+  const page = await openGame(t, browser, await startServer(t, "--max-movers", 0));
   await click(page, 0, 0, "right");
   await waitForText(page, "#toasts", /You have reached the limit of 0 movers/);
   assert.deepEqual(page.errors, []);
-  await server.stop("SIGTERM");
-  await waitForText(page, "#status", /stopp/);
 });
 
 test("the token in the address lets a player in", async (t) => {

@@ -17,6 +17,7 @@ function start(scope, program, flags) {
   const running = {
     log: "",
     ended: false,
+    signal: (signal) => child.kill(signal),
     async stop(signal) {
       if (running.ended) return;
       child.kill(signal);
@@ -32,8 +33,13 @@ function start(scope, program, flags) {
 
 export const startServer = (scope, ...flags) => startGame(scope, "tickflock-server", ...flags);
 
-export async function startGame(scope, program, ...flags) {
-  const server = start(scope, program, ["--bind", "127.0.0.1", "--port", 0, "--admin-port", 0, ...flags]);
+export const startGame = (scope, program, ...flags) => serve(scope, program, [], flags);
+
+export const startReplay = (scope, program, file, ...flags) =>
+  serve(scope, program, ["replay", file, "--serve"], flags);
+
+async function serve(scope, program, command, flags) {
+  const server = start(scope, program, [...command, "--bind", "127.0.0.1", "--port", 0, "--admin-port", 0, ...flags]);
   const [, port, adminPort] = await until(() => {
     if (server.ended) throw new Error(`the server ended: ${server.log}`);
     return /listening on port (\d+) .*admin port (\d+)\D/.exec(server.log);
@@ -42,9 +48,14 @@ export async function startGame(scope, program, ...flags) {
   const api = async (path) => (await fetch(`${adminUrl}api/rooms/${path}`)).json();
   return {
     port: Number(port),
+    adminPort: Number(adminPort),
     adminUrl,
     api,
     stop: server.stop,
+    signal: server.signal,
+    /** Another with the same flags and ports, once this has stopped. */
+    startAgain: (...more) =>
+      serve(scope, program, command, [...flags, "--port", port, "--admin-port", adminPort, ...more]),
     entities: async (search = "", room = "main") =>
       (await api(`${room}/entities?limit=1000&search=${search}`)).entities,
     startBots: (...more) => start(scope, "tickflock-bots", ["--connect", `udp://127.0.0.1:${port}`, ...more]),
@@ -65,9 +76,20 @@ export function temporaryFile(scope, name, content) {
   return join(folder, name);
 }
 
-export async function startServerWithTokens(scope) {
-  const flags = ["--join-secret-file", temporaryFile(scope, "secret", "a secret that only this one test ever uses")];
+export async function startServerWithTokens(scope, program = "tickflock-server", ...others) {
+  const secret = temporaryFile(scope, "secret", "a secret that only this one test ever uses");
+  const flags = ["--join-secret-file", secret];
   const mint = (...more) =>
     execFileSync(join(bin, "tickflock-server"), ["token", ...flags, ...more], { encoding: "utf8" }).trim();
-  return { ...(await startServer(scope, ...flags)), mint };
+  const server = await startGame(scope, program, ...flags, ...others);
+  /** Makes every token so far as useless as an expired one, with no wait for a clock. */
+  const changeSecret = async () => {
+    const headers = { Authorization: `Bearer ${mint("--player", "probe")}` };
+    writeFileSync(secret, "another secret, which no token was made with");
+    server.signal("SIGHUP");
+    await until(
+      async () => !(await (await fetch(`http://127.0.0.1:${server.port}/rooms`, { headers })).json()).can_join,
+    );
+  };
+  return { ...server, mint, changeSecret };
 }
