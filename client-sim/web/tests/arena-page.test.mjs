@@ -1,13 +1,23 @@
 // The arena's page.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { launch, open, phone, waitForText } from "./support/browser.mjs";
-import { startGame } from "./support/programs.mjs";
+import {
+  faultsOfLayout,
+  launch,
+  onlyChromium,
+  open,
+  phone,
+  phoneOnItsSide,
+  waitForText,
+  zoomByPinching,
+} from "./support/browser.mjs";
+import { startGame, startServerWithTokens } from "./support/programs.mjs";
 import { until } from "./support/wait.mjs";
 
 const browser = await launch();
 after(() => browser.close());
 
+const arena = ["arena-server", "--database", ":memory:"];
 const self = (page) => page.evaluate(() => window.tickflock?.world().self);
 
 async function play(t, server, options) {
@@ -18,12 +28,13 @@ async function play(t, server, options) {
 }
 
 test("a visitor takes a name, runs, blows up, and makes the link worse", async (t) => {
-  const server = await startGame(t, "arena-server");
+  const server = await startGame(t, ...arena);
   const page = await open(t, browser, `http://127.0.0.1:${server.port}/`);
   await page.fill("#name", "<b>dad</b>");
   await page.click("#practice");
   const start = await until(() => self(page));
   await waitForText(page, "#scores", /<b>dad<\/b>/);
+  await page.$eval("#link", (panel) => (panel.open = true)); // it is shut in a browser that knows of no mouse
   await waitForText(page, "#figures", /Corrections/);
 
   await page.keyboard.down("a");
@@ -43,7 +54,7 @@ test("a visitor takes a name, runs, blows up, and makes the link worse", async (
 });
 
 test("a team sees what any of its fighters can, and only it hears their chat", async (t) => {
-  const server = await startGame(t, "arena-server");
+  const server = await startGame(t, ...arena);
   const [red, blue] = [await play(t, server), await play(t, server)];
   const playersSeenBy = (page) =>
     page.evaluate(() =>
@@ -66,8 +77,8 @@ test("a team sees what any of its fighters can, and only it hears their chat", a
   assert.deepEqual(red.errors, []);
 });
 
-test("two thumbs run and aim on a phone", async (t) => {
-  const server = await startGame(t, "arena-server");
+test("two thumbs run and aim on a phone", onlyChromium, async (t) => {
+  const server = await startGame(t, ...arena);
   const page = await play(t, server, { device: phone });
   const start = await self(page);
   const screen = await page.context().newCDPSession(page);
@@ -81,3 +92,41 @@ test("two thumbs run and aim on a phone", async (t) => {
   });
   assert.deepEqual(page.errors, []);
 });
+
+test("it says that the room is paused and that the server has stopped, and has its menu when that is back", async (t) => {
+  const server = await startGame(t, ...arena);
+  const page = await play(t, server);
+  await server.post("rooms/main/pause");
+  await waitForText(page, "#notice", /Paused/);
+  await server.stop("SIGTERM");
+  await waitForText(page, "#notice", /The server has stopped/);
+  await server.startAgain();
+  await page.waitForSelector("#problem:has-text('The server was restarted')");
+});
+
+test("its menu offers only what the token allows", async (t) => {
+  const server = await startServerWithTokens(t, ...arena);
+  const address = `http://127.0.0.1:${server.port}/`;
+  const stranger = await open(t, browser, address);
+  await stranger.waitForSelector("#why-not:has-text('#token=')");
+  assert.equal(await stranger.locator("#menu button:visible").count(), 0);
+  const guest = await open(t, browser, `${address}#token=${server.mint("--player", "ada", "--room", "den")}`);
+  await waitForText(guest, "#quick", /Join den/);
+  assert.equal(await guest.locator("#menu button:visible").count(), 1);
+  await guest.click("#quick");
+  await until(() => self(guest));
+});
+
+for (const [held, device] of Object.entries({ upright: phone, "on its side": phoneOnItsSide })) {
+  test(`on a phone ${held}, a finger reaches everything, and a pinch zooms no page`, onlyChromium, async (t) => {
+    const server = await startGame(t, ...arena);
+    server.start("arena-bots", "--bots", 1, "--match", "mode=Teams", "--seconds", 200);
+    const page = await open(t, browser, `http://127.0.0.1:${server.port}/`, { device });
+    await waitForText(page, "#rooms", /Teams: 1 of 8/);
+    assert.deepEqual(await faultsOfLayout(page), []);
+    await page.tap("#rooms button");
+    await waitForText(page, "#match-text", /2 of 8/);
+    assert.deepEqual(await faultsOfLayout(page), []);
+    assert.equal(await zoomByPinching(page, "aside table"), 1);
+  });
+}

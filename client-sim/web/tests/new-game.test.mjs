@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { launch, open } from "./support/browser.mjs";
+import { launch, open, waitForText } from "./support/browser.mjs";
 import { call, tsc } from "./support/installed.mjs";
 import { NewGame, freePort, playing } from "./support/new-game.mjs";
 import { temporaryFolder } from "./support/programs.mjs";
@@ -53,6 +53,16 @@ test("a new game", async (t) => {
   await t.test("is predicted in the browser, among its bots", async () => {
     await runUntil(page, "d", ({ x }) => x === 12);
     assert.deepEqual(page.errors, []);
+  });
+
+  await t.test("is the same player after a reload, and says when its room is paused", async () => {
+    await page.reload();
+    assert.equal((await seen(page, ({ x }) => x === 12)).player, player);
+    const inspector = /inspector.*?(http:\/\/127\S+)/i.exec(game.log)[1];
+    const post = (path) => fetch(new URL(`api/rooms/main/${path}`, inspector), { method: "POST" });
+    await post("pause");
+    await waitForText(page, "body", /The room is paused/);
+    await post("resume");
   });
 
   await t.test("gets an edited rule on the server and in the open page, as the same player", async () => {
