@@ -1,10 +1,10 @@
-// The inspector in Chromium, as the server serves it.
+// The inspector, as the server serves it.
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { launch, open, waitForText } from "./support/browser.mjs";
 import { join, leftClick, rightClick } from "./support/clients.mjs";
-import { startServer, startServerWithTokens } from "./support/programs.mjs";
+import { startServer, startServerWithTokens, temporaryFile } from "./support/programs.mjs";
 import { until } from "./support/wait.mjs";
 
 let browser;
@@ -28,7 +28,7 @@ test("it finds an entity past the first page, watches it, and pauses and steps i
 
   await page.fill("#query", "Owner.player=1");
   await page.press("#query", "Enter");
-  await waitForText(page, "#found", /^1 found among all 25,001$/);
+  await waitForText(page, "#found", /^1 found among all 25,001, at tick \d+$/);
   await page.click("#results button");
   await waitForText(page, "#watch", /Move\s+x\s+2000/);
 
@@ -66,6 +66,24 @@ test("it changes room, shows a player's name as text, and says when the server h
   assert.deepEqual(page.errors, []);
   await server.stop("SIGKILL");
   await waitForText(page, "#problem", /The server does not answer/);
+});
+
+test("its sign-in says where the token is, and when one is wrong", async (t) => {
+  const token = "a token that only this one test ever uses";
+  const server = await startServer(t, "--admin-token-always", "--admin-token-file", temporaryFile(t, "token", token));
+  const page = await open(t, browser, server.adminUrl);
+  const signIn = async (typed) => {
+    await page.fill("#token", typed);
+    await page.press("#token", "Enter");
+  };
+  await waitForText(page, "#token-part", /the text in the file .* --admin-token-file/);
+  await signIn("a guess, with é");
+  await waitForText(page, "#sign-in-problem", /That is not the admin token/);
+  await signIn(` ${token} `);
+  await waitForText(page, "#found", /found/);
+  await page.reload();
+  await waitForText(page, "#found", /found/);
+  assert.ok(await page.isHidden("#sign-in"));
 });
 
 test("it asks for nothing while hidden", async (t) => {
