@@ -41,7 +41,7 @@ Simulation::Simulation(const detail::GameDefinition& game, const std::string& ro
   if (!stage_.restored_handlers.empty()) rebuild_members(bookmark.state);
   begin();
   if (bookmark.pasts.empty()) return;
-  std::span pasts(bookmark.pasts);
+  std::vector<detail::Past> pasts = bookmark.pasts;
   stage_.loading_pasts.emit(pasts);
   if (!stage_.lines) return;
   stage_.lines->load(bookmark.lines);

@@ -123,13 +123,15 @@ class History {
   void copy_to(std::vector<detail::Past>& pasts) const {
     std::size_t bytes = 0;
     for (const Track& track : tracks_) bytes += sizeof track + (track.changes.size() * sizeof(Change));
-    pasts.push_back({std::make_shared<const std::vector<Track>>(tracks_), bytes});
+    pasts.push_back({detail::Reflect<C>::index, std::make_shared<const std::vector<Track>>(tracks_), bytes});
   }
 
-  void load_from(std::span<const detail::Past>& pasts) {
-    if (pasts.empty()) return;  // the game has made this one since it was set up
-    tracks_ = *static_cast<const std::vector<Track>*>(pasts.front().tracks.get());
-    pasts = pasts.subspan(1);
+  /// Takes the first that is of its component. There is none if the game had destroyed this History by then.
+  void load_from(std::vector<detail::Past>& pasts) {
+    const auto own = std::ranges::find(pasts, detail::Reflect<C>::index, &detail::Past::component);
+    if (own == pasts.end()) return;
+    tracks_ = *static_cast<const std::vector<Track>*>(own->tracks.get());
+    pasts.erase(own);
   }
 
   void forget_past(ecs::EntityId id) {

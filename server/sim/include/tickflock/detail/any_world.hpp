@@ -55,6 +55,7 @@ class Outbox {
 
 /// A copy of what one History holds, and about how large that is.
 struct Past {
+  std::size_t component;
   std::shared_ptr<const void> tracks;
   std::size_t bytes;
 };
@@ -88,8 +89,7 @@ struct Stage {
   /// A History was read. A save has no past, so that tick could not be run again from one. The host clears this.
   bool has_read_past = false;
   /// Each History in turn adds its own to the end; or takes its own off the front.
-  ecs::detail::Signal<std::vector<Past>&> copying_pasts;
-  ecs::detail::Signal<std::span<const Past>&> loading_pasts;
+  ecs::detail::Signal<std::vector<Past>&> copying_pasts, loading_pasts;
 
   void note_cut(const Type& type, const Field& field);
 };
