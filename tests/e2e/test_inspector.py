@@ -129,7 +129,7 @@ class Watching(WithRecording):
 
     def test_a_seek_either_way_gives_the_world_of_that_tick_and_spectators_get_it_too(self):
         seen = self.record("--bots", 3)
-        with serve(self.recording) as replay:
+        with serve(self.recording, "--max-clients-per-address", 4) as replay:
             post(replay, f"{MAIN}/speed", times=0.1)
             flags = ["--bots", 2, "--movers", 0, "--seconds", 600]
             watchers = [self.enterContext(replay.bots(*flags, url=replay.url(scheme))) for scheme in ("udp", "ws")]
@@ -139,6 +139,7 @@ class Watching(WithRecording):
                 self.assertEqual((seek(replay, tick), entities(replay)), (tick, seen[tick]))
                 wait_for(lambda: replay.json(MAIN)["clients"] == 4, "the spectators")
             self.assertEqual([bots.process.poll() for bots in watchers], [None, None])
+            self.assertIn("address", replay.play("--bots", 1)["log"], "they still count towards the limit")
 
     def test_each_recorded_room_can_be_watched(self):
         self.record("--bots", 4, "--rooms", 2)

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "server/host/room/failure.hpp"
+
 namespace tickflock::host {
 namespace {
 
@@ -48,6 +50,20 @@ void Deck::begin_take(std::shared_ptr<const sim::Bookmark> bookmark) {
   next_room_ = make_room_(tick_rate(), std::move(take));
 }
 
+void Deck::begin_take_for(Tick tick) {
+  if (const auto bookmark = uses_bookmarks_ ? scout_.bookmark_for(tick) : nullptr) {
+    const auto failure = failure_of([&] { begin_take(bookmark); });
+    if (!failure) return;
+    give_up_bookmarks("the game throws when it is restored: " + *failure);
+  }
+  begin_take(nullptr);
+}
+
+void Deck::give_up_bookmarks(std::string_view why) {
+  spdlog::warn("room {}: seeking will be slow, since {}", room_.name, why);
+  uses_bookmarks_ = false;
+}
+
 std::unique_ptr<Room> Deck::prepare(Duration time) {
   if (!target_ && has_strayed(*present_)) recover_from_straying(*present_);
   if (!target_) return nullptr;
@@ -58,7 +74,7 @@ std::unique_ptr<Room> Deck::prepare(Duration time) {
   const Time end = Clock::now() + time;
   const Tick target = std::min(*target_, found.reach);
   target_ = target;
-  if (!next_room_) begin_take(uses_bookmarks_ ? scout_.bookmark_for(target) : nullptr);
+  if (!next_room_) begin_take_for(target);
   const storage::RoomReplay& replay = next_->replay();
   while (replay.tick() < target && !replay.difference && !replay.failure && Clock::now() < end) next_->step();
   if (has_strayed(*next_)) {
@@ -82,11 +98,7 @@ bool Deck::has_strayed(const Take& take) const {
 void Deck::recover_from_straying(const Take& take) {
   const Scout::Findings own = findings_of(take.replay());
   if (take.is_from_bookmark()) {
-    spdlog::warn(
-        "room {}: seeking will be slow, since the game keeps something outside its components that on_restored does "
-        "not rebuild",
-        room_.name);
-    uses_bookmarks_ = false;
+    give_up_bookmarks("the game keeps something outside its components that on_restored does not rebuild");
   } else {
     spdlog::warn("room {}: in another run, {}", room_.name, own.obstacle.value_or(""));
     own_findings_ = own;

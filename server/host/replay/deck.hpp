@@ -51,6 +51,8 @@ class Deck {
  private:
   [[nodiscard]] Tick tick() const { return present_->replay().tick(); }
   void begin_take(std::shared_ptr<const sim::Bookmark> bookmark);
+  void begin_take_for(Tick tick);
+  void give_up_bookmarks(std::string_view why);
   [[nodiscard]] bool has_strayed(const Take& take) const;
   void recover_from_straying(const Take& take);
 

@@ -37,12 +37,16 @@ Scout::Scout(const RecordingIndex& recording, const RecordedRoom& room, Bookmark
       last_bookmark_(Clock::now()) {
   if (!replay_->is_open()) throw std::runtime_error(fmt::format("room {}: {}", room.name, *replay_->difference));
   findings_ = findings_of(*replay_);
+  const std::lock_guard lock(budget_.mutex);
   thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
+  budget_.scouts.push_back(this);
 }
 
 Scout::~Scout() {
   thread_ = {};
-  for (const Kept& kept : bookmarks_) budget_.bytes -= kept.bytes;
+  const std::lock_guard lock(budget_.mutex);
+  budget_.bytes -= bytes_;
+  std::erase(budget_.scouts, this);
 }
 
 Scout::Findings Scout::findings() const {
@@ -85,7 +89,7 @@ void Scout::follow(const stored::Tick& recorded, const std::stop_token& stop) {
   for (bool is_reached = false; !is_reached && !stop.stop_requested();
        is_reached = replay_->tick() == recorded.tick()) {
     if (replay_->difference || replay_->failure) return;
-    if (Clock::now() - last_bookmark_ >= spacing_) add_bookmark();
+    if (Clock::now() - last_bookmark_ >= spacing_.load()) add_bookmark();
     replay_->advance(recorded);
     const std::lock_guard lock(mutex_);
     findings_ = findings_of(*replay_);
@@ -95,25 +99,32 @@ void Scout::follow(const stored::Tick& recorded, const std::stop_token& stop) {
 void Scout::add_bookmark() {
   auto bookmark = std::make_shared<const sim::Bookmark>(replay_->simulation().bookmark());
   const std::size_t bytes = bytes_of(*bookmark);
-  const std::lock_guard lock(mutex_);
-  bookmarks_.push_back({std::move(bookmark), bytes});
+  const std::lock_guard all(budget_.mutex);
+  {
+    const std::lock_guard lock(mutex_);
+    bookmarks_.push_back({std::move(bookmark), bytes});
+  }
+  bytes_ += bytes;
   budget_.bytes += bytes;
-  if (budget_.bytes > budget_.max_bytes) drop_every_other_bookmark();
+  while (budget_.bytes > budget_.max_bytes)
+    std::ranges::max(budget_.scouts, {}, &Scout::bytes_)->drop_every_other_bookmark();
   last_bookmark_ = Clock::now();
 }
 
 void Scout::drop_every_other_bookmark() {
   constexpr Duration max_spacing = std::chrono::hours(1);
+  const std::lock_guard lock(mutex_);
   std::vector<Kept> kept;
   for (std::size_t at = 0; at < bookmarks_.size(); ++at) {
     if (at % 2 == 1) {
       kept.push_back(std::move(bookmarks_[at]));
     } else {
+      bytes_ -= bookmarks_[at].bytes;
       budget_.bytes -= bookmarks_[at].bytes;
     }
   }
   bookmarks_ = std::move(kept);
-  spacing_ = std::min(2 * spacing_, max_spacing);
+  spacing_ = std::min(2 * spacing_.load(), max_spacing);
 }
 
 }  // namespace tickflock::host

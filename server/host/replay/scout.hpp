@@ -10,12 +10,19 @@
 
 namespace tickflock::host {
 
+class Scout;
+
 /// How closely a server's scouts may set their bookmarks. They share one of these.
 struct BookmarkBudget {
-  /// Of a scout's work between two. It bounds the work of a seek, and doubles whenever the memory runs out.
+  /// Of a scout's work between two. It bounds the work of a seek, and doubles for the scout that holds most
+  /// whenever the memory runs out.
   Duration spacing = std::chrono::milliseconds(50);
   std::size_t max_bytes = std::size_t{1} << 30U;
-  std::atomic<std::size_t> bytes = 0;
+
+  /// It guards the rest, and each scout's count of bytes. It is locked before any scout's own.
+  std::mutex mutex;
+  std::size_t bytes = 0;
+  std::vector<Scout*> scouts;
 };
 
 /// Runs one recorded room from its start, on a thread of its own and as fast as it can. It finds out how far the room
@@ -58,7 +65,8 @@ class Scout {
   sim::Nobody nobody_;
   std::unique_ptr<storage::RoomReplay> replay_;
   storage::RoomReplay::Origin origin_;
-  Duration spacing_;
+  std::atomic<Duration> spacing_;
+  std::size_t bytes_ = 0;
   Time last_bookmark_;
 
   mutable std::mutex mutex_;

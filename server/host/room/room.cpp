@@ -362,7 +362,10 @@ void Room::restore(const SessionState& saved) {
 void Room::take_over_from(Room& other) {
   notifier_.set_tick(current_tick() + 1);
   roster_.last_player = other.last_player();
-  for (const Session* session : other.listed_sessions()) restore(other.capture(*session));
+  for (Session* session : other.listed_sessions()) {
+    restore(other.capture(*session));
+    if (Session* own = roster_.find(session->player)) own->claim = std::move(session->claim);
+  }
   if (other.is_closing()) doorman_.close(*other.why_closing());
   other.close({Reason::moved, "the recording goes on from another tick", true});
 }

@@ -21,6 +21,8 @@ constexpr std::size_t max_refusals_per_tick = 256;
 constexpr std::size_t max_waiting_tasks = 16;
 /// After the inspector last asked.
 constexpr auto profiling_time = 5s;
+/// A recorded room keeps its tick and its bookmarks for this long after anyone last looked at it.
+constexpr auto unwatched_time = 5min;
 /// A longer seek takes several turns, between which the room keeps its connections and answers the inspector.
 constexpr auto seeking_time_per_turn = 500ms;
 
@@ -76,8 +78,11 @@ void LiveRoom::add_players_to(std::set<std::string>& names) const {
 }
 
 bool LiveRoom::deserted() const {
+  const bool is_recording = deck_ && !room_->is_closing();
+  const bool is_unwanted =
+      is_recording ? name_ != main_room && Clock::now() > last_watched_ + unwatched_time : room_->is_finished();
   const std::lock_guard lock(mutex_);
-  return room_->is_finished() && arrivals_.empty();
+  return is_unwanted && arrivals_.empty();
 }
 
 void LiveRoom::set_busy(Time since) {
@@ -97,6 +102,7 @@ void LiveRoom::open(const Open& open, const Play& play) {
   time_systems();
   const Time now = Clock::now();
   schedule_.restart(now);
+  last_watched_ = now;
   const std::lock_guard lock(mutex_);
   status_.open = true;
   status_.last_tick = status_.last_tick.value_or(now);
@@ -130,6 +136,7 @@ void LiveRoom::take_inbox(Time now) {
   for (std::size_t count = 0; count < max_waiting_tasks; ++count) {
     const std::optional<Task> task = take(tasks_);
     if (!task) break;
+    last_watched_ = now;
     try {
       (*task)(this);
     } catch (const std::exception&) {
@@ -145,6 +152,7 @@ Profiler& LiveRoom::profile() {
 }
 
 bool LiveRoom::follow_deck() {
+  if (!room_->sessions().empty()) last_watched_ = Clock::now();
   std::unique_ptr<Room> next = deck_->prepare(seeking_time_per_turn);
   const bool has_sought = next != nullptr || deck_->target().has_value();
   if (next) {

@@ -108,7 +108,7 @@ class LiveRoom {
   Duration last_cost_{};
   bool paused_ = false, failed_ = false;
   unsigned steps_ = 0;
-  Time next_sample_, profiled_until_;
+  Time next_sample_, profiled_until_, last_watched_;
   /// A ring, and how many have been put in it.
   std::vector<float> tick_milliseconds_;
   std::size_t timed_ticks_ = 0;

@@ -19,6 +19,7 @@ using Sky = World<Types>;
 using Quirk = std::function<float(Sky&)>;
 
 constexpr Tick recorded_ticks = 150;
+constexpr std::size_t all_bytes = 1U << 30U;
 
 /// The glider's height sums up where the player saw the target. So it is right only if the past and the lines are.
 class SkySystem final : public ecs::System {
@@ -48,8 +49,13 @@ class SkySystem final : public ecs::System {
 
 float no_quirk(Sky& /*sky*/) { return 0; }
 
-std::function<void(Sky&)> sky_with(const Quirk& quirk) {
-  return [quirk](Sky& sky) { sky.systems.add<SkySystem>(sky, quirk); };
+using SetUp = std::function<void(Sky&)>;
+
+SetUp sky_with(const Quirk& quirk, const SetUp& first = {}) {
+  return [=](Sky& sky) {
+    if (first) first(sky);
+    sky.systems.add<SkySystem>(sky, quirk);
+  };
 }
 
 float height_in(Sky& sky) { return sky.game.group<Glider>().single().get<Glider>().height; }
@@ -57,17 +63,18 @@ float height_in(Sky& sky) { return sky.game.group<Glider>().single().get<Glider>
 /// Records one player with one quirk, and then plays that in a fixture's `main` with another.
 class Watching {
  public:
-  explicit Watching(const Quirk& then = no_quirk, const Quirk& now = no_quirk, std::size_t max_bytes = 1U << 30U)
-      : file_(record(then)), scene(sky_with(now)), index_(file_->path, inside_.game) {
+  explicit Watching(const Quirk& then = no_quirk, const Quirk& now = no_quirk, std::size_t max_bytes = all_bytes,
+                    const SetUp& first = {})
+      : file_(record(then)), scene(sky_with(now, first)), index(file_->path, inside_.game) {
     budget.spacing = {};
     budget.max_bytes = max_bytes;
-    deck.emplace(index_, index_.rooms().at("main"), budget, [this](unsigned /*tick_rate*/, auto script) {
+    deck.emplace(index, index.rooms().at("main"), budget, [this](unsigned /*tick_rate*/, auto script) {
       const host::Room::Start start{.name = "main", .epoch = ++inside_.epoch, .script = std::move(script)};
       return std::make_unique<host::Room>(inside_.game, inside_.options.settings, start, inside_.counters);
     });
     inside_.room = deck->first_room();
     inside_.admit = [this](host::JoinRequest request, auto transport) {
-      EXPECT_EQ(index_.direct(request).has_value(), false);
+      EXPECT_EQ(index.direct(request).has_value(), false);
       inside_.room->admit(request, std::move(transport), inside_.now);
     };
     inside_.tick_room = [this] { turn(); };
@@ -122,9 +129,9 @@ class Watching {
 
  private:
   VirtualServer& inside_ = internals(scene);
-  host::RecordingIndex index_;
 
  public:
+  host::RecordingIndex index;
   host::BookmarkBudget budget;
   std::optional<host::Deck> deck;
   bool is_paused = true;
@@ -189,6 +196,29 @@ TEST(Deck, AGameThatKeepsStateInItsSystemsSeeksFromItsStartAndIsNotSaidToDiffer)
   EXPECT_EQ(watching.deck->findings().obstacle, std::nullopt);
 }
 
+TEST(Deck, AGameThatThrowsWhenItIsRestoredSeeksFromItsStart) {
+  Watching watching(no_quirk, no_quirk, all_bytes,
+                    [](Sky& sky) { sky.on_restored([] { throw std::runtime_error("it has no saves"); }); });
+  EXPECT_EQ(watching.seek(90), 90);
+  EXPECT_FALSE(watching.deck->uses_bookmarks());
+  EXPECT_EQ(height_in(watching.scene.world()), watching.heights[90]);
+}
+
+TEST(Deck, EachHistoryGetsThePastOfItsOwnComponent) {
+  class ForgetfulSystem final : public ecs::System {
+   public:
+    explicit ForgetfulSystem(Sky& sky) : past_(std::in_place, sky) {}
+    void execute() override { past_.reset(); }
+
+   private:
+    std::optional<History<Glider>> past_;
+  };
+  Watching watching(no_quirk, no_quirk, all_bytes, [](Sky& sky) { sky.systems.add<ForgetfulSystem>(sky); });
+  EXPECT_EQ(watching.seek(90), 90);
+  EXPECT_EQ(watching.play_to_end(), recorded_ticks);
+  EXPECT_TRUE(watching.deck->uses_bookmarks());
+}
+
 TEST(Deck, AGameThatIsNotDeterministicStopsWhereThisRunDiffers) {
   std::atomic<bool> has_changed = false;
   Watching watching(no_quirk, [&](Sky& sky) { return has_changed && sky.tick() == 30 ? 1.0F : 0.0F; });
@@ -203,6 +233,15 @@ TEST(Deck, BookmarksKeepToTheirMemory) {
   EXPECT_LE(watching.budget.bytes, most);
   EXPECT_EQ(watching.seek(100), 100);
   EXPECT_EQ(height_in(watching.scene.world()), watching.heights[100]);
+}
+
+TEST(Deck, ARoomThatHasTakenAllThatMemoryGivesSomeToTheNext) {
+  Watching watching;
+  watching.budget.max_bytes = watching.budget.bytes;
+  const host::Scout next(watching.index, watching.index.rooms().at("main"), watching.budget);
+  while (!next.findings().is_done) std::this_thread::yield();
+  EXPECT_NE(next.bookmark_for(recorded_ticks), nullptr);
+  EXPECT_LE(watching.budget.bytes, watching.budget.max_bytes);
 }
 
 }  // namespace
