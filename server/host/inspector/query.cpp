@@ -27,6 +27,12 @@ std::optional<std::string_view> inside_quotes(std::string_view text) {
   return std::nullopt;
 }
 
+/// Compounds are compared as JSON without spaces.
+std::string without_layout(const std::string& typed) {
+  const Json parsed = Json::parse(typed, nullptr, false);
+  return parsed.is_discarded() ? typed : cli::to_text(parsed);
+}
+
 /// Its letters, digits and underscores up to the first other character; and with them any of `more`.
 std::string_view leading_name(std::string_view text, std::string_view more = "") {
   const auto is_in_name = [&](char letter) {
@@ -158,6 +164,7 @@ Query::Condition Query::read_condition(const Schema& schema, std::string_view te
     condition.test = sign->second;
     condition.value = os::lower_case(inside_quotes(value).value_or(value));
     condition.number = os::parse_number<long double>(condition.value);
+    if (is_whole_compound(value)) condition.value = without_layout(condition.value);
   }
   check(condition);
   return condition;

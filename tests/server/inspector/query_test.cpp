@@ -51,6 +51,7 @@ TEST(Query, FindsWhatMatchesHoweverItIsTyped) {
                            "Stall.tree.children.children.label=4",
                            "Stall.open=false",
                            "Stall.open=[true,false,true]",
+                           "Stall.open = [true, false, true]",
                            "Stall.never=18446744073709551615",
                            "Stall.price=0",
                            "Rare",
