@@ -72,6 +72,8 @@ class Interest {
 
   /// Whether this entity is in one of its chunks now.
   [[nodiscard]] bool holds(ecs::EntityId id) const;
+  /// The same for every slot at once. In a large world this is far quicker, since it reads no chunk out of sight.
+  [[nodiscard]] std::vector<bool> held_slots() const;
   /// How many entity updates there have been in its chunks. Those along lines are reckoned from their paces.
   [[nodiscard]] std::uint64_t updates() const {
     return updates_ + (((pace_ * replicator_.round()) - paced_earlier_) / detail::full_pace);

@@ -86,6 +86,15 @@ bool Interest::holds(ecs::EntityId id) const {
          sees(*rows[id.slot()].chunk);
 }
 
+std::vector<bool> Interest::held_slots() const {
+  std::vector<bool> held(replicator_.log().rows.rows.size());
+  for (const Known& known : known_) {
+    if (known.chunk == nullptr) continue;
+    protocol::for_each_bit(known.chunk->occupied, [&](std::uint32_t seat) { held[known.chunk->slots[seat]] = true; });
+  }
+  return held;
+}
+
 void Interest::follow_sight() {
   const detail::Sight& sight = replicator_.sight();
   if (const auto groups = sight.viewer(player_).groups; !std::ranges::equal(groups, groups_)) change_groups(groups);

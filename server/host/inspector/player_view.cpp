@@ -18,7 +18,7 @@ std::optional<PlayerView> PlayerView::of(host::LiveRoom& live, const HttpRequest
     if (!session->second.peer) return PlayerView(room.replicator(), *player);
     const replication::Interest& interest = session->second.peer->interest();
     PlayerView connected(interest.replicator(), *player);
-    connected.interest_ = &interest;
+    connected.held_slots_ = interest.held_slots();
     if (interest.view() != Rect::everything()) connected.view_ = interest.view();
     return connected;
   }
@@ -33,8 +33,8 @@ std::optional<PlayerView> PlayerView::of(host::LiveRoom& live, const HttpRequest
 }
 
 bool PlayerView::is_sent(ecs::EntityId id) const {
-  if (interest_ != nullptr) return interest_->holds(id);
-  if (!is_recorded_ || id.slot() >= rows_.rows.size()) return false;
+  if (!is_recorded_) return id.slot() < held_slots_.size() && held_slots_[id.slot()] && rows_.rows[id.slot()].id == id;
+  if (id.slot() >= rows_.rows.size()) return false;
   const replication::Row& row = rows_.rows[id.slot()];
   return row.id == id && row.chunk != nullptr && row.chunk->admits(viewer_) && is_in_view(row);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "server/host/inspector/requests.hpp"
 #include "server/host/scheduler/live_room.hpp"
@@ -32,8 +33,8 @@ class PlayerView {
   const replication::Rows& rows_;
   detail::Viewer viewer_;
   std::optional<Rect> view_;
-  /// Null for a player with no connection.
-  const replication::Interest* interest_ = nullptr;
+  /// Empty for a player with no connection.
+  std::vector<bool> held_slots_;
   bool is_recorded_ = false;
 };
 
