@@ -32,10 +32,15 @@ function seen(page, condition) {
   });
 }
 
-/** Holds a key until the page has drawn the player where the condition wants. */
-async function runUntil(page, key, condition) {
+/**
+ * Holds a key until the player is at this edge of the field, in the page and on the server. The page alone is not enough:
+ * it draws a prediction, and the inputs behind that are lost if they come late or the page is reloaded.
+ */
+async function runToEdge(game, page, key, edge) {
   await page.keyboard.down(key);
-  await seen(page, condition);
+  const { player } = await seen(page, ({ x }) => x === edge);
+  const search = `Owner.player = ${player} and Position.x = ${edge}`;
+  await until(async () => (await game.api(`entities?${new URLSearchParams({ search })}`)).entities.length === 1);
   await page.keyboard.up(key);
 }
 
@@ -51,33 +56,31 @@ test("a new game", async (t) => {
   const { player } = await seen(page, ({ players }) => players === 4);
 
   await t.test("is predicted in the browser, among its bots", async () => {
-    await runUntil(page, "d", ({ x }) => x === 12);
+    await runToEdge(game, page, "d", 12);
     assert.deepEqual(page.errors, []);
   });
 
   await t.test("is the same player after a reload, and says when its room is paused", async () => {
     await page.reload();
     assert.equal((await seen(page, ({ x }) => x === 12)).player, player);
-    const inspector = /inspector.*?(http:\/\/127\S+)/i.exec(game.log)[1];
-    const post = (path) => fetch(new URL(`api/rooms/main/${path}`, inspector), { method: "POST" });
-    await post("pause");
+    await game.api("pause", { method: "POST" });
     await waitForText(page, "body", /The room is paused/);
-    await post("resume");
+    await game.api("resume", { method: "POST" });
   });
 
   await t.test("gets an edited rule on the server and in the open page, as the same player", async () => {
     await game.edit("src/shared.cpp", ".side / 2", ".side / 4", playing);
     assert.equal((await seen(page, ({ x, players }) => x === 6 && players === 4)).player, player);
     // With its old rule, the page would predict its way past the new edge.
-    await runUntil(page, "a", ({ x }) => x === -6);
+    await runToEdge(game, page, "a", -6);
     await page.keyboard.down("a");
-    for (let frame = 0; frame < 20; frame++) assert.ok((await look(page)).x >= -6);
+    for (let frame = 0; frame < 20; frame++) assert.ok((await seen(page, () => true)).x >= -6);
     await page.keyboard.up("a");
   });
 
   await t.test("plays on through a compile error", async () => {
     await game.edit("src/rules.cpp", "coin_count = 12", "coin_count = oops", /oops[^]*old server is still running/);
-    await runUntil(page, "d", ({ x }) => x === 6);
+    await runToEdge(game, page, "d", 6);
     assert.equal(await page.evaluate(() => window.client.stats.resumes), 0);
     await game.edit("src/rules.cpp", "oops", "40", playing);
     assert.equal((await seen(page, ({ coins }) => coins === 40)).player, player);

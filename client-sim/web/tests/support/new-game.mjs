@@ -50,6 +50,12 @@ export class NewGame {
     if (!hasSaid()) throw new Error(`no ${pattern} in:\n${this.log}`);
   }
 
+  /** Asks the inspector of the server that started last about the main room. */
+  async api(path, options) {
+    const [, inspector] = [...this.log.matchAll(/inspector.*?(http:\/\/127\S+)/gi)].at(-1);
+    return (await fetch(new URL(`api/rooms/main/${path}`, inspector), options)).json();
+  }
+
   /** Resolves to its status once it and all that it started have closed their output. */
   async stop() {
     if (this.child?.exitCode === null && this.child.kill()) await once(this.child, "close");
