@@ -1,6 +1,7 @@
 // Runs the test files one at a time, which Node 18 has no flag for. Names given as arguments narrow them.
 import { spawnSync } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -15,10 +16,18 @@ const runs = [
   ...files.map((file) => [file, "chromium"]),
   ...files.filter((file) => alsoInFirefox.test(file)).map((file) => [file, "firefox"]),
 ];
-const failed = runs.filter(([file, browser]) => {
-  console.log(`${file}, with ${browser}`);
-  const options = { stdio: "inherit", timeout: fileTimeoutMs, env: { ...process.env, TEST_BROWSER: browser } };
-  return spawnSync(process.execPath, ["--test", "--test-reporter=spec", join(here, file)], options).status !== 0;
-});
-if (failed.length !== 0) console.error(`failed: ${failed.map((run) => run.join(" with ")).join(", ")}`);
+const folder = mkdtempSync(join(tmpdir(), "tickflock-reports-"));
+const failed = runs
+  .map(([file, browser]) => ({ file, browser, report: join(folder, `${file}-${browser}`) }))
+  .filter(({ file, browser, report }) => {
+    console.log(`${file}, with ${browser}`);
+    writeFileSync(report, "");
+    const reporters = ["stdout", report].flatMap((to) => ["--test-reporter=spec", `--test-reporter-destination=${to}`]);
+    const options = { stdio: "inherit", timeout: fileTimeoutMs, env: { ...process.env, TEST_BROWSER: browser } };
+    return spawnSync(process.execPath, ["--test", ...reporters, join(here, file)], options).status !== 0;
+  });
+// Failures come again at the end, where a reader looks and where a shortened log keeps them.
+for (const { file, browser, report } of failed)
+  console.log(`\nfailed: ${file}, with ${browser}\n${readFileSync(report, "utf8")}`);
+rmSync(folder, { recursive: true });
 process.exitCode = files.length === 0 || failed.length !== 0 ? 1 : 0;
