@@ -74,7 +74,7 @@ test("a new game", async (t) => {
     // With its old rule, the page would predict its way past the new edge.
     await runToEdge(game, page, "a", -6);
     await page.keyboard.down("a");
-    for (let frame = 0; frame < 20; frame++) assert.ok((await seen(page, () => true)).x >= -6);
+    for (let frame = 0; frame < 20; frame++) assert.ok((await look(page)).x >= -6);
     await page.keyboard.up("a");
   });
 
