@@ -21,7 +21,7 @@ const failed = runs
   .map(([file, browser]) => ({ file, browser, report: join(folder, `${file}-${browser}`) }))
   .filter(({ file, browser, report }) => {
     console.log(`${file}, with ${browser}`);
-    writeFileSync(report, "");
+    writeFileSync(report, ""); // a run that fails to start writes none
     const reporters = ["stdout", report].flatMap((to) => ["--test-reporter=spec", `--test-reporter-destination=${to}`]);
     const options = { stdio: "inherit", timeout: fileTimeoutMs, env: { ...process.env, TEST_BROWSER: browser } };
     return spawnSync(process.execPath, ["--test", ...reporters, join(here, file)], options).status !== 0;
